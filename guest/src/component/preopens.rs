@@ -1,0 +1,112 @@
+//! Files, through the folders that the host preopened.
+
+use wasip2::filesystem::types::{Descriptor, DescriptorFlags, DescriptorType, ErrorCode, OpenFlags, PathFlags};
+
+use crate::path;
+use crate::prelude::*;
+use crate::source::{File, Files, Kind, Stat};
+
+pub struct Preopens(Vec<(Descriptor, String)>);
+
+impl Preopens {
+    pub fn current() -> Self {
+        Self(wasip2::filesystem::preopens::get_directories())
+    }
+
+    /// The outermost preopen that holds `path`, and the path within it.
+    fn find<'a>(&self, path: &'a str) -> Result<(&Descriptor, &'a str)> {
+        let within = |root: &str| path::within(path, root).or((root == "." && !path.starts_with('/')).then_some(path));
+        let holders = self.0.iter().filter_map(|(folder, root)| Some((folder, within(root)?)));
+        let (folder, rest) = holders.max_by_key(|(_, rest)| rest.len()).ok_or_else(|| outside(path))?;
+        Ok((folder, if rest.is_empty() { "." } else { rest }))
+    }
+
+    fn open_at(&self, path: &str, flags: OpenFlags) -> Result<Descriptor> {
+        let (folder, rest) = self.find(path)?;
+        // A walk never leaves its way by a symlink, whereas a log may be named through one.
+        let follow = if flags == OpenFlags::DIRECTORY { PathFlags::empty() } else { PathFlags::SYMLINK_FOLLOW };
+        folder.open_at(follow, rest, flags, DescriptorFlags::READ).map_err(|code| error(path, code))
+    }
+}
+
+impl Files for Preopens {
+    fn roots(&self) -> Vec<&str> {
+        self.0.iter().map(|(_, root)| root.as_str()).collect()
+    }
+
+    fn stat(&self, path: &str) -> Result<Stat> {
+        let (folder, rest) = self.find(path)?;
+        let stat = folder.stat_at(PathFlags::SYMLINK_FOLLOW, rest).map_err(|code| error(path, code))?;
+        let nanos = stat
+            .data_modification_timestamp
+            .map(|time| (time.seconds as i64).saturating_mul(1_000_000_000).saturating_add(time.nanoseconds.into()));
+        Ok(Stat { kind: kind(stat.type_), size: stat.size, modified_nanos: nanos.unwrap_or(0) })
+    }
+
+    fn list(&self, path: &str) -> Result<Vec<(String, Kind)>> {
+        /// A host that fails on every entry must not keep the loop going.
+        const MAX_BAD_ENTRIES: usize = 10_000;
+        let folder = self.open_at(path, OpenFlags::DIRECTORY)?;
+        let stream = folder.read_directory().map_err(|code| error(path, code))?;
+        let (mut entries, mut bad_entries) = (Vec::new(), 0);
+        loop {
+            match stream.read_directory_entry() {
+                Ok(Some(entry)) => entries.push((entry.name, kind(entry.type_))),
+                Ok(None) => return Ok(entries),
+                // An entry that has just vanished, or whose name is not Unicode.
+                Err(ErrorCode::NoEntry | ErrorCode::IllegalByteSequence) if bad_entries < MAX_BAD_ENTRIES => {
+                    bad_entries += 1
+                }
+                Err(code) => return Err(error(path, code)),
+            }
+        }
+    }
+
+    fn open(&self, path: &str) -> Result<Rc<dyn File>> {
+        Ok(Rc::new(OpenFile { descriptor: self.open_at(path, OpenFlags::empty())?, path: path.to_owned() }))
+    }
+}
+
+struct OpenFile {
+    descriptor: Descriptor,
+    path: String,
+}
+
+impl File for OpenFile {
+    fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
+        self.descriptor.read(length as u64, offset).map(|(bytes, _)| bytes).map_err(|code| error(&self.path, code))
+    }
+
+    /// Only the lower half: some hosts put the modification time in the upper.
+    fn identity(&self) -> u64 {
+        self.descriptor.metadata_hash().map_or(0, |hash| hash.lower)
+    }
+}
+
+fn kind(kind: DescriptorType) -> Kind {
+    match kind {
+        DescriptorType::RegularFile => Kind::File,
+        DescriptorType::Directory => Kind::Folder,
+        _ => Kind::Other,
+    }
+}
+
+fn outside(path: &str) -> Error {
+    Error::OutsideRoots(format!("{path} is not in a folder that may be read. Name a log in one, or grant its folder."))
+}
+
+fn error(path: &str, code: ErrorCode) -> Error {
+    match code {
+        ErrorCode::NoEntry | ErrorCode::NotDirectory | ErrorCode::NameTooLong | ErrorCode::Invalid => {
+            Error::NotFound(format!("{path} does not exist. Check the path; a new agent may not have written yet."))
+        }
+        ErrorCode::Loop => Error::NotFound(format!("{path} is a cycle of symlinks. Name the log itself.")),
+        // How a host refuses `..` and symlinks that would leave a preopen.
+        ErrorCode::NotPermitted => outside(path),
+        ErrorCode::Access => Error::Forbidden(format!("{path} may not be read by this user. Give it read permission.")),
+        other => Error::Other(format!(
+            "{path} could not be read ({}). Check the file and its disk, and ask again.",
+            other.name()
+        )),
+    }
+}

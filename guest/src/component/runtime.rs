@@ -1,0 +1,48 @@
+//! What `std` would supply: an allocator, a panic handler, and a place for state between calls.
+
+#![allow(unsafe_code, reason = "the runtime's glue")]
+
+use alloc::alloc::{Layout, alloc, handle_alloc_error, realloc};
+use core::cell::RefCell;
+
+use crate::Instance;
+
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
+// For `memcmp` alone. Nothing else of libc is called, so it adds no imports.
+#[link(name = "c")]
+unsafe extern "C" {}
+
+/// The host sees a trap, and starts a new instance.
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    core::arch::wasm32::unreachable()
+}
+
+/// Where the host gets memory for the arguments and results that it passes in.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cabi_realloc(old: *mut u8, old_size: usize, align: usize, size: usize) -> *mut u8 {
+    if size == 0 {
+        return core::ptr::without_provenance_mut(align);
+    }
+    // SAFETY: the canonical ABI passes a valid alignment, and for `old` a block that this function gave out.
+    unsafe {
+        let layout = Layout::from_size_align_unchecked(if old_size == 0 { size } else { old_size }, align);
+        let block = if old_size == 0 { alloc(layout) } else { realloc(old, layout, size) };
+        if block.is_null() {
+            handle_alloc_error(layout);
+        }
+        block
+    }
+}
+
+struct SingleThreaded(RefCell<Option<Instance>>);
+
+// SAFETY: a component instance has one thread.
+unsafe impl Sync for SingleThreaded {}
+
+pub fn with_instance<T>(work: impl FnOnce(&mut Instance) -> T) -> T {
+    static INSTANCE: SingleThreaded = SingleThreaded(RefCell::new(None));
+    work(INSTANCE.0.borrow_mut().get_or_insert_default())
+}

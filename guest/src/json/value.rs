@@ -1,0 +1,185 @@
+//! Finding one's way in a validated value.
+
+use super::scan::{Node, token, value_end};
+use super::text::Text;
+use crate::key::Key;
+use crate::prelude::*;
+
+/// A validated value, or the absence of one. Asking for what it does not hold gives an absent or
+/// empty answer and never an error: logs leave out and reshape fields freely.
+#[derive(Clone, Copy, Default)]
+pub struct Json<'a> {
+    raw: &'a [u8],
+    /// Its own node and those within it. Without them, children are found by scanning again.
+    nodes: &'a [Node],
+}
+
+impl<'a> Json<'a> {
+    pub(super) fn new(raw: &'a [u8], nodes: &'a [Node]) -> Self {
+        Self { raw, nodes }
+    }
+
+    pub fn raw(self) -> &'a [u8] {
+        self.raw
+    }
+
+    /// Whether it is there at all, if only as `null`.
+    pub fn exists(self) -> bool {
+        !self.raw.is_empty()
+    }
+
+    pub fn is_true(self) -> bool {
+        self.raw == b"true"
+    }
+
+    pub fn is_object(self) -> bool {
+        self.raw.first() == Some(&b'{')
+    }
+
+    pub fn is_array(self) -> bool {
+        self.raw.first() == Some(&b'[')
+    }
+
+    pub fn text(self) -> Option<Text<'a>> {
+        match self.raw {
+            [b'"', inner @ .., b'"'] => Some(Text::new(inner)),
+            _ => None,
+        }
+    }
+
+    /// A short string such as a type or a name, decoded; empty if this is no string.
+    pub fn word(self) -> Cow<'a, str> {
+        self.text().map_or(Cow::Borrowed(""), |text| text.start(MAX_WORD))
+    }
+
+    /// A [`word`](Self::word), unless it is empty.
+    pub fn string(self) -> Option<String> {
+        Some(self.word()).filter(|word| !word.is_empty()).map(Cow::into_owned)
+    }
+
+    /// The key of an id, unless it is empty.
+    pub fn key(self) -> Option<Key> {
+        self.text().filter(|text| !text.is_empty()).map(Text::key)
+    }
+
+    pub fn number(self) -> Option<f64> {
+        matches!(self.raw.first(), Some(b'-' | b'0'..=b'9')).then(|| str::from_utf8(self.raw).ok()?.parse().ok())?
+    }
+
+    /// A count: 0 if this is absent, negative or no number.
+    pub fn count(self) -> u64 {
+        let digit = |count: u64, byte: &u8| byte.is_ascii_digit().then(|| count * 10 + u64::from(byte - b'0'));
+        let plain = if self.raw.len() < 20 { self.raw.iter().try_fold(0, digit) } else { None };
+        plain.unwrap_or_else(|| self.number().map_or(0, |number| number as u64))
+    }
+
+    pub fn get(self, name: &str) -> Self {
+        let [value] = self.pick([name]);
+        value
+    }
+
+    /// Several members in one pass. Of equal keys the last wins.
+    #[inline(always)]
+    pub fn pick<const N: usize>(self, names: [&str; N]) -> [Self; N] {
+        let mut found = [Self::default(); N];
+        if self.nodes.is_empty() {
+            self.pick_by_scanning(&names, &mut found);
+        } else if self.is_object() {
+            let mut at = 1;
+            while let Some([key, value]) = self.nodes.get(at..).and_then(<[Node]>::first_chunk) {
+                let base = self.nodes[0].start;
+                let name = &self.raw[(key.start - base + 1) as usize..(key.end - base - 1) as usize];
+                if let Some(place) = names.iter().position(|wanted| same_bytes(wanted.as_bytes(), name)) {
+                    found[place] = self.child(at + 1);
+                }
+                at += 1 + value.size as usize;
+            }
+        }
+        found
+    }
+
+    #[cold]
+    fn pick_by_scanning(self, names: &[&str], found: &mut [Self]) {
+        for (key, value) in self.members() {
+            let name = key.start(MAX_WORD);
+            if let Some(place) = names.iter().position(|wanted| *wanted == name) {
+                found[place] = value;
+            }
+        }
+    }
+
+    pub fn members(self) -> impl Iterator<Item = (Text<'a>, Self)> {
+        let mut children = Children { parent: if self.is_object() { self } else { Self::default() }, at: 1 };
+        core::iter::from_fn(move || Some((children.next()?.text()?, children.next()?)))
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        Children { parent: if self.is_array() { self } else { Self::default() }, at: 1 }
+    }
+
+    /// Calls `visit` with each string, number and literal within, keys aside.
+    pub fn leaves(self, visit: &mut dyn FnMut(Self)) {
+        match self.raw.first() {
+            Some(b'{') => self.members().for_each(|(_, value)| value.leaves(visit)),
+            Some(b'[') => self.items().for_each(|item| item.leaves(visit)),
+            Some(_) => visit(self),
+            None => {}
+        }
+    }
+
+    /// The same for equal values, whatever their key order, spacing and escapes, and whatever their
+    /// top-level members named in `ignored`.
+    pub fn fingerprint(self, ignored: &[&str]) -> Key {
+        match self.raw.first() {
+            Some(b'{') => Key(self
+                .members()
+                .filter(|(key, _)| !ignored.contains(&&*key.start(MAX_WORD)))
+                .fold(0, |sum: u64, (key, value)| sum.wrapping_add(key.key().and(value.fingerprint(&[]).0).0))),
+            Some(b'[') => self.items().fold(Key(1), |key, item| key.and(item.fingerprint(&[]).0)),
+            _ => self.text().map_or_else(|| Key::of(self.raw), Text::key),
+        }
+    }
+
+    #[inline(always)]
+    fn child(self, at: usize) -> Self {
+        let (base, node) = (self.nodes[0].start, self.nodes[at]);
+        let raw = &self.raw[(node.start - base) as usize..(node.end - base) as usize];
+        Self { raw, nodes: &self.nodes[at..at + node.size as usize] }
+    }
+}
+
+/// Longer than any path or id.
+const MAX_WORD: usize = 4096;
+
+/// `==` calls `memcmp`, which costs more in wasm than the few bytes of a key do.
+#[inline(always)]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+}
+
+/// The items of an array, or the keys and values of an object in turn.
+struct Children<'a> {
+    parent: Json<'a>,
+    /// The next node, or without an index the next byte.
+    at: usize,
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Json<'a>;
+
+    fn next(&mut self) -> Option<Json<'a>> {
+        if !self.parent.nodes.is_empty() {
+            let child = (self.at < self.parent.nodes.len()).then(|| self.parent.child(self.at))?;
+            self.at += child.nodes.len();
+            return Some(child);
+        }
+        let raw = self.parent.raw;
+        let start = match token(raw, self.at) {
+            (0 | b'}' | b']', _) => return None,
+            (b',' | b':', separator) => token(raw, separator + 1).1,
+            (_, start) => start,
+        };
+        self.at = value_end(raw, start);
+        Some(Json::new(&raw[start..self.at], &[]))
+    }
+}

@@ -1,0 +1,99 @@
+//! Writing a value out again as clean, compact JSON.
+
+use core::fmt::Write;
+
+use super::{Json, Text};
+use crate::prelude::*;
+use crate::words;
+
+/// The output passed its size limit.
+#[derive(Debug)]
+pub struct Overflow;
+
+/// Keeps key order and every digit, mends strings, and cuts them if asked.
+pub struct Writer {
+    pub out: String,
+    /// Whether a string was cut.
+    pub truncated: bool,
+    max_chars: usize,
+    max_bytes: usize,
+}
+
+impl Writer {
+    pub fn new(max_chars: usize, max_bytes: usize) -> Self {
+        Self { out: String::new(), truncated: false, max_chars, max_bytes }
+    }
+
+    pub fn value(&mut self, value: Json) -> Result<(), Overflow> {
+        if let Some(text) = value.text() {
+            self.string(text, self.max_chars)
+        } else if value.is_object() {
+            self.list(['{', '}'], value.members(), |writer, (key, value)| {
+                writer.string(key, usize::MAX)?;
+                writer.out.push(':');
+                writer.value(value)
+            })
+        } else if value.is_array() {
+            self.list(['[', ']'], value.items(), Self::value)
+        } else {
+            self.out.push_str(str::from_utf8(value.raw()).ok().filter(|_| value.exists()).unwrap_or("null"));
+            self.check()
+        }
+    }
+
+    fn list<T>(
+        &mut self,
+        [open, close]: [char; 2],
+        items: impl Iterator<Item = T>,
+        write: impl Fn(&mut Self, T) -> Result<(), Overflow>,
+    ) -> Result<(), Overflow> {
+        self.out.push(open);
+        for (index, item) in items.enumerate() {
+            if index > 0 {
+                self.out.push(',');
+            }
+            write(self, item)?;
+        }
+        self.out.push(close);
+        self.check()
+    }
+
+    fn string(&mut self, text: Text, mut room: usize) -> Result<(), Overflow> {
+        self.out.push('"');
+        text.pieces(&mut |piece| {
+            let part = if piece.len() <= room { piece } else { words::start(piece, room) };
+            escape(words::start(part, self.max_bytes), &mut self.out);
+            room -= part.chars().count();
+            self.truncated |= part.len() < piece.len();
+            part.len() == piece.len() && self.out.len() <= self.max_bytes
+        });
+        self.out.push('"');
+        self.check()
+    }
+
+    fn check(&self) -> Result<(), Overflow> {
+        if self.out.len() <= self.max_bytes { Ok(()) } else { Err(Overflow) }
+    }
+}
+
+/// The text as a JSON string.
+pub fn quoted(text: &str) -> String {
+    let mut out = String::from('"');
+    escape(text, &mut out);
+    out.push('"');
+    out
+}
+
+fn escape(text: &str, out: &mut String) {
+    for character in text.chars() {
+        match character {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            ..' ' => _ = write!(out, "\\u{:04x}", u32::from(character)),
+            _ => out.push(character),
+        }
+    }
+}

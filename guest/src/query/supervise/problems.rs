@@ -1,0 +1,102 @@
+//! `get-problems`.
+
+use core::cmp::Reverse;
+
+use super::{judge, loops};
+use crate::event::{Role, Status};
+use crate::key::Key;
+use crate::prelude::*;
+use crate::query::page::{self, Page};
+use crate::session::{Agent, Reader};
+use crate::time::{Time, span_argument};
+use crate::transcript::CallRecord;
+use crate::wit::supervise::{CallLoop, Failure, ProblemsOptions, ProblemsReply, SlowCall};
+
+const DEFAULT_SLOW_SECONDS: f64 = 60.0;
+const MAX_LINES: usize = 20;
+
+pub fn problems(reader: &mut Reader, session: Option<&str>, options: Option<ProblemsOptions>) -> Result<ProblemsReply> {
+    let ProblemsOptions { slow_seconds, caller, offset, limit } =
+        options.unwrap_or(ProblemsOptions { slow_seconds: None, caller: None, offset: None, limit: None });
+    let slow_millis = span_argument("slow_seconds", slow_seconds.unwrap_or(DEFAULT_SLOW_SECONDS))?;
+    let (session, chosen_by) = reader.named_or_own_session(session, caller.as_ref())?;
+    let agents = || session.agents.iter().filter(|agent| !agent.is_internal);
+
+    let mut failures: Vec<_> = agents().flat_map(failures).collect();
+    failures.sort_by_key(|(time, failure)| (failure.resolved, Reverse((*time, failure.result_line))));
+    let mut loops: Vec<_> = agents().flat_map(call_loops).collect();
+    loops.sort_by_key(|(time, _)| Reverse(*time));
+    let mut slow: Vec<_> = agents().flat_map(|agent| slow_calls(agent, reader.now(), slow_millis)).collect();
+    slow.sort_by_key(|call| Reverse((call.pending, call.seconds)));
+
+    let page = Page::new(offset, limit).shared_by(&[
+        &|index| failures.get(index).map(|(_, row)| page::size(row)),
+        &|index| loops.get(index).map(|(_, row)| page::size(row)),
+        &|index| slow.get(index).map(page::size),
+    ]);
+    let notes = &mut reader.notes;
+    let (failures, more_failures) = page.noted_rows(failures, "failures", notes, |_, (_, row)| row);
+    let (loops, more_loops) = page.noted_rows(loops, "loops", notes, |_, (_, row)| row);
+    let (slow, more_slow) = page.noted_rows(slow, "slow calls", notes, |_, row| row);
+    let next_offset = more_failures.or(more_loops).or(more_slow);
+    Ok(ProblemsReply { session_id: session.id, chosen_by, failures, loops, slow, next_offset, notes: notes.take() })
+}
+
+/// Each with the time of its last call.
+fn failures(agent: &Agent) -> impl Iterator<Item = (Option<Time>, Failure)> {
+    let mut folded = Map::<Key, Vec<&CallRecord>>::default();
+    let mut last_success = Map::<Key, u64>::default();
+    for call in agent.calls() {
+        match &call.outcome {
+            Some(outcome) if outcome.status == Status::Error => {
+                folded.entry(call.identity.and(outcome.likeness.0)).or_default().push(call)
+            }
+            Some(outcome) if outcome.status == Status::Ok => _ = last_success.insert(call.identity, call.place.line),
+            _ => {}
+        }
+    }
+    folded.into_values().filter_map(move |calls| {
+        let last = *calls.last()?;
+        let outcome = last.outcome.as_ref()?;
+        let failure = Failure {
+            agent_id: agent.id.clone(),
+            tool: last.tool.to_string(),
+            summary: last.summary.to_string(),
+            error: outcome.error.to_string(),
+            count: calls.len() as u32,
+            lines: last_lines(&calls),
+            result_line: outcome.line,
+            resolved: last_success.get(&last.identity).is_some_and(|line| *line > last.place.line).then_some(true),
+        };
+        Some((last.time, failure))
+    })
+}
+
+fn call_loops(agent: &Agent) -> impl Iterator<Item = (Option<Time>, CallLoop)> {
+    loops::loops(agent).into_iter().map(|calls| {
+        let last = calls[calls.len() - 1];
+        let (agent_id, tool, summary) = (agent.id.clone(), last.tool.to_string(), last.summary.to_string());
+        (last.time, CallLoop { agent_id, tool, summary, count: calls.len() as u32, lines: last_lines(&calls) })
+    })
+}
+
+fn slow_calls(agent: &Agent, now: Time, slow_millis: u64) -> impl Iterator<Item = SlowCall> {
+    let finished = agent.calls().filter(|call| matches!(call.status(), Status::Ok | Status::Error));
+    let timed = finished.filter_map(|call| Some((call, call.millis()?)));
+    let timed = timed.chain(judge::open_calls(agent).map(move |call| (call, judge::age(call, agent, now))));
+    let waits_for_another = |call: &CallRecord| matches!(call.role, Role::Question | Role::Launch(_) | Role::Await);
+    timed.filter(move |(call, millis)| *millis >= slow_millis && !waits_for_another(call)).map(|(call, millis)| {
+        SlowCall {
+            agent_id: agent.id.clone(),
+            tool: call.tool.to_string(),
+            summary: call.summary.to_string(),
+            seconds: millis / 1000,
+            line: call.place.line,
+            pending: call.outcome.is_none().then_some(true),
+        }
+    })
+}
+
+fn last_lines(calls: &[&CallRecord]) -> Vec<u64> {
+    calls[calls.len().saturating_sub(MAX_LINES)..].iter().map(|call| call.place.line).collect()
+}

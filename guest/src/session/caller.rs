@@ -1,0 +1,64 @@
+//! Which session is meant when none is named.
+
+use super::{Reader, Session};
+use crate::event::Event;
+use crate::key::Key;
+use crate::layout::LogName;
+use crate::prelude::*;
+use crate::time::Time;
+use crate::transcript::Detail;
+use crate::wit::supervise::Caller;
+
+/// A caller's log was written a moment ago, so few logs can hold its call.
+const RECENT_MILLIS: u64 = 15 * 60 * 1000;
+const MAX_CANDIDATES: usize = 64;
+
+/// How far from the end of its log a call may be by now.
+const TAIL_BYTES: u64 = 1 << 20;
+
+impl Reader<'_> {
+    /// The named session, else the caller's; then also the rule that chose it.
+    pub fn named_or_own_session(
+        &mut self,
+        name: Option<&str>,
+        caller: Option<&Caller>,
+    ) -> Result<(Session, Option<String>)> {
+        if let Some(name) = name {
+            return Ok((self.session(name, Detail::Activity)?, None));
+        }
+        let catalog = self.catalog();
+        let logs = self.by_age(catalog.paths.iter().filter(|log| !LogName::of(log).is_internal()));
+        let (call, environment) =
+            caller.map_or((None, None), |caller| (caller.tool_use_id.as_ref(), caller.session_id.as_ref()));
+        let (log, rule) = call
+            .and_then(|call| Some((self.log_with_call(&logs, Key::of(call))?, "tool_call")))
+            .or_else(|| Some((catalog.named(environment?).into_iter().next()?, "environment")))
+            .or_else(|| Some((self.latest_conversation(&logs)?, "most_recent")))
+            .ok_or_else(|| {
+                Error::NotFound(format!("there is no session yet ({}). Name a log by its path.", self.roots_in_words()))
+            })?;
+        Ok((self.whole_session_of(&log, Detail::Activity)?, Some(rule.into())))
+    }
+
+    fn log_with_call(&self, logs: &[(Time, &String)], call: Key) -> Option<String> {
+        let recent =
+            logs.iter().take(MAX_CANDIDATES).filter(|(modified, _)| self.now().millis_since(*modified) < RECENT_MILLIS);
+        let holds_call = |log: &&String| {
+            let mut found = false;
+            crate::source::last_lines(self.files, log, TAIL_BYTES, &mut |line| {
+                crate::format::output(line, &mut |event| {
+                    found |= matches!(event, Event::Call(made) if made.id == Some(call))
+                });
+            });
+            found
+        };
+        recent.map(|(_, log)| *log).find(holds_call).cloned()
+    }
+
+    /// The client also touches logs that hold only titles and snapshots.
+    fn latest_conversation(&mut self, logs: &[(Time, &String)]) -> Option<String> {
+        let mut has_conversation =
+            |log: &&String| self.read(log, Detail::Activity).is_ok_and(|log| log.digest.has_conversation());
+        logs.iter().map(|(_, log)| *log).find(&mut has_conversation).or(logs.first().map(|(_, log)| *log)).cloned()
+    }
+}

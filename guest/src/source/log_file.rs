@@ -1,0 +1,101 @@
+//! An open log, and how to tell later whether it is still the same one.
+
+use super::decode::{Bytes, Chunks, Encoding};
+use super::{CHUNK, File, Files, Kind, Stat};
+use crate::key::Key;
+use crate::prelude::*;
+
+/// How much of each end of a file identifies it.
+const SAMPLE: usize = 4096;
+
+/// A log as it was when it was opened: what is appended later is not read.
+pub struct LogFile {
+    pub path: String,
+    pub stat: Stat,
+    file: Rc<dyn File>,
+    head: Vec<u8>,
+    encoding: Encoding,
+}
+
+/// What a file looked like when it was read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stamp {
+    pub stat: Stat,
+    identity: u64,
+    ends: Key,
+}
+
+impl LogFile {
+    pub fn open(files: &dyn Files, path: &str) -> Result<Self> {
+        Self::open_known(files, path, files.stat(path)?)
+    }
+
+    /// Opens a file whose `stat` was just taken.
+    pub fn open_known(files: &dyn Files, path: &str, stat: Stat) -> Result<Self> {
+        let what = match stat.kind {
+            Kind::File => {
+                let file = files.open(path)?;
+                let head = read_fully(&*file, 0, stat.size.min(CHUNK as u64) as usize)?;
+                return Ok(Self { path: path.to_owned(), stat, file, encoding: Encoding::of(&head), head });
+            }
+            Kind::Folder => "a folder",
+            Kind::Other => "a FIFO, a socket or a device",
+        };
+        Err(Error::NotALog(format!("{path} is {what}. Name a .jsonl file, or an agent id or session id.")))
+    }
+
+    /// Whether an offset in the text is an offset in the file, so that reading can start anywhere.
+    pub fn is_plain(&self) -> bool {
+        self.encoding == Encoding::Plain
+    }
+
+    /// The text as UTF-8, from `offset` if the file [`is_plain`](Self::is_plain), else from its start.
+    pub fn chunks(&self, offset: u64) -> Result<Box<dyn Chunks + '_>> {
+        let offset = if self.is_plain() { offset } else { 0 };
+        self.encoding.decode(Bytes { log: self, offset })
+    }
+
+    /// The next bytes of the file itself.
+    pub(super) fn read(&self, offset: u64) -> Result<Vec<u8>> {
+        if offset < self.head.len() as u64 {
+            return Ok(self.head[offset as usize..].to_vec());
+        }
+        match self.stat.size.saturating_sub(offset).min(CHUNK as u64) {
+            0 => Ok(Vec::new()),
+            length => self.file.read(offset, length as usize),
+        }
+    }
+
+    pub fn stamp(&self) -> Result<Stamp> {
+        Ok(Stamp { stat: self.stat, identity: self.file.identity(), ends: self.ends(self.stat.size)? })
+    }
+
+    /// Whether this is the file of the earlier stamp, with at most more bytes at its end.
+    pub fn continues(&self, earlier: &Stamp) -> Result<bool> {
+        let grown = self.stat.size > earlier.stat.size && self.is_plain();
+        Ok((grown || self.stat == earlier.stat)
+            && self.file.identity() == earlier.identity
+            && self.ends(earlier.stat.size)? == earlier.ends)
+    }
+
+    /// A hash of both ends of the first `size` bytes.
+    fn ends(&self, size: u64) -> Result<Key> {
+        if size <= self.head.len() as u64 {
+            return Ok(Key::of(&self.head[..size as usize]));
+        }
+        let tail = read_fully(&*self.file, size.saturating_sub(SAMPLE as u64), SAMPLE)?;
+        Ok(Key::of(&self.head).and(Key::of(tail).0))
+    }
+}
+
+pub(super) fn read_fully(file: &dyn File, offset: u64, length: usize) -> Result<Vec<u8>> {
+    let mut bytes = file.read(offset, length)?;
+    while bytes.len() < length {
+        let more = file.read(offset + bytes.len() as u64, length - bytes.len())?;
+        if more.is_empty() {
+            break;
+        }
+        bytes.extend(more);
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,57 @@
+//! Points in time. The guest has no clock: `now` is always an argument.
+
+use crate::prelude::*;
+
+/// Milliseconds since the Unix epoch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(pub i64);
+
+impl Time {
+    /// Reads RFC 3339.
+    pub fn parse(text: &[u8]) -> Option<Self> {
+        let parser = jiff::fmt::temporal::DateTimeParser::new();
+        Some(Self(parser.parse_timestamp(text).ok()?.as_millisecond()))
+    }
+
+    pub fn from_seconds(seconds: f64) -> Self {
+        Self((seconds * 1000.0) as i64)
+    }
+
+    pub fn as_seconds(self) -> f64 {
+        self.0 as f64 / 1000.0
+    }
+
+    /// Never negative: timestamps in logs step backwards, and clocks differ.
+    pub fn millis_since(self, earlier: Self) -> u64 {
+        self.0.saturating_sub(earlier.0).max(0) as u64
+    }
+
+    pub fn minus_millis(self, millis: u64) -> Self {
+        Self(self.0.saturating_sub_unsigned(millis))
+    }
+}
+
+/// The argument `name`, a number of seconds, in milliseconds.
+pub fn span_argument(name: &str, seconds: f64) -> Result<u64> {
+    if seconds >= 0.0 {
+        Ok((seconds * 1000.0) as u64)
+    } else {
+        Err(Error::InvalidArgument(format!("{name} is {seconds}. Pass a number of seconds, 0 or more.")))
+    }
+}
+
+/// A span as a person would say it: `45 s`, `25 min`, `3 h`, `12 days`.
+pub fn spoken(millis: u64) -> String {
+    match millis / 1000 {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds @ ..172_800 => format!("{} h", seconds / 3600),
+        seconds => format!("{} days", seconds / 86_400),
+    }
+}
+
+/// YYYY-MM-DD in UTC, for the years 0 to 9999.
+pub fn date(time: Time) -> Option<String> {
+    let date = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time.0).ok()?).date();
+    (date.year() >= 0).then(|| format!("{:04}-{:02}-{:02}", date.year(), date.month(), date.day()))
+}
