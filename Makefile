@@ -1,0 +1,51 @@
+# Everything is built in the release profile, so that wasmtime is compiled once.
+
+WASM := wasm32-wasip2
+SUBWATCH := target/release/subwatch
+
+# Tools that only tests and benchmarks need. They are slow to install, so they outlive a checkout.
+TOOLS ?= $(HOME)/.cache/subwatch-dev
+PYTHON := $(TOOLS)/python/bin/python
+
+.PHONY: build demo test lint lint-rust lint-python wasm-target
+
+build: wasm-target
+	cargo build --release --locked
+	cp target/$(WASM)/guest/subwatch_guest.wasm target/subwatch.wasm
+
+demo: build
+	$(SUBWATCH) status a5d0c0de5d0c0de01 -n 2 --root fixtures
+	$(SUBWATCH) tools a5d0c0de5d0c0de01 -n 2 --root fixtures
+	$(SUBWATCH) agents 5d0c0de5 --root fixtures
+
+test: wasm-target
+	cargo test --release --locked
+
+lint: lint-rust lint-python
+
+lint-rust: wasm-target
+	cargo fmt --all --check
+	cargo clippy --release --locked --all-targets -- -D warnings
+	RUSTFLAGS=-Ctarget-feature=+simd128 cargo clippy --locked --profile guest --target $(WASM) \
+		--package subwatch-guest --package subwatch-rogue -- -D warnings
+
+PYTHON_FILES = $(shell git ls-files '*.py')
+
+lint-python: $(TOOLS)/python/installed
+	$(PYTHON) -m ruff check $(PYTHON_FILES)
+	$(PYTHON) -m ruff format --check $(PYTHON_FILES)
+	$(PYTHON) -m mypy --strict --cache-dir target/mypy $(filter-out tests/%,$(PYTHON_FILES))
+
+wasm-target:
+	@test -d "$$(rustc --print target-libdir --target $(WASM))" || rustup target add $(WASM)
+
+$(TOOLS)/python/installed: tests/requirements.txt
+	python3 -m venv $(TOOLS)/python
+	$(PYTHON) -m pip install --quiet --requirement $<
+	touch $@
+
+# Each adds its own targets, and names in EXTRA_TESTS those that CI runs.
+include make/*.mk
+
+.PHONY: test-extra
+test-extra: $(EXTRA_TESTS)

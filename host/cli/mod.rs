@@ -1,0 +1,58 @@
+//! The command line: every tool as a command, and the servers.
+
+mod args;
+mod follow;
+mod output;
+
+mod show;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use self::output::Stop;
+use self::terminal::Terminal;
+use crate::mcp;
+use crate::tools::tail::{LastStatus, LastTools};
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let outcome = runtime.map_err(Stop::from).and_then(|runtime| {
+        let outcome = runtime.block_on(run(cli));
+        // A query that hangs in a system call must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.map_or_else(Stop::report, |()| ExitCode::SUCCESS)
+}
+
+async fn run(Cli { command, settings }: Cli) -> Result<(), Stop> {
+    match command {
+        Command::Status { tail, follow: true } => follow::tail(&settings, tail, LastStatus).await,
+        Command::Tools { tail, follow: true } => follow::tail(&settings, tail, LastTools).await,
+        Command::Agents { states, follow: true } => follow::agents(&settings, states).await,
+        Command::Status { tail, .. } => Terminal::once(&settings, LastStatus(tail)).await,
+        Command::Tools { tail, .. } => Terminal::once(&settings, LastTools(tail)).await,
+        Command::Agents { states, .. } => Terminal::once(&settings, states).await,
+        Command::Line(tool) => Terminal::once(&settings, tool).await,
+        Command::Problems(tool) => Terminal::once(&settings, tool).await,
+        Command::Files(tool) => Terminal::once(&settings, tool).await,
+        Command::Search(tool) => Terminal::once(&settings, tool).await,
+        Command::Sessions(tool) => Terminal::once(&settings, tool).await,
+        Command::Metrics(tool) => Terminal::once(&settings, tool).await,
+        Command::Tokens(tool) => Terminal::once(&settings, tool).await,
+        Command::ToolMetrics(tool) => Terminal::once(&settings, tool).await,
+        Command::Trace(tool) => Terminal::once(&settings, tool).await,
+        Command::Cost(tool) => Terminal::once(&settings, tool).await,
+        Command::Context(tool) => Terminal::once(&settings, tool).await,
+        Command::Mcp => Ok(mcp::stdio::serve(settings.toolbox(None)?, terminal::own_session_id()).await?),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "subwatch", &mut script);
+            output::print(&String::from_utf8_lossy(&script))
+        }
+    }
+}

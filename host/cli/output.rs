@@ -1,0 +1,62 @@
+//! Writing to the terminal, and ending the program.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use super::show::text::harmless;
+
+/// Why a command ends early.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error(transparent)]
+    Error(#[from] crate::Error),
+    #[error("internal: {0}")]
+    Io(#[from] io::Error),
+}
+
+impl Stop {
+    pub fn report(self) -> ExitCode {
+        // `head` has seen enough.
+        if matches!(&self, Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        _ = writeln!(io::stderr(), "{}", harmless(&in_flags(&self.to_string())));
+        ExitCode::FAILURE
+    }
+}
+
+/// Advice names a tool's arguments; here the reader has flags.
+fn in_flags(message: &str) -> String {
+    let names =
+        [("after_line=", "--after-line "), ("skip_malformed=true", "--skip-malformed"), ("max_chars", "--max-chars")];
+    let others = [("pass regex=false", "leave out --regex"), ("List the recent sessions", "Run `subwatch sessions`")];
+    names
+        .into_iter()
+        .chain(others)
+        .fold(message.to_owned(), |message, (argument, flag)| message.replace(argument, flag))
+}
+
+/// Styles are dropped unless standard output is a terminal that wants them.
+pub fn print(text: &str) -> Result<(), Stop> {
+    let mut out = anstream::stdout().lock();
+    out.write_all(text.as_bytes())?;
+    Ok(out.flush()?)
+}
+
+/// JSON may hold DEL and the C1 controls as they are, and some terminals obey those.
+pub fn print_json(json: &str) -> Result<(), Stop> {
+    let mut line = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        if character.is_control() {
+            _ = write!(line, "\\u{:04x}", u32::from(character));
+        } else {
+            line.push(character);
+        }
+    }
+    Ok(writeln!(io::stdout().lock(), "{line}")?)
+}
+
+pub fn warn(message: &str) {
+    _ = writeln!(io::stderr(), "subwatch: {}", harmless(message));
+}

@@ -1,0 +1,165 @@
+//! `sessions`, `metrics`, `tokens`, `tool-metrics`, `trace` and `cost`.
+
+use serde_json::Value;
+
+use super::text::{self, count, dollars, duration};
+use super::{ACCENT, BOLD, Screen, Show, Span, Table, dim, plain, span, status_style};
+use crate::types::{CostReply, MetricsReply, SessionsReply, TokensReply, ToolMetricsReply, TraceReply, Usage};
+
+impl Show for SessionsReply {
+    fn show(&self, screen: &mut Screen) {
+        let rows = self.result.iter().map(|session| {
+            let short = text::short_id(&session.session_id);
+            let is_unique = self.result.iter().filter(|other| other.session_id.starts_with(short)).count() == 1;
+            let project =
+                session.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).next()).unwrap_or(&session.source);
+            [
+                span(if is_unique { short } else { &session.session_id }, ACCENT),
+                dim(text::minute(session.timestamp)),
+                plain(text::fit(project, 20)),
+                dim(text::fit(&session.model, 26)),
+                plain(count(session.total_tokens)),
+                plain(dollars(session.estimated_cost)),
+                plain(&session.prompt),
+            ]
+        });
+        let titles = ["session", "last active", "project", "model", ">tokens", ">cost", "prompt"];
+        screen.table(
+            Table::new(titles, rows),
+            "No sessions. If your logs are not in the usual folders, pass --root DIR.",
+        );
+        screen.notes(&self.notes, self.next_offset);
+    }
+}
+
+impl Show for MetricsReply {
+    fn show(&self, screen: &mut Screen) {
+        let (session, metrics) = (&self.session, &self.prompt_metrics);
+        screen.session(&session.session_id, None);
+        screen.line([dim(&metrics.prompt)]);
+        screen.gap();
+        let kinds = [
+            (metrics.input_tokens, "input"),
+            (metrics.output_tokens, "output"),
+            (metrics.cache_read_input_tokens, "cache read"),
+            (metrics.cache_write_input_tokens, "cache write"),
+        ];
+        let kinds = kinds.map(|(tokens, kind)| format!("{} {kind}", count(tokens))).join(", ");
+        for (name, value) in [
+            ("cost", dollars(metrics.estimated_cost)),
+            ("tokens", format!("{} ({kinds})", count(metrics.total_tokens))),
+            ("tool calls", count(metrics.tool_call_count)),
+            ("duration", duration(metrics.latency_ms)),
+            ("last active", text::minute(session.timestamp)),
+            ("model", session.model.clone()),
+            ("folder", session.cwd.clone().unwrap_or_default()),
+        ] {
+            if !value.is_empty() {
+                screen.line([dim(format!("{name:<13}")), plain(value)]);
+            }
+        }
+        usage_table(screen, "agent", self.by_agent.as_deref());
+        screen.notes(&self.notes, self.next_offset);
+    }
+}
+
+impl Show for TokensReply {
+    fn show(&self, screen: &mut Screen) {
+        let rows = self.result.iter().map(|turn| {
+            [
+                dim(turn.turn_n),
+                optional(turn.agent_id.as_ref()),
+                optional(turn.line),
+                plain(count(turn.input_tokens)),
+                plain(count(turn.output_tokens)),
+                plain(count(turn.cache_read_input_tokens)),
+                plain(count(turn.cache_write_input_tokens)),
+                optional(Some(turn.latency_ms).filter(|millis| *millis > 0.0).map(duration)),
+                optional(turn.estimated_cost.map(dollars)),
+                dim(turn.kind.as_deref().unwrap_or_default()),
+            ]
+        });
+        let titles =
+            [">turn", "agent", ">line", ">input", ">output", ">cache read", ">cache write", ">took", ">cost", ""];
+        screen.table(Table::new(titles, rows), "No responses.");
+        screen.notes(&self.notes, self.next_offset);
+    }
+}
+
+impl Show for ToolMetricsReply {
+    fn show(&self, screen: &mut Screen) {
+        let rows = self.result.iter().map(|row| {
+            let (total, longest) =
+                (optional(row.total_latency_ms.map(duration)), optional(row.max_latency_ms.map(duration)));
+            [
+                plain(&row.tool_name),
+                span(&row.status, status_style(&row.status)),
+                plain(count(row.calls)),
+                total,
+                longest,
+            ]
+        });
+        screen.table(Table::new(["tool", "status", ">calls", ">in all", ">longest"], rows), "No tool calls.");
+        screen.notes(&self.notes, self.next_offset);
+    }
+}
+
+impl Show for TraceReply {
+    fn show(&self, screen: &mut Screen) {
+        let rows = self.result.iter().map(|step| {
+            let (status, took) =
+                (span(&step.status, status_style(&step.status)), optional(step.latency_ms.map(duration)));
+            [
+                optional(step.agent_id.as_ref()),
+                optional(step.line),
+                status,
+                took,
+                span(&step.tool, BOLD),
+                plain(arguments(&step.args.raw_json)),
+            ]
+        });
+        screen.table(Table::new(["agent", ">line", "status", ">took", "tool", "arguments"], rows), "No such calls.");
+        screen.notes(&self.notes, self.next_offset);
+    }
+}
+
+impl Show for CostReply {
+    fn show(&self, screen: &mut Screen) {
+        screen.line([span(dollars(self.result), BOLD), dim(" at list prices")]);
+        usage_table(screen, "model", Some(&self.by_model));
+        usage_table(screen, "agent", self.by_agent.as_deref());
+        usage_table(screen, "day", self.by_day.as_deref());
+        screen.notes(&self.notes, self.next_offset);
+    }
+}
+
+fn usage_table(screen: &mut Screen, title: &'static str, rows: Option<&[Usage]>) {
+    let Some(rows) = rows.filter(|rows| !rows.is_empty()) else { return };
+    let rows = rows.iter().map(|row| {
+        [
+            optional(row.agent_id.as_ref().or(row.model.as_ref()).or(row.day.as_ref())),
+            plain(dollars(row.estimated_cost)),
+            plain(count(row.input_tokens)),
+            plain(count(row.output_tokens)),
+            plain(count(row.cache_read_input_tokens)),
+            plain(count(row.cache_write_input_tokens)),
+            dim(row.description.as_deref().unwrap_or_default()),
+        ]
+    });
+    screen.gap();
+    screen.table(Table::new([title, ">cost", ">input", ">output", ">cache read", ">cache write", ""], rows), "");
+}
+
+/// The first value as it is, since it tends to be the command or the path, and the others by name.
+fn arguments(json: &str) -> String {
+    let Ok(Value::Object(arguments)) = serde_json::from_str(json) else { return json.to_owned() };
+    let word = |(place, (name, value)): (usize, (&String, &Value))| match value {
+        Value::String(text) if place == 0 => text.clone(),
+        _ => format!("{name}={value}"),
+    };
+    arguments.iter().enumerate().map(word).collect::<Vec<_>>().join("  ")
+}
+
+fn optional(value: Option<impl ToString>) -> Span {
+    plain(value.map(|value| value.to_string()).unwrap_or_default())
+}

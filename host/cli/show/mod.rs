@@ -1,0 +1,131 @@
+//! Replies as a person reads them. Log text reaches the screen only through [`Span`], which disarms it.
+
+mod agents;
+mod context;
+mod inspect;
+mod supervise;
+mod table;
+mod tail;
+pub mod text;
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+
+use self::table::Table;
+
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const BAD: Style = AnsiColor::Red.on_default();
+const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+const GOOD: Style = AnsiColor::Green.on_default();
+const ACCENT: Style = AnsiColor::Cyan.on_default();
+
+pub trait Show {
+    fn show(&self, screen: &mut Screen);
+}
+
+/// Harmless text in one style.
+#[derive(Clone)]
+pub struct Span {
+    text: String,
+    style: Style,
+}
+
+fn span(text: impl ToString, style: Style) -> Span {
+    Span { text: text::harmless(&text.to_string()).replace(['\n', '\t'], " "), style }
+}
+
+fn plain(text: impl ToString) -> Span {
+    span(text, PLAIN)
+}
+
+fn dim(text: impl ToString) -> Span {
+    span(text, DIM)
+}
+
+pub struct Screen {
+    out: String,
+    /// The terminal's width. Output to a pipe is never cut.
+    width: usize,
+}
+
+impl Screen {
+    pub fn of(reply: &impl Show) -> String {
+        let width = terminal_size::terminal_size_of(std::io::stdout()).map_or(usize::MAX, |(width, _)| width.0.into());
+        let mut screen = Self { out: String::new(), width };
+        reply.show(&mut screen);
+        screen.out
+    }
+
+    /// One line, cut to the terminal's width.
+    fn line(&mut self, spans: impl IntoIterator<Item = Span>) {
+        let mut room = self.width;
+        for Span { text, style } in spans.into_iter().filter(|span| !span.text.is_empty()) {
+            let shown = text::fit(&text, room);
+            room = room.saturating_sub(text::width(&shown));
+            _ = write!(self.out, "{style}{shown}{style:#}");
+        }
+        self.out.push('\n');
+    }
+
+    /// Whole text, with its own lines.
+    fn paragraph(&mut self, indent: &str, text: &str, style: Style) {
+        for line in text::harmless(text).lines() {
+            _ = writeln!(self.out, "{}{style}{line}{style:#}", if line.is_empty() { "" } else { indent });
+        }
+    }
+
+    fn gap(&mut self) {
+        if !self.out.is_empty() && !self.out.ends_with("\n\n") {
+            self.out.push('\n');
+        }
+    }
+
+    fn heading(&mut self, title: &str) {
+        self.gap();
+        self.line([span(title, BOLD)]);
+    }
+
+    /// The table, or `if_empty`.
+    fn table(&mut self, table: Table, if_empty: &str) {
+        if table.is_empty() {
+            self.line([dim(if_empty)]);
+        }
+        table.lines().for_each(|line| self.line(line));
+    }
+
+    /// The reply's caveats, and how to get more.
+    fn notes(&mut self, notes: &[String], next_offset: Option<u32>) {
+        let more = next_offset.map(|offset| format!("There is more: --offset {offset}"));
+        let notes = notes.iter().map(|note| {
+            note.split("; go on at offset").next().unwrap_or(note).replace("context_window", "--context-window")
+        });
+        for (index, note) in notes.chain(more).enumerate() {
+            if index == 0 {
+                self.gap();
+            }
+            self.paragraph("", &note, DIM);
+        }
+    }
+
+    /// Names the session, and the rule that chose it.
+    fn session(&mut self, id: &str, chosen_by: Option<&str>) {
+        let why = match chosen_by {
+            Some("most_recent") => "  (the most recently written)",
+            Some(_) => "  (your own)",
+            None => "",
+        };
+        self.line([span("Session ", BOLD), span(id, BOLD), dim(why)]);
+    }
+}
+
+fn status_style(status: &str) -> Style {
+    match status {
+        "ok" | "finished" => GOOD,
+        "error" | "failed" | "looping" | "stalled" => BAD,
+        "working" => ACCENT,
+        _ => DOUBTFUL,
+    }
+}

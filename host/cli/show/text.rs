@@ -1,0 +1,91 @@
+//! Words and figures for a terminal.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// The text with nothing left that a terminal would obey: controls become their pictures (ESC is ␛),
+/// and what reorders text becomes U+FFFD. Line feeds and tabs stay.
+pub fn harmless(text: &str) -> String {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    let disarm = |character: char| match character {
+        '\n' | '\t' => character,
+        ..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\u{7F}'..='\u{9F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    text.replace("\r\n", "\n").chars().map(disarm).collect()
+}
+
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// The text in at most `columns`, ending in `…` if it was cut.
+pub fn fit(text: &str, columns: usize) -> String {
+    if text.width() <= columns {
+        return text.to_owned();
+    }
+    let mut used = 1;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(0);
+        used <= columns
+    };
+    text.chars().take_while(fits).chain((columns > 0).then_some('…')).collect()
+}
+
+/// `1,234,567`
+pub fn count(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `$5.45`, and `$0.0042` for what would round to little.
+pub fn dollars(amount: f64) -> String {
+    if amount > 0.0 && amount < 0.1 { format!("${amount:.4}") } else { format!("${amount:.2}") }
+}
+
+/// `80ms`, `4.2s`, `25m`, `3h05m`, `12d`
+pub fn duration(millis: f64) -> String {
+    match (millis / 1000.0) as u64 {
+        0 => format!("{millis:.0}ms"),
+        1..10 => format!("{:.1}s", millis / 1000.0),
+        seconds => age(seconds),
+    }
+}
+
+pub fn age(seconds: u64) -> String {
+    match seconds {
+        ..120 => format!("{seconds}s"),
+        120..7200 => format!("{}m", seconds / 60),
+        7200..172_800 => format!("{}h{:02}m", seconds / 3600, seconds / 60 % 60),
+        _ => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// `2026-03-01 14:05`, in local time.
+pub fn minute(epoch_seconds: f64) -> String {
+    Timestamp::from_second(epoch_seconds as i64).map_or_else(|_| String::new(), |time| local(time, "%F %H:%M"))
+}
+
+/// A log's timestamp in local time, or as it is if it cannot be read.
+pub fn second(timestamp: &str) -> String {
+    timestamp.parse().map_or_else(|_| timestamp.to_owned(), |time| local(time, "%F %T"))
+}
+
+fn local(time: Timestamp, format: &str) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+}
+
+/// As much of a session's id as a command needs. Codex's ids start with the time, so they need more.
+pub fn short_id(id: &str) -> &str {
+    let is_uuid = id.len() == 36 && id.matches('-').count() == 4;
+    let length = if id.get(14..15) == Some("7") { 13 } else { 8 };
+    id.get(..length).filter(|_| is_uuid).unwrap_or(id)
+}
+
+/// `1 call`, `1,200 calls`
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}

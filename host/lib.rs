@@ -1,0 +1,28 @@
+//! Asks what coding agents are doing, from their logs.
+//!
+//! The logs are parsed by a WebAssembly component that can read the given [`Roots`] and do nothing
+//! else. A [`Sandbox`] runs that component; its queries and their [`types`] are those of `wit/`.
+//!
+//! ```
+//! use subwatch::{Roots, Sandbox};
+//!
+//! let sandbox = Sandbox::builder().build();
+//! let roots = Roots::new(["fixtures/projects"]);
+//! let reply = sandbox.logs(&roots).last_status("a5d0c0de5d0c0de01", 1, 0, None)?;
+//! assert_eq!(reply.entries.len(), 1);
+//! # Ok::<(), subwatch::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod mcp;
+mod roots;
+mod sandbox;
+mod tools;
+
+pub use error::{Error, ErrorKind, Result};
+pub use roots::Roots;
+pub use sandbox::{COMPONENT, Control, Logs, Sandbox, SandboxBuilder, types};

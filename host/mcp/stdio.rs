@@ -1,0 +1,65 @@
+//! MCP on standard input and output.
+
+use std::io::{BufRead, Read};
+use std::sync::Arc;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use tokio::io::{AsyncWriteExt, DuplexStream};
+use tokio::runtime::Handle;
+
+use super::Server;
+use crate::tools::Toolbox;
+use crate::{ErrorKind, Result};
+
+/// A longer line goes on in pieces, for rmcp to refuse.
+const MAX_PIECE: u64 = 8 << 20;
+
+pub async fn serve(toolbox: Arc<Toolbox>, client_session: Option<String>) -> Result<()> {
+    // A client waits only a few seconds for its first answer, which needs no component.
+    let loading = toolbox.clone();
+    std::thread::spawn(move || loading.sandbox.prepare());
+
+    let (requests, feed) = tokio::io::duplex(64 << 10);
+    let runtime = Handle::current();
+    std::thread::spawn(move || forward_stdin(&runtime, feed));
+    let failed =
+        |error: &dyn std::fmt::Display| ErrorKind::Internal.because(format!("the MCP connection failed: {error}."));
+    match (Server { toolbox, client_session }).serve((requests, tokio::io::stdout())).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
+        // The client only looked, and left.
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(failed(&error)),
+    }
+}
+
+fn forward_stdin(runtime: &Handle, mut feed: DuplexStream) -> std::io::Result<()> {
+    let mut stdin = std::io::stdin().lock();
+    loop {
+        let mut line = Vec::new();
+        if stdin.by_ref().take(MAX_PIECE).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        mend_surrogates(&mut line);
+        runtime.block_on(feed.write_all(&line))?;
+    }
+}
+
+/// Replaces the escape of a lone surrogate with that of U+FFFD. JavaScript clients send one when
+/// they cut a string within an emoji, and serde would leave the whole request unanswered.
+fn mend_surrogates(json: &mut [u8]) {
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(found) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+        at += found;
+        match (unit(json, at), unit(json, at + 6)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 6,
+            (Some(0xD800..0xE000), _) => json[at..at + 6].copy_from_slice(br"\ufffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+}

@@ -1,0 +1,132 @@
+//! Running the component: read-only folders and nothing else, within limits of memory and time.
+
+mod bindings;
+mod cache;
+mod control;
+mod instance;
+mod logs;
+mod ticker;
+mod wasi;
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+pub use self::bindings::types;
+pub use self::control::Control;
+pub(crate) use self::instance::timed_out;
+use self::instance::{Instance, Program};
+pub use self::logs::Logs;
+use crate::{Result, Roots};
+
+/// The component that understands logs, for running in another WebAssembly host.
+pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/subwatch.wasm"));
+
+/// An instance keeps its memory until it is dropped, so one that has grown past this is not kept.
+const MAX_IDLE_MEMORY: usize = 320 << 20;
+
+/// The second serves quick polls while the first is busy with a long scan.
+const MAX_IDLE_INSTANCES: usize = 2;
+
+/// Runs queries in the component. Share one between threads: each call gets an instance to itself.
+///
+/// Queries block. In async code, call them through `spawn_blocking`.
+pub struct Sandbox {
+    settings: SandboxBuilder,
+    program: OnceLock<Result<Program>>,
+    /// Instances that remember what they have read, the one that has read most last.
+    idle: Mutex<Vec<Instance>>,
+}
+
+/// The settings of a [`Sandbox`].
+#[derive(Clone)]
+#[must_use]
+pub struct SandboxBuilder {
+    component: Cow<'static, [u8]>,
+    cache_folder: Option<PathBuf>,
+    memory_limit: usize,
+    timeout: Duration,
+}
+
+impl SandboxBuilder {
+    /// Keeps the compiled component in this folder, which has to be private to the user.
+    /// Without one, each process compiles it anew, which takes about a second.
+    pub fn cache_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache_folder: Some(folder.into()), ..self }
+    }
+
+    /// The most memory that one query may use, in bytes. Default: 1 GiB.
+    pub fn memory_limit(self, bytes: usize) -> Self {
+        Self { memory_limit: bytes, ..self }
+    }
+
+    /// The longest that one query may run. Default: 60 seconds.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Runs another component of the same WIT world instead of [`COMPONENT`].
+    pub fn component(self, wasm: impl Into<Cow<'static, [u8]>>) -> Self {
+        Self { component: wasm.into(), ..self }
+    }
+
+    /// The sandbox. It loads the component at its first query, or at [`Sandbox::prepare`].
+    pub fn build(self) -> Sandbox {
+        Sandbox { settings: self, program: OnceLock::new(), idle: Mutex::default() }
+    }
+}
+
+impl Sandbox {
+    /// Starts from the default settings.
+    pub fn builder() -> SandboxBuilder {
+        SandboxBuilder {
+            component: COMPONENT.into(),
+            cache_folder: None,
+            memory_limit: 1 << 30,
+            timeout: Duration::from_secs(60),
+        }
+    }
+
+    /// The queries, over the logs in `roots`.
+    pub fn logs<'a>(&'a self, roots: &Roots) -> Logs<'a> {
+        Logs::new(self, roots)
+    }
+
+    /// Loads the component now, so that the first query does not have to.
+    pub fn prepare(&self) -> Result<()> {
+        self.program().map(drop)
+    }
+
+    /// The names of the interfaces that the component imports: all that it could ask of a host.
+    pub fn imports(&self) -> Result<Vec<String>> {
+        self.program().map(Program::imports)
+    }
+
+    pub(crate) fn is_prepared(&self) -> bool {
+        self.program.get().is_some()
+    }
+
+    pub(crate) fn timeout(&self) -> Duration {
+        self.settings.timeout
+    }
+
+    fn program(&self) -> Result<&Program> {
+        self.program.get_or_init(|| Program::load(&self.settings)).as_ref().map_err(Clone::clone)
+    }
+
+    fn take_idle(&self) -> Option<Instance> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop()
+    }
+
+    fn keep_idle(&self, instance: Instance) {
+        if instance.memory() <= MAX_IDLE_MEMORY {
+            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            idle.push(instance);
+            idle.sort_by_key(Instance::bytes_read);
+            if idle.len() > MAX_IDLE_INSTANCES {
+                idle.remove(0);
+            }
+        }
+    }
+}

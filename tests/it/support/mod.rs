@@ -1,0 +1,129 @@
+//! What the tests share: a private home folder, a client for `subwatch mcp`, and builders for log lines.
+
+pub mod claude;
+mod server;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+pub use server::Server;
+use subwatch::Sandbox;
+use tempfile::TempDir;
+
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+
+/// One compile cache serves every test.
+const CACHE: &str = env!("CARGO_TARGET_TMPDIR");
+
+/// The sandbox as a library. Making it fills the cache, so that the binaries need not each compile.
+pub static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| {
+    let sandbox = Sandbox::builder().cache_folder(Path::new(CACHE).join("subwatch")).build();
+    sandbox.prepare().unwrap();
+    sandbox
+});
+
+/// A home folder of its own, so that no test sees this machine's logs.
+pub struct Home {
+    pub path: PathBuf,
+    _folder: TempDir,
+}
+
+impl Home {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        Self { path: folder.path().canonicalize().unwrap(), _folder: folder }
+    }
+
+    /// `subwatch`, with nothing of this process's environment.
+    pub fn command(&self) -> Command {
+        LazyLock::force(&SANDBOX);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_subwatch"));
+        command
+            .env_clear()
+            .env("HOME", &self.path)
+            .env("XDG_CACHE_HOME", CACHE)
+            .env("TZ", "UTC")
+            .current_dir(&self.path);
+        command.env("CLAUDE_CONFIG_DIR", self.path.join("claude")).env("CODEX_HOME", self.path.join("codex"));
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command().args(arguments).output().unwrap()
+    }
+
+    /// What a command prints, which has to succeed.
+    pub fn printed(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// `subwatch mcp` over this home's logs.
+    pub fn server(&self) -> Server {
+        self.server_with(&[])
+    }
+
+    pub fn server_with(&self, flags: &[&str]) -> Server {
+        Server::start(self.command().arg("mcp").args(flags))
+    }
+
+    /// Writes a file, making its folders.
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    /// Writes a file in the one Claude Code project.
+    pub fn in_project(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        self.write(&format!("claude/projects/-home-dev-app/{name}"), bytes)
+    }
+
+    /// Writes the log of the session [`claude::SESSION`].
+    pub fn session(&self, records: &[Value]) -> PathBuf {
+        self.in_project(&format!("{}.jsonl", claude::SESSION), jsonl(records))
+    }
+
+    /// Writes the log of one of that session's subagents.
+    pub fn subagent(&self, id: &str, records: &[Value]) -> PathBuf {
+        self.in_project(
+            &format!("{}/subagents/agent-{id}.jsonl", claude::SESSION),
+            jsonl(&claude::by_agent(id, records)),
+        )
+    }
+}
+
+pub fn jsonl(records: &[Value]) -> String {
+    records.iter().map(|record| format!("{record}\n")).collect()
+}
+
+pub fn append(path: &Path, bytes: impl AsRef<[u8]>) {
+    fs::OpenOptions::new().append(true).open(path).unwrap().write_all(bytes.as_ref()).unwrap();
+}
+
+/// One field of each row.
+pub fn column(rows: &Value, field: &str) -> Value {
+    rows.as_array().unwrap_or_else(|| panic!("no list: {rows}")).iter().map(|row| row[field].clone()).collect()
+}
+
+/// Equal, except that objects may have more keys and numbers may round. An expected null also matches a missing key.
+#[track_caller]
+pub fn assert_like(actual: &Value, expected: Value) {
+    fn is_like(actual: &Value, expected: &Value) -> bool {
+        match (actual, expected) {
+            (Value::Object(_), Value::Object(wanted)) => wanted.iter().all(|(key, value)| is_like(&actual[key], value)),
+            (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_like(a, b)),
+            (Value::Number(a), Value::Number(b)) => {
+                a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| (a - b).abs() < 1e-7)
+            }
+            _ => actual == expected,
+        }
+    }
+    assert!(is_like(actual, &expected), "\nexpected {expected}\n     got {:.3000}", actual.to_string());
+}
