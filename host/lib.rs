@@ -18,6 +18,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod error;
+mod http;
 mod mcp;
 mod roots;
 mod sandbox;

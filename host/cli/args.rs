@@ -78,6 +78,8 @@ pub enum Command {
     Context(inspect::ContextTimeline),
     /// Serve the tools over MCP on standard input and output.
     Mcp,
+    /// Serve the tools over HTTP: MCP, REST and a page for your browser.
+    Serve(crate::http::Options),
     /// Print a script that completes commands and flags in a shell.
     #[command(after_help = "Example, in ~/.bashrc:\n  source <(subwatch completions bash)")]
     Completions { shell: clap_complete::Shell },

@@ -49,6 +49,7 @@ async fn run(Cli { command, settings }: Cli) -> Result<(), Stop> {
         Command::Cost(tool) => Terminal::once(&settings, tool).await,
         Command::Context(tool) => Terminal::once(&settings, tool).await,
         Command::Mcp => Ok(mcp::stdio::serve(settings.toolbox(None)?, terminal::own_session_id()).await?),
+        Command::Serve(options) => Ok(crate::http::serve(settings.toolbox(None)?, options).await?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "subwatch", &mut script);

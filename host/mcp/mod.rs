@@ -12,7 +12,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
-use crate::tools::{Call, Definition, Reply, TOOLS, Toolbox};
+use crate::tools::{Call, Definition, Reply, Toolbox};
 use crate::types::Caller;
 use crate::{ErrorKind, Result};
 
@@ -49,7 +49,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(self.toolbox.tools().map(describe).collect()))
     }
 
     async fn call_tool(
@@ -57,7 +57,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = Definition::named(&request.name) else {
+        let Some(tool) = self.toolbox.tool(&request.name) else {
             return Err(ErrorData::invalid_params(
                 format!("not-found: there is no tool {}. See tools/list.", request.name),
                 None,

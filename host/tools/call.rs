@@ -7,6 +7,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, interval_at};
 use tokio_util::sync::CancellationToken;
 
+use super::{Definition, TOOLS};
 use crate::sandbox::timed_out;
 use crate::types::Caller;
 use crate::{Control, ErrorKind, Logs, Result, Roots, Sandbox};
@@ -32,6 +33,15 @@ pub struct Toolbox {
 impl Toolbox {
     pub fn new(sandbox: Sandbox, roots: Roots, prices: Option<String>) -> Arc<Self> {
         Arc::new(Self { sandbox, roots, prices, queries: Semaphore::new(MAX_QUERIES) })
+    }
+
+    /// The tools on offer.
+    pub fn tools(&self) -> impl Iterator<Item = &'static Definition> {
+        TOOLS.iter()
+    }
+
+    pub fn tool(&self, name: &str) -> Option<&'static Definition> {
+        self.tools().find(|tool| tool.name == name)
     }
 }
 

@@ -42,7 +42,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 }
 
 /// In the order in which clients list them.
-pub static TOOLS: &[Definition] = &[
+static TOOLS: &[Definition] = &[
     Definition::of::<supervise::AgentStates>(),
     Definition::of::<tail::LastStatus>(),
     Definition::of::<tail::LastTools>(),
@@ -83,9 +83,5 @@ impl Definition {
             output_schema: schema::of_reply::<T::Reply>,
             run: |given, call| Box::pin(async move { Reply::of(&arguments::parse::<T>(given)?.run(call).await?) }),
         }
-    }
-
-    pub fn named(name: &str) -> Option<&'static Self> {
-        TOOLS.iter().find(|tool| tool.name == name)
     }
 }

@@ -1,0 +1,1 @@
+//! `subwatch serve`.
