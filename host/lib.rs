@@ -12,6 +12,8 @@
 //! assert_eq!(reply.entries.len(), 1);
 //! # Ok::<(), subwatch::Error>(())
 //! ```
+//!
+//! An agent loop that keeps no such log reports its runs with [`Store::record_session`].
 
 #![warn(missing_docs)]
 
@@ -22,8 +24,10 @@ mod http;
 mod mcp;
 mod roots;
 mod sandbox;
+mod store;
 mod tools;
 
 pub use error::{Error, ErrorKind, Result};
 pub use roots::Roots;
 pub use sandbox::{COMPONENT, Control, Logs, Sandbox, SandboxBuilder, types};
+pub use store::{LoopBlock, LoopCall, LoopResult, LoopTurn, OWNER, Store};

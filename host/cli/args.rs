@@ -7,8 +7,10 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 use etcetera::BaseStrategy;
 
-use crate::tools::{Toolbox, inspect, supervise, tail};
-use crate::{ErrorKind, Result, Roots, Sandbox};
+use super::store::{Journal, RECORD_EXAMPLE, Token};
+use crate::store::{backend_name, tokens};
+use crate::tools::{Storage, Toolbox, inspect, supervise, tail};
+use crate::{ErrorKind, OWNER, Result, Roots, Sandbox, Store};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,10 +78,26 @@ pub enum Command {
     Cost(inspect::CostEstimate),
     /// What fills an agent's context window.
     Context(inspect::ContextTimeline),
+    /// Store a run of your own agent loop, given as JSON on standard input, and print its session id.
+    #[command(after_help = RECORD_EXAMPLE)]
+    Record,
+    /// Write or list notes on what agents have done.
+    #[command(subcommand)]
+    Journal(Journal),
+    /// Copy the sessions of an mcp-context-inspector database into the store.
+    Import {
+        /// Its metrics.db, which is only read.
+        file: PathBuf,
+    },
     /// Serve the tools over MCP on standard input and output.
     Mcp,
     /// Serve the tools over HTTP: MCP, REST and a page for your browser.
     Serve(crate::http::Options),
+    /// Manage the tokens by which other users reach `subwatch serve`.
+    #[command(subcommand)]
+    Token(Token),
+    /// Make the DynamoDB table that METRICS_TABLE names. SQLite needs no set-up.
+    CreateTable,
     /// Print a script that completes commands and flags in a shell.
     #[command(after_help = "Example, in ~/.bashrc:\n  source <(subwatch completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -100,6 +118,19 @@ pub struct Settings {
     /// A JSON file of prices that replace the built-in ones.
     #[arg(long, global = true, value_name = "FILE")]
     prices: Option<PathBuf>,
+    /// The SQLite file of recorded sessions and the journal. Default: METRICS_DB_PATH, else one in your data folder.
+    #[arg(long, global = true, value_name = "FILE")]
+    db: Option<PathBuf>,
+    /// Whose journal and recorded sessions to use.
+    #[arg(long, global = true, value_name = "NAME", default_value = OWNER, value_parser = user)]
+    user: String,
+    /// Write nothing to the store, and offer no tool that would.
+    #[arg(long, global = true)]
+    read_only: bool,
+}
+
+fn user(name: &str) -> Result<String, String> {
+    tokens::check_user(name).map(|()| name.to_owned()).map_err(|error| error.message().to_owned())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -126,7 +157,14 @@ impl Settings {
         let sandbox = Sandbox::builder().timeout(self.timeout);
         let sandbox = cache_folder().into_iter().fold(sandbox, |sandbox, folder| sandbox.cache_folder(folder));
         let roots = Roots::new(roots.folders().iter().cloned().chain(granted));
-        Ok(Toolbox::new(sandbox.build(), roots, self.prices.as_ref().map(read).transpose()?))
+        Ok(Toolbox::new(sandbox.build(), roots, self.prices.as_ref().map(read).transpose()?, self.storage()))
+    }
+
+    fn storage(&self) -> Storage {
+        if self.db.is_some() && backend_name() == "dynamodb" {
+            super::output::warn("--db is not used, since STORAGE_BACKEND is dynamodb.");
+        }
+        Storage { store: Store::chosen(self.db.clone()), user: self.user.clone(), read_only: self.read_only }
     }
 }
 

@@ -3,8 +3,8 @@
 mod args;
 mod follow;
 mod output;
-
 mod show;
+mod store;
 mod terminal;
 
 use std::process::ExitCode;
@@ -48,6 +48,11 @@ async fn run(Cli { command, settings }: Cli) -> Result<(), Stop> {
         Command::Trace(tool) => Terminal::once(&settings, tool).await,
         Command::Cost(tool) => Terminal::once(&settings, tool).await,
         Command::Context(tool) => Terminal::once(&settings, tool).await,
+        Command::Record => store::record(&settings).await,
+        Command::Journal(command) => store::journal(&settings, command).await,
+        Command::Import { file } => store::import(&settings, file).await,
+        Command::Token(command) => store::token(&settings, command).await,
+        Command::CreateTable => store::create_table(&settings).await,
         Command::Mcp => Ok(mcp::stdio::serve(settings.toolbox(None)?, terminal::own_session_id()).await?),
         Command::Serve(options) => Ok(crate::http::serve(settings.toolbox(None)?, options).await?),
         Command::Completions { shell } => {

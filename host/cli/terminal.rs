@@ -12,7 +12,7 @@ use crate::roots::{expand_home, is_task_output, real_path};
 use crate::tools::{Call, Reply, Tool};
 
 pub struct Terminal {
-    call: Call,
+    pub call: Call,
     /// Draws on standard error, and only if that is a terminal.
     spinner: ProgressBar,
     pub json: bool,

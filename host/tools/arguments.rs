@@ -6,14 +6,14 @@ use serde_json::Value;
 use super::{JsonObject, Tool, schema};
 use crate::{Error, ErrorKind, Result};
 
-const MAX_REQUEST_BYTES: usize = 4 << 20;
+pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 
 pub fn parse<T: Tool>(mut given: JsonObject) -> Result<T> {
     // Many clients fill what they leave out with null.
     given.retain(|_, value| !value.is_null());
     let mut given = Value::Object(given);
     if given.to_string().len() > MAX_REQUEST_BYTES {
-        return Err(ErrorKind::TooLarge.because("the request is over 4 MiB. Send less in one call."));
+        return Err(too_large());
     }
     if let Ok(arguments) = <T as Deserialize>::deserialize(&given) {
         return Ok(arguments);
@@ -21,6 +21,10 @@ pub fn parse<T: Tool>(mut given: JsonObject) -> Result<T> {
     let schema = schema::with_formats::<T>();
     make_integers_fit(&mut given, &schema);
     serde_path_to_error::deserialize(&given).map_err(|error| explain(&error, &given, &schema))
+}
+
+pub fn too_large() -> Error {
+    ErrorKind::TooLarge.because("the request is over 4 MiB. Send less in one call.")
 }
 
 /// To JSON Schema `5.0` is an integer, and so is `1e30`. One past its type's range means as much as the largest.

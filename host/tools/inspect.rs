@@ -5,12 +5,16 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::recorded::{self, Scope};
 use super::{Call, Tool};
 use crate::Result;
 use crate::types::{
     CostReply, InspectOptions, MetricsReply, SessionsReply, TimelineReply, TimelineView, TokensReply, ToolMetricsReply,
     TraceFilter, TraceReply, UtcOffset,
 };
+
+/// The guest's default for `get_recent_sessions`.
+const RECENT_SESSIONS: u32 = 10;
 
 fn options(call: &Call, offset: Option<u32>, limit: Option<u32>) -> InspectOptions {
     InspectOptions { offset, limit, prices: call.toolbox.prices.clone(), recorded: None, utc_offsets: None }
@@ -46,7 +50,10 @@ impl Tool for RecentSessions {
 
     async fn run(self, call: &Call) -> Result<SessionsReply> {
         let options = options(call, self.offset, self.limit);
-        call.query(move |logs| logs.recent_sessions(Some(&options))).await
+        // One more tells whether another page follows.
+        let needed = self.offset.unwrap_or(0).saturating_add(self.limit.unwrap_or(RECENT_SESSIONS)).saturating_add(1);
+        recorded::overview(call, Scope::Newest(needed as usize), options, |logs, options| logs.recent_sessions(options))
+            .await
     }
 }
 
@@ -73,7 +80,7 @@ impl Tool for SessionMetrics {
 
     async fn run(self, call: &Call) -> Result<MetricsReply> {
         let options = options(call, self.offset, self.limit);
-        call.query(move |logs| logs.session_metrics(&self.session_id, Some(&options))).await
+        recorded::one(call, self.session_id, options, |logs, id, options| logs.session_metrics(id, options)).await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -104,7 +111,7 @@ impl Tool for TokenBreakdown {
 
     async fn run(self, call: &Call) -> Result<TokensReply> {
         let options = options(call, self.offset, self.limit);
-        call.query(move |logs| logs.token_breakdown(&self.session_id, Some(&options))).await
+        recorded::one(call, self.session_id, options, |logs, id, options| logs.token_breakdown(id, options)).await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -135,7 +142,15 @@ impl Tool for ToolMetrics {
 
     async fn run(self, call: &Call) -> Result<ToolMetricsReply> {
         let options = options(call, self.offset, self.limit);
-        call.query(move |logs| logs.tool_metrics(self.session_id.as_deref(), Some(&options))).await
+        match self.session_id {
+            Some(name) => {
+                recorded::one(call, name, options, |logs, id, options| logs.tool_metrics(Some(id), options)).await
+            }
+            None => {
+                recorded::overview(call, Scope::Period(None), options, |logs, options| logs.tool_metrics(None, options))
+                    .await
+            }
+        }
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -173,7 +188,10 @@ impl Tool for AgentTrace {
     async fn run(self, call: &Call) -> Result<TraceReply> {
         let options = options(call, self.offset, self.limit);
         let filter = TraceFilter { tool: self.tool, status: self.status };
-        call.query(move |logs| logs.agent_trace(&self.session_id, Some(&filter), Some(&options))).await
+        recorded::one(call, self.session_id, options, move |logs, id, options| {
+            logs.agent_trace(id, Some(&filter), options)
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -208,8 +226,21 @@ impl Tool for CostEstimate {
 
     async fn run(self, call: &Call) -> Result<CostReply> {
         let options = InspectOptions { utc_offsets: Some(local_offsets()), ..options(call, self.offset, self.limit) };
-        call.query(move |logs| logs.cost_estimate(self.session_id.as_deref(), self.period_seconds, Some(&options)))
-            .await
+        let period = self.period_seconds;
+        match self.session_id {
+            Some(name) => {
+                recorded::one(call, name, options, move |logs, id, options| {
+                    logs.cost_estimate(Some(id), period, options)
+                })
+                .await
+            }
+            None => {
+                recorded::overview(call, Scope::Period(period), options, move |logs, options| {
+                    logs.cost_estimate(None, period, options)
+                })
+                .await
+            }
+        }
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -251,7 +282,10 @@ impl Tool for ContextTimeline {
     async fn run(self, call: &Call) -> Result<TimelineReply> {
         let options = options(call, self.offset, self.limit);
         let view = TimelineView { context_window: self.context_window, phase: self.phase, agent_id: self.agent_id };
-        call.query(move |logs| logs.context_timeline(&self.session_id, Some(&view), Some(&options))).await
+        recorded::one(call, self.session_id, options, move |logs, id, options| {
+            logs.context_timeline(id, Some(&view), options)
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {

@@ -2,9 +2,11 @@
 //!
 //! A tool is its arguments: a struct whose doc comments are the help of the schema and of the flags.
 
-mod arguments;
+pub mod arguments;
 mod call;
 pub mod inspect;
+mod recorded;
+pub mod remember;
 mod reply;
 mod schema;
 pub mod supervise;
@@ -18,7 +20,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::call::{Call, Toolbox};
+pub use self::call::{Call, Storage, Toolbox};
 pub use self::reply::Reply;
 use crate::Result;
 
@@ -57,6 +59,9 @@ static TOOLS: &[Definition] = &[
     Definition::of::<inspect::AgentTrace>(),
     Definition::of::<inspect::CostEstimate>(),
     Definition::of::<inspect::ContextTimeline>(),
+    Definition::of::<remember::RecordSession>(),
+    Definition::of::<remember::JournalWrite>(),
+    Definition::of::<remember::JournalList>(),
 ];
 
 type Running<'a> = Pin<Box<dyn Future<Output = Result<Reply>> + Send + 'a>>;

@@ -35,6 +35,8 @@ fn simplify(schema: &mut Value, is_reply: bool) {
     }
     let Value::Object(keywords) = schema else { return };
     keywords.retain(|keyword, value| !matches!(keyword.as_str(), "$schema" | "title" | "format") && !value.is_null());
+    // An empty one keeps a doc comment that only Rust readers need out of `tools/list`.
+    keywords.retain(|keyword, value| keyword != "description" || value != "");
     if let Some(Value::String(description)) = keywords.get_mut("description") {
         *description = description.replace('\n', " ");
     }

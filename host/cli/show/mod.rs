@@ -3,6 +3,7 @@
 mod agents;
 mod context;
 mod inspect;
+mod store;
 mod supervise;
 mod table;
 mod tail;
