@@ -5,7 +5,7 @@
 
 use std::fs::{self, File, Metadata};
 use std::hash::Hash;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -34,14 +34,28 @@ pub fn load_or_compile(engine: &Engine, wasm: &[u8], folder: Option<&Path>) -> w
 
 #[allow(unsafe_code)]
 fn load(engine: &Engine, path: &Path) -> Option<Component> {
+    fs::metadata(path.parent()?).ok().filter(is_private)?;
     fs::symlink_metadata(path).ok().filter(Metadata::is_file)?;
     let mut file = File::open(path).ok()?;
     let metadata = file.metadata().ok().filter(is_private)?;
-    let mut bytes = Vec::with_capacity(metadata.len().try_into().ok()?);
-    file.read_to_end(&mut bytes).ok()?;
-    let (code, _) = bytes.split_last_chunk().filter(|(code, checksum)| xxh3_64(code).to_le_bytes() == **checksum)?;
-    // SAFETY: these bytes are what `save` wrote: only this user could write the file, and its checksum holds.
-    unsafe { Component::deserialize(engine, code) }.ok()
+    is_whole(&mut file, metadata.len()).ok().filter(|is_whole| *is_whole)?;
+    // SAFETY: the file is what `save` wrote, since only this user can write to it or its folder, and its
+    // checksum holds.
+    // It is mapped, and stays as it is: `save` replaces a file and never writes into one.
+    unsafe { Component::deserialize_file(engine, path) }.ok()
+}
+
+/// The last eight bytes are a checksum of the rest. The loader does not mind them.
+fn is_whole(file: &mut File, length: u64) -> io::Result<bool> {
+    let (mut hash, mut checksum) = (Xxh3Default::new(), [0; 8]);
+    let mut code = BufReader::with_capacity(128 << 10, Read::by_ref(file).take(length.saturating_sub(8)));
+    while let bytes @ [_, ..] = code.fill_buf()? {
+        hash.update(bytes);
+        let used = bytes.len();
+        code.consume(used);
+    }
+    file.read_exact(&mut checksum)?;
+    Ok(hash.digest().to_le_bytes() == checksum)
 }
 
 /// Written beside its place and then renamed, so two first starts at once both end well.

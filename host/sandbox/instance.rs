@@ -23,7 +23,10 @@ pub struct Program {
 impl Program {
     pub fn load(settings: &SandboxBuilder) -> Result<Self> {
         let load = || {
-            let engine = Engine::new(Config::new().epoch_interruption(true))?;
+            let mut config = Config::new();
+            // Maps for debuggers and profilers are a third of the compiled code, and are read at every start.
+            config.epoch_interruption(true).generate_address_map(false).native_unwind_info(cfg!(windows));
+            let engine = Engine::new(&config)?;
             let component = cache::load_or_compile(&engine, &settings.component, settings.cache_folder.as_deref())?;
             let mut linker = Linker::new(&engine);
             wasi::add_to_linker(&mut linker)?;

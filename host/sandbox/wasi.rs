@@ -1,5 +1,7 @@
 //! All that the guest is granted: its roots, read-only. No environment, no streams, no network.
 
+use std::sync::Arc;
+
 use wasmtime::StoreContextMut;
 use wasmtime::component::{Linker, Resource, ResourceTable};
 use wasmtime_wasi::filesystem::WasiFilesystemView;
@@ -16,6 +18,7 @@ const FILESYSTEM: &str = "wasi:filesystem/types@0.2.12";
 pub struct Grants {
     context: WasiCtx,
     table: ResourceTable,
+    chunk: Option<Arc<[u8]>>,
 }
 
 impl Grants {
@@ -27,7 +30,7 @@ impl Grants {
             // A root that is missing or cannot be opened holds no logs yet.
             _ = context.preopened_dir(folder, name, FsPerms::ReadOnly);
         }
-        Self { context: context.build(), table: ResourceTable::new() }
+        Self { context: context.build(), table: ResourceTable::new(), chunk: None }
     }
 }
 
@@ -40,12 +43,16 @@ impl WasiView for State {
 
 pub fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
-    // The standard `read`, counted: that is how a long scan shows progress without a new import.
+    // `read` is counted: that is how a long scan shows progress without a new import.
     linker.allow_shadowing(true).instance(FILESYSTEM)?.func_wrap(
         "[method]descriptor.read",
         |mut store: StoreContextMut<State>, (file, length, offset): (Resource<Descriptor>, u64, u64)| {
             let state = store.data_mut();
-            Ok((match state.filesystem().read(file, length, offset) {
+            let read = match read_whole_chunk(state, &file, length, offset) {
+                Some(chunk) => Ok((chunk, false)),
+                None => state.filesystem().read(file, length, offset).map(|(bytes, at_end)| (bytes.into(), at_end)),
+            };
+            Ok((match read {
                 Ok(read) => {
                     state.count_read(read.0.len());
                     Ok(read)
@@ -54,4 +61,22 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
             },))
         },
     )
+}
+
+/// The usual read of a scan, into a buffer that is used again. The standard one allocates and clears a
+/// new buffer each time, and is left to deal with everything else.
+#[cfg(unix)]
+fn read_whole_chunk(state: &mut State, file: &Resource<Descriptor>, length: u64, offset: u64) -> Option<Arc<[u8]>> {
+    use std::os::unix::fs::FileExt;
+    const CHUNK: usize = 64 << 10;
+    let Grants { table, chunk, .. } = state.grants.as_mut().filter(|_| length == CHUNK as u64)?;
+    let Descriptor::File(file) = table.get(file).ok()? else { return None };
+    let chunk = chunk.get_or_insert_with(|| vec![0; CHUNK].into());
+    file.file.read_exact_at(Arc::get_mut(chunk)?, offset).ok()?;
+    Some(chunk.clone())
+}
+
+#[cfg(not(unix))]
+fn read_whole_chunk(_: &mut State, _: &Resource<Descriptor>, _: u64, _: u64) -> Option<Arc<[u8]>> {
+    None
 }
