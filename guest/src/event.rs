@@ -152,7 +152,10 @@ impl<'a> Body<'a> {
         match self {
             Self::Blocks(blocks) => parts(*blocks).fold((0, 0), |(chars, media), part| match part {
                 Ok(text) => (chars + text.char_count(), media),
-                Err(block) => (chars, media + u64::from(block.get("tool_name").text().is_none())),
+                Err(block) if block.pick(["source", "image_url"]).iter().any(|data| data.exists()) => {
+                    (chars, media + 1)
+                }
+                Err(block) => (chars + block.raw().len() as u64, media),
             }),
             Self::Data(value) => (value.raw().len() as u64, 0),
             Self::Plain(text) => (text.chars().count() as u64, 0),

@@ -9,6 +9,58 @@ pub struct Time(pub i64);
 impl Time {
     /// Reads RFC 3339.
     pub fn parse(text: &[u8]) -> Option<Self> {
+        Self::parse_utc_millis(text).or_else(|| Self::parse_any(text))
+    }
+
+    /// `2026-03-02T09:00:01.250Z`, which is what every line of every known format has.
+    fn parse_utc_millis(text: &[u8]) -> Option<Self> {
+        let text: &[u8; 24] = text.try_into().ok()?;
+        let &[
+            y1,
+            y2,
+            y3,
+            y4,
+            b'-',
+            m1,
+            m2,
+            b'-',
+            d1,
+            d2,
+            b'T',
+            h1,
+            h2,
+            b':',
+            n1,
+            n2,
+            b':',
+            s1,
+            s2,
+            b'.',
+            f1,
+            f2,
+            f3,
+            b'Z',
+        ] = text
+        else {
+            return None;
+        };
+        let pair =
+            |a: u8, b: u8| (a.is_ascii_digit() && b.is_ascii_digit()).then(|| ((a - b'0') * 10 + (b - b'0')) as i8);
+        let year = i16::from(pair(y1, y2)?) * 100 + i16::from(pair(y3, y4)?);
+        let civil = jiff::civil::DateTime::new(
+            year,
+            pair(m1, m2)?,
+            pair(d1, d2)?,
+            pair(h1, h2)?,
+            pair(n1, n2)?,
+            pair(s1, s2)?,
+            0,
+        );
+        let seconds = jiff::tz::Offset::UTC.to_timestamp(civil.ok()?).ok()?.as_second();
+        Some(Self(seconds * 1000 + i64::from(pair(f1, f2)?) * 10 + i64::from(pair(b'0', f3)?)))
+    }
+
+    fn parse_any(text: &[u8]) -> Option<Self> {
         let parser = jiff::fmt::temporal::DateTimeParser::new();
         Some(Self(parser.parse_timestamp(text).ok()?.as_millisecond()))
     }

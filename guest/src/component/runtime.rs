@@ -10,9 +10,25 @@ use crate::Instance;
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
 
-// For `memcmp` alone. Nothing else of libc is called, so it adds no imports.
+// For `strlen` alone, which adds no imports.
 #[link(name = "c")]
 unsafe extern "C" {}
+
+/// Every comparison of strings ends here, and wasi-libc's own goes byte by byte.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, length: usize) -> i32 {
+    // SAFETY: the caller passes two readable runs of `length` bytes, and no read goes past them.
+    unsafe {
+        let mut at = 0;
+        while length - at >= 8 && a.add(at).cast::<u64>().read_unaligned() == b.add(at).cast::<u64>().read_unaligned() {
+            at += 8;
+        }
+        while at < length && *a.add(at) == *b.add(at) {
+            at += 1;
+        }
+        if at == length { 0 } else { i32::from(*a.add(at)) - i32::from(*b.add(at)) }
+    }
+}
 
 /// The host sees a trap, and starts a new instance.
 #[panic_handler]

@@ -80,5 +80,5 @@ pub fn timestamp(line: Json) -> Option<String> {
 }
 
 fn time(timestamp: Json) -> Option<Time> {
-    Time::parse(timestamp.word().as_bytes())
+    Time::parse(timestamp.text()?.raw()).or_else(|| Time::parse(timestamp.word().as_bytes()))
 }

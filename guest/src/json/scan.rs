@@ -184,14 +184,21 @@ fn key(bytes: &[u8], at: usize, recorder: &mut impl Recorder) -> Result<usize, F
 
 /// The first byte from `at` that is not white space, and its offset. At the end the byte is 0.
 #[inline(always)]
-pub(super) fn token(bytes: &[u8], mut at: usize) -> (u8, usize) {
-    loop {
-        let byte = bytes.get(at).copied().unwrap_or(0);
-        if byte > b' ' || !matches!(byte, b' ' | b'\t' | b'\r' | b'\n') {
-            return (byte, at);
+pub(super) fn token(bytes: &[u8], at: usize) -> (u8, usize) {
+    // Logs are compact. The loop is kept out of their way: in wasm each one checks the host's deadline.
+    match bytes.get(at) {
+        Some(&byte @ b'!'..) => (byte, at),
+        _ => {
+            let at = skip_space(bytes, at);
+            (bytes.get(at).copied().unwrap_or(0), at)
         }
-        at += 1;
     }
+}
+
+#[cold]
+#[inline(never)]
+fn skip_space(bytes: &[u8], at: usize) -> usize {
+    at + bytes.iter().skip(at).take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count()
 }
 
 #[inline(always)]

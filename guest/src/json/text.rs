@@ -71,11 +71,15 @@ impl<'a> Text<'a> {
 
     /// The key of the decoded text.
     pub fn key(self) -> Key {
-        if memchr::memchr(b'\\', self.0).is_none() { Key::of(self.0) } else { Key::of(&*self.decode()) }
+        if self.has_escapes() { Key::of(&*self.decode()) } else { Key::of(self.0) }
     }
 
     fn plain(self) -> Option<&'a str> {
-        memchr::memchr(b'\\', self.0).is_none().then(|| str::from_utf8(self.0).ok())?
+        if self.has_escapes() { None } else { str::from_utf8(self.0).ok() }
+    }
+
+    fn has_escapes(self) -> bool {
+        memchr::memchr(b'\\', self.0).is_some()
     }
 
     /// Hands the decoded text to `take` piece by piece, until that returns false.

@@ -52,6 +52,11 @@ impl<'a> Json<'a> {
         self.text().map_or(Cow::Borrowed(""), |text| text.start(MAX_WORD))
     }
 
+    /// Whether this is the string `word`, written without escapes. Much cheaper than decoding it.
+    pub fn is_spelled(self, word: &str) -> bool {
+        self.text().is_some_and(|text| text.raw() == word.as_bytes())
+    }
+
     /// A [`word`](Self::word), unless it is empty.
     pub fn string(self) -> Option<String> {
         Some(self.word()).filter(|word| !word.is_empty()).map(Cow::into_owned)
@@ -85,14 +90,18 @@ impl<'a> Json<'a> {
         if self.nodes.is_empty() {
             self.pick_by_scanning(&names, &mut found);
         } else if self.is_object() {
-            let mut at = 1;
-            while let Some([key, value]) = self.nodes.get(at..).and_then(<[Node]>::first_chunk) {
-                let base = self.nodes[0].start;
-                let name = &self.raw[(key.start - base + 1) as usize..(key.end - base - 1) as usize];
-                if let Some(place) = names.iter().position(|wanted| same_bytes(wanted.as_bytes(), name)) {
-                    found[place] = self.child(at + 1);
+            // Most keys are ruled out by their length alone.
+            let lengths = names.iter().fold(0, |lengths, name| lengths | 1_u32.wrapping_shl(name.len() as u32 + 2));
+            let (base, mut at) = (self.nodes[0].start, 1);
+            while at + 1 < self.nodes.len() {
+                let key = self.nodes[at];
+                if lengths.wrapping_shr(key.end - key.start) & 1 == 1 {
+                    let name = &self.raw[(key.start - base + 1) as usize..(key.end - base - 1) as usize];
+                    if let Some(place) = names.iter().position(|wanted| same_bytes(wanted.as_bytes(), name)) {
+                        found[place] = self.child(at + 1);
+                    }
                 }
-                at += 1 + value.size as usize;
+                at += 1 + self.nodes[at + 1].size as usize;
             }
         }
         found
@@ -151,10 +160,21 @@ impl<'a> Json<'a> {
 /// Longer than any path or id.
 const MAX_WORD: usize = 4096;
 
-/// `==` calls `memcmp`, which costs more in wasm than the few bytes of a key do.
+/// `==` calls `memcmp`. Most keys are short enough to compare by their two ends.
 #[inline(always)]
 fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+    #[inline(always)]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => same_ends::<2>(a, b),
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            17..=32 => same_ends::<8>(&a[..16], &b[..16]) && same_ends::<8>(&a[a.len() - 16..], &b[a.len() - 16..]),
+            _ => a == b,
+        }
 }
 
 /// The items of an array, or the keys and values of an object in turn.

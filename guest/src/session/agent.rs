@@ -45,8 +45,13 @@ impl Agent {
 
     /// When it last wrote: by its lines, or by its file where the line that matters has no time.
     pub fn last_active(&self) -> Time {
+        /// A line that is this much later than its own file comes from a wrong clock.
+        const SKEW_MILLIS: u64 = 24 * 3600 * 1000;
         let activity = &self.thread().activity;
-        self.thread().last_time.filter(|_| activity.line == 0 || activity.time.is_some()).unwrap_or(self.modified)
+        let is_usable = |time: &Time| {
+            (activity.line == 0 || activity.time.is_some()) && time.millis_since(self.modified) < SKEW_MILLIS
+        };
+        self.thread().last_time.filter(is_usable).unwrap_or(self.modified)
     }
 }
 

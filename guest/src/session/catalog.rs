@@ -94,3 +94,9 @@ pub fn logs_under(files: &dyn Files, top: &str, enter: &dyn Fn(&str) -> bool, no
     logs.sort_unstable();
     logs
 }
+
+/// The paths of the folders in `folder`; none if it cannot be read.
+pub fn folders_in(files: &dyn Files, folder: &str) -> Vec<String> {
+    let folders = files.list(folder).unwrap_or_default().into_iter().filter(|(_, kind)| *kind == Kind::Folder);
+    folders.map(|(name, _)| path::join(folder, &name)).collect()
+}

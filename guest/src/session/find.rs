@@ -1,6 +1,7 @@
 //! From a path or an id to a log.
 
 use super::Reader;
+use super::catalog::folders_in;
 use crate::layout::{self, LogName, TaskOutput};
 use crate::prelude::*;
 use crate::transcript::Detail;
@@ -53,7 +54,7 @@ impl Reader<'_> {
         if let Some((session, _)) = name.rsplit_once('@').filter(|(_, line)| line.parse::<u64>().is_ok()) {
             return Ok(Found::Within { log: self.find_log(session)?, agent: name.to_owned() });
         }
-        if let Some(found) = self.find_id(name) {
+        if let Some(found) = self.find_in_projects(name).or_else(|| self.find_id(name)) {
             return Ok(found);
         }
         let whole_id = self.complete(name)?;
@@ -76,6 +77,16 @@ impl Reader<'_> {
                 output.agent
             ))
         })
+    }
+
+    /// Where Claude Code puts a session, which takes a look at each project and not at each log.
+    fn find_in_projects(&mut self, id: &str) -> Option<Found> {
+        let name = format!("{id}.jsonl");
+        matches!(LogName::of(&name), LogName::Session(_)).then_some(())?;
+        let projects = self.files.roots().into_iter().flat_map(|root| folders_in(self.files, root));
+        let logs = projects.map(|project| path::join(&project, &name));
+        let logs = self.newest_first(logs.filter(|log| self.files.stat(log).is_ok()).collect());
+        Some(Found::Session { id: id.to_owned(), folder: path::split(logs.first()?).0.to_owned(), logs })
     }
 
     /// By a whole id: in names first, then in the starts of the logs whose names give none.

@@ -1,12 +1,11 @@
 //! Which logs belong to a session, in every layout, found without reading the others.
 
 use super::Reader;
-use super::catalog::{logs_under, outermost_roots};
+use super::catalog::{folders_in, logs_under, outermost_roots};
 use super::find::Found;
 use crate::layout::{self, LogName, SUBAGENTS};
 use crate::path;
 use crate::prelude::*;
-use crate::source::Kind;
 use crate::time::Time;
 use crate::transcript::Detail;
 
@@ -86,10 +85,8 @@ impl Reader<'_> {
             return logs;
         }
         // A move into a worktree leaves some of a session's subagents under another project.
-        let projects = path::split(&owner.folder).0;
         let others =
-            self.files.list(projects).unwrap_or_default().into_iter().filter(|(_, kind)| *kind == Kind::Folder);
-        let others = others.map(|(name, _)| path::join(projects, &name)).filter(|project| *project != owner.folder);
+            folders_in(self.files, path::split(&owner.folder).0).into_iter().filter(|other| *other != owner.folder);
         for project in others.chain([owner.folder.clone()]) {
             let folder = path::join(&project, &format!("{}/{SUBAGENTS}", owner.session));
             let found = logs_under(self.files, &folder, &|_| true, &mut self.notes);

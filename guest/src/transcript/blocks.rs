@@ -1,6 +1,6 @@
 //! What entered one agent's context window, in order, and where the window was measured.
 
-use super::{At, CallRecord};
+use super::{At, CallRecord, Measurement};
 use crate::event::{Body, Event, Origin, Status};
 use crate::prelude::*;
 use crate::words;
@@ -42,8 +42,8 @@ pub struct Block {
     pub media: u64,
     pub line: u64,
     pub status: Option<Status>,
-    /// On a response's first block: the size of the window that the model was sent.
-    pub window_before: Option<u64>,
+    /// Set on a response's first block.
+    pub measured: Option<Measurement>,
 }
 
 #[derive(Default)]
@@ -62,8 +62,8 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    /// `call` is the call that the event begins or ends; `window` is set by a response's first usage.
-    pub(super) fn apply(&mut self, at: At, event: &Event, call: Option<&CallRecord>, window: Option<u64>) {
+    /// `call` is the call that the event begins or ends; `measured` is set by a response's first usage.
+    pub(super) fn apply(&mut self, at: At, event: &Event, call: Option<&CallRecord>, measured: Option<Measurement>) {
         let block = |category, label: Cow<'static, str>, (chars, media)| Block {
             category,
             label,
@@ -71,7 +71,7 @@ impl Blocks {
             media,
             line: at.place.line,
             status: None,
-            window_before: None,
+            measured: None,
         };
         match event {
             Event::Prompt(body) => {
@@ -108,10 +108,11 @@ impl Blocks {
                     ..block(Category::ToolResult, label, result.body.size())
                 });
             }
-            Event::Usage(_) if window.is_none() && self.list.last().is_none_or(|last| last.line != at.place.line) => {}
+            Event::Usage(_) if measured.is_none() && self.list.last().is_none_or(|last| last.line != at.place.line) => {
+            }
             Event::Usage(_) => {
                 if let Some(first) = self.unmeasured.take() {
-                    self.list[first].window_before = window.filter(|tokens| *tokens > 0);
+                    self.list[first].measured = measured.filter(|measured| measured.window > 0);
                 }
             }
             Event::Compaction => {

@@ -24,6 +24,14 @@ pub struct Response {
     pub purpose: Purpose,
 }
 
+/// The size of the window that a response was sent.
+#[derive(Clone, Copy)]
+pub struct Measurement {
+    pub window: u64,
+    /// An index into the responses.
+    pub response: usize,
+}
+
 #[derive(Default)]
 pub struct Ledger {
     pub responses: Vec<Response>,
@@ -52,8 +60,8 @@ struct ThreadState {
 }
 
 impl Ledger {
-    /// Returns the size of the window if the event is the first usage of a response in the conversation.
-    pub fn apply(&mut self, at: At, line_key: Key, event: &Event, model: &mut String) -> Option<u64> {
+    /// Returns a measurement if the event is the first usage of a response in the conversation.
+    pub fn apply(&mut self, at: At, line_key: Key, event: &Event, model: &mut String) -> Option<Measurement> {
         if self.threads.len() <= at.thread {
             self.threads.resize(at.thread + 1, ThreadState::default());
         }
@@ -73,7 +81,7 @@ impl Ledger {
         None
     }
 
-    fn charge(&mut self, at: At, line_key: Key, usage: &Usage, current_model: &mut String) -> Option<u64> {
+    fn charge(&mut self, at: At, line_key: Key, usage: &Usage, current_model: &mut String) -> Option<Measurement> {
         let state = self.threads[at.thread];
         let is_conversation = usage.purpose == Purpose::Conversation;
         let key = match usage.id {
@@ -115,7 +123,7 @@ impl Ledger {
             ..Response::new(key, model, at, usage.purpose)
         };
         self.add(response, usage.tokens);
-        is_conversation.then_some(usage.context)
+        is_conversation.then_some(Measurement { window: usage.context, response: self.responses.len() - 1 })
     }
 
     /// Adds what the client's own total for a model holds beyond the responses in the log.

@@ -10,7 +10,7 @@ mod likeness;
 pub use activity::{Activity, Last, Told};
 pub use blocks::{Block, Blocks, Category};
 pub use calls::{CallRecord, Calls};
-pub use ledger::{Ledger, Response};
+pub use ledger::{Ledger, Measurement, Response};
 
 use self::lanes::Lanes;
 use crate::event::{Envelope, Event, Origin};
@@ -229,15 +229,14 @@ impl Identity {
     fn note(&mut self, envelope: &Envelope, format: &'static str) {
         /// More would be a concatenation of logs, and no history.
         const MAX_SESSIONS: usize = 16;
-        let session = envelope.session.word();
         if self.sessions.is_empty() {
             self.format = format;
         }
-        if !session.is_empty()
-            && self.sessions.len() < MAX_SESSIONS
-            && !self.sessions.iter().any(|known| *known == session)
+        if self.sessions.len() < MAX_SESSIONS
+            && !self.sessions.last().is_some_and(|last| envelope.session.is_spelled(last))
         {
-            self.sessions.push(session.into_owned());
+            let session = envelope.session.string().filter(|session| !self.sessions.contains(session));
+            self.sessions.extend(session);
         }
         if self.cwd.is_none() {
             self.cwd = envelope.cwd.string();
@@ -255,7 +254,7 @@ impl Thread {
             self.first_time = Some(self.first_time.map_or(time, |first| first.min(time)));
             self.last_time = self.last_time.max(Some(time));
         }
-        if envelope.cwd.text().is_some_and(|cwd| cwd.raw() != self.cwd.as_bytes()) {
+        if envelope.cwd.text().is_some() && !envelope.cwd.is_spelled(&self.cwd) {
             self.cwd = envelope.cwd.word().into_owned();
         }
     }

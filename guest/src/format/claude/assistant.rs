@@ -23,8 +23,14 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         return;
     }
     if usage.is_object() {
-        let id = response_id(id.key(), request.key().or(stream_request.key()), tokens(usage));
-        charge(id, model, usage, stop_reason.text().is_some(), emit);
+        let tokens = tokens(usage);
+        let id = response_id(id.key(), request.key().or(stream_request.key()), tokens);
+        let (context, is_final) = (tokens.sent(), stop_reason.text().is_some());
+        charge(
+            Usage { id, model, tokens, context, is_final, fast: false, purpose: Purpose::Conversation },
+            usage,
+            emit,
+        );
     }
     match &*stop_reason.word() {
         "" => {}
@@ -67,20 +73,12 @@ fn response_id(message: Option<Key>, request: Option<Key>, tokens: Tokens) -> Re
 }
 
 /// The top level adds up the model's own iterations. An advisor's come on top, at its own price.
-fn charge<'a>(id: ResponseId, model: Json<'a>, usage: Json<'a>, is_final: bool, emit: Emit<'_, 'a>) {
+fn charge<'a>(own: Usage<'a>, usage: Json<'a>, emit: Emit<'_, 'a>) {
     let [speed, iterations] = usage.pick(["speed", "iterations"]);
-    let own = iterations.items().filter(|step| matches!(&*step.get("type").word(), "message" | "fallback_message"));
-    let context = own.last().map(tokens).filter(|last| last.sent() > 0).unwrap_or_else(|| tokens(usage)).sent();
-    let fast = speed.word() == "fast";
-    emit(Event::Usage(Usage {
-        id,
-        model,
-        tokens: tokens(usage),
-        context,
-        is_final,
-        fast,
-        purpose: Purpose::Conversation,
-    }));
+    let steps = iterations.items().filter(|step| matches!(&*step.get("type").word(), "message" | "fallback_message"));
+    let context = steps.last().map(|last| tokens(last).sent()).filter(|sent| *sent > 0).unwrap_or(own.context);
+    let id = own.id;
+    emit(Event::Usage(Usage { context, fast: speed.is_spelled("fast"), ..own }));
 
     let advisors = iterations.items().filter(|step| step.get("type").word() == "advisor_message");
     for (number, step) in (1..).zip(advisors) {

@@ -140,8 +140,8 @@ pub fn verdict(status: &str) -> Option<Verdict> {
 fn kind_of_error(body: &Body, line: Json) -> Status {
     let start = body.start(300);
     let start = start.trim_start().trim_start_matches("<tool_use_error>");
-    let [denial, ended] = line.pick(["toolDenialKind", "toolCallEnded"]).map(Json::word);
-    if REFUSAL_STARTS.iter().any(|refusal| start.starts_with(refusal)) {
+    let [denial, ended, version] = line.pick(["toolDenialKind", "toolCallEnded", "version"]).map(Json::word);
+    if REFUSAL_STARTS.iter().any(|refusal| start.starts_with(refusal)) || is_typed_refusal(start, &version) {
         Status::Denied
     } else if CANCELLATION_STARTS.iter().any(|marker| start.starts_with(marker))
         || denial == "interrupted"
@@ -155,6 +155,32 @@ fn kind_of_error(body: &Body, line: Json) -> Status {
     } else {
         Status::Error
     }
+}
+
+/// Early in 2.0, the reason that a person typed for a refusal was the whole result. It is told from a
+/// program's output by being one line of prose with none of the marks of an error.
+fn is_typed_refusal(text: &str, version: &str) -> bool {
+    const MARKS: [&str; 12] = [
+        "\n",
+        ": ",
+        "error",
+        "fail",
+        "not ",
+        "cannot",
+        "no such",
+        "denied",
+        "invalid",
+        "exit code",
+        "timed out",
+        "exceeds",
+    ];
+    let is_early =
+        version.strip_prefix("2.0.").and_then(|patch| patch.parse::<u32>().ok()).is_some_and(|patch| patch < 37);
+    let text = text.to_lowercase();
+    is_early
+        && text.split(' ').count() >= 3
+        && !text.ends_with("</tool_use_error>")
+        && !MARKS.iter().any(|mark| text.contains(mark))
 }
 
 /// A subagent's own log has no structured copy of a result, so the text has to serve there.

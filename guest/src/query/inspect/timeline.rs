@@ -100,7 +100,7 @@ fn of_transcript(session: &Session, view: &TimelineView) -> Result<Timeline> {
     let phases = thread.blocks.compactions.len() as u32 + 1;
     let phase = chosen_phase(view, phases)?;
     Ok(Timeline {
-        blocks: window::sized_blocks(&thread.blocks, phase as usize - 1),
+        blocks: window::sized_blocks(&thread.blocks, &agent.log.ledger, phase as usize - 1),
         phase,
         phases,
         model: thread.model.clone(),

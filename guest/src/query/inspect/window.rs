@@ -1,29 +1,34 @@
 //! Sizing the blocks of one window, so that their running total meets what the log measured.
 //!
-//! Each response says how large the window was that it was sent. Between two responses the blocks
-//! share the difference: estimates shrink to fit it, and what they leave is a block of its own.
+//! Each response says how large the window was that it was sent, and how much it wrote itself. Between
+//! two responses the blocks share the difference: estimates shrink to fit it, and what they leave is a block of its own.
 
 use crate::prelude::*;
-use crate::transcript::{Block, Blocks, Category};
+use crate::transcript::{Block, Blocks, Category, Ledger};
 use crate::wit::inspect::ContextBlock;
 
-const CHARS_PER_TOKEN: u64 = 4;
+/// Code and tool output are denser than prose.
+const CHARS_PER_TOKEN_OF_PROSE: u64 = 4;
+const CHARS_PER_TOKEN_OF_CODE: u64 = 3;
 
 /// About a screenshot's worth. The log does not give an image's size in pixels.
 const TOKENS_PER_IMAGE: u64 = 1500;
 
 /// The blocks of a phase (from 0), with estimates and running totals.
-pub fn sized_blocks(blocks: &Blocks, phase: usize) -> Vec<ContextBlock> {
+pub fn sized_blocks(blocks: &Blocks, ledger: &Ledger, phase: usize) -> Vec<ContextBlock> {
     let start = phase.checked_sub(1).map_or(0, |before| blocks.compactions[before]);
     let end = blocks.compactions.get(phase).copied().unwrap_or(blocks.list.len());
     let preamble = [Category::System, Category::Tools].into_iter().filter_map(|category| {
         blocks.preambles.iter().rev().find(|(written_in, block)| *written_in <= phase && block.category == category)
     });
-    let mut window = Window { rows: preamble.map(|(_, block)| row(block, None)).collect(), settled: 0, measured: None };
-    let mut responses = blocks.list[..start].iter().filter(|block| block.window_before.is_some()).count() as u32;
+    let mut window =
+        Window { rows: preamble.map(|(_, block)| row(block, None)).collect(), settled: 0, measured: None, output: 0 };
+    let mut responses = blocks.list[..start].iter().filter(|block| block.measured.is_some()).count() as u32;
     for block in &blocks.list[start..end] {
-        if let Some(tokens) = block.window_before {
-            window.settle(tokens);
+        if let Some(measured) = block.measured {
+            window.credit_output();
+            window.settle(measured.window);
+            window.output = ledger.responses[measured.response].tokens.output;
             responses += 1;
         }
         let turn = match block.category {
@@ -33,6 +38,7 @@ pub fn sized_blocks(blocks: &Blocks, phase: usize) -> Vec<ContextBlock> {
         };
         window.rows.push(row(block, turn));
     }
+    window.credit_output();
     window.accumulate();
     window.rows
 }
@@ -46,14 +52,33 @@ struct Window {
     /// How many rows lie before the last measurement, and that measurement.
     settled: usize,
     measured: Option<u64>,
+    /// What the last response wrote.
+    output: u64,
 }
 
 impl Window {
+    /// Where the last response wrote more than its blocks show, the rest is thinking that the log
+    /// leaves out, or else the estimates were low.
+    fn credit_output(&mut self) {
+        let is = |row: &ContextBlock, categories: &[Category]| {
+            categories.iter().any(|category| category.name() == row.category)
+        };
+        let written = [Category::Thinking, Category::Reasoning, Category::ToolCall, Category::Answer];
+        let mut own: Vec<_> = self.rows[self.settled..].iter_mut().filter(|row| is(row, &written)).collect();
+        let estimated = sum(own.iter().map(|row| &**row));
+        match own.iter_mut().find(|row| is(row, &[Category::Thinking])) {
+            _ if self.output <= estimated => {}
+            Some(thinking) => thinking.token_estimate += self.output - estimated,
+            None if estimated > 0 => scale(own, estimated, self.output),
+            None => {}
+        }
+    }
+
     /// Makes the running total after the rows so far equal `tokens`.
     fn settle(&mut self, tokens: u64) {
         let before = self.measured.unwrap_or(0);
         let fresh = &mut self.rows[self.settled..];
-        let estimated: u64 = fresh.iter().map(|row| row.token_estimate).sum();
+        let estimated = sum(&*fresh);
         match tokens.checked_sub(before) {
             Some(growth) if growth < estimated => scale(fresh, estimated, growth),
             Some(growth) if growth > estimated => {
@@ -85,17 +110,23 @@ impl Window {
     }
 }
 
-/// Shrinks estimates that add up to `from`, so that they add up to exactly `to`.
-fn scale(rows: &mut [ContextBlock], from: u64, to: u64) {
+fn sum<'a>(rows: impl IntoIterator<Item = &'a ContextBlock>) -> u64 {
+    rows.into_iter().fold(0, |sum, row| row.token_estimate.saturating_add(sum))
+}
+
+/// Makes estimates that add up to `from` add up to exactly `to`.
+fn scale<'a>(rows: impl IntoIterator<Item = &'a mut ContextBlock>, from: u64, to: u64) {
     let (mut seen, mut given) = (0, 0);
     for row in rows {
-        seen += row.token_estimate;
+        seen = row.token_estimate.saturating_add(seen);
         row.token_estimate = (u128::from(seen) * u128::from(to) / u128::from(from)) as u64 - given;
         given += row.token_estimate;
     }
 }
 
 fn row(block: &Block, turn_n: Option<u32>) -> ContextBlock {
+    let is_code = matches!(block.category, Category::Tools | Category::ToolCall | Category::ToolResult);
+    let chars_per_token = if is_code { CHARS_PER_TOKEN_OF_CODE } else { CHARS_PER_TOKEN_OF_PROSE };
     ContextBlock {
         category: block.category.name().into(),
         char_count: block.chars,
@@ -103,7 +134,7 @@ fn row(block: &Block, turn_n: Option<u32>) -> ContextBlock {
         status: block.status.map(|status| status.name().into()),
         visible: is_visible(block.category.name()),
         line: Some(block.line),
-        ..remark(block.label.to_string(), block.chars.div_ceil(CHARS_PER_TOKEN) + block.media * TOKENS_PER_IMAGE)
+        ..remark(block.label.to_string(), block.chars.div_ceil(chars_per_token) + block.media * TOKENS_PER_IMAGE)
     }
 }
 

@@ -155,7 +155,9 @@ impl Case<'_> {
             Last::Text if self.is_silent() && !has_open_call => {
                 Some(format!("inferred: it ends on text with no stop reason, {} ago", spoken(self.idle())))
             }
-            Last::Nothing if self.agent.id == MAIN && self.is_silent() => Some("no turn was ever begun".into()),
+            Last::Nothing if self.agent.id == MAIN && self.is_silent() => {
+                Some("inferred: its log is silent, and holds no message to or from the model".into())
+            }
             _ => None,
         }
     }

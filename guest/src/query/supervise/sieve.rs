@@ -18,6 +18,10 @@ const CASE: u8 = 0x20;
 /// Long enough to be rare, and short enough to bound the work at each candidate.
 const MAX_FRAGMENT_CHARS: usize = 32;
 
+/// The two rare bytes are taken from this much of the fragment, so that one window holds all that a step loads.
+const REACH: usize = 32;
+const WINDOW: usize = 64 + REACH;
+
 const ESCAPE_LENGTH: usize = 6;
 
 pub struct Sieve {
@@ -41,7 +45,7 @@ impl Sieve {
             literals.iter().flat_map(|literal| literal.split(|c| !is_written_as_is(c))).max_by_key(|run| run.len())?;
         let fragment = crate::words::start(fragment, MAX_FRAGMENT_CHARS).to_ascii_lowercase();
         let rarity = |byte: u8| BY_FREQUENCY.iter().position(|common| *common == byte).unwrap_or(BY_FREQUENCY.len());
-        let mut places: Vec<usize> = (0..fragment.len()).collect();
+        let mut places: Vec<usize> = (0..fragment.len().min(REACH)).collect();
         places.sort_by_key(|place| core::cmp::Reverse(rarity(fragment.as_bytes()[*place])));
         let rare = [*places.first()?, *places.get(1).unwrap_or(&places[0])];
         Some(Self { units: fragment.encode_utf16().collect(), fragment: fragment.into_bytes(), rare })
@@ -53,16 +57,31 @@ impl Sieve {
     }
 
     pub fn may_match(&self, bytes: &[u8]) -> bool {
-        let [first, second] = self.rare;
-        let is_rare = |lanes: Lanes, place: usize| lanes.or(Lanes::splat(CASE)).is(self.fragment[place] | CASE);
-        (0..bytes.len()).step_by(64).any(|at| {
-            let [firsts, seconds, here, next] = [first, second, 0, 1].map(|shift| simd::load::<4>(bytes, at + shift));
+        let [first, second] = self.rare.map(|place| place % REACH);
+        let [first_byte, second_byte] = [first, second].map(|place| Lanes::splat(self.fragment[place] | CASE));
+        let (case, mut at) = (Lanes::splat(CASE), 0);
+        while let Some(rest @ [_, ..]) = bytes.get(at..) {
+            let padded;
+            let window: &[u8; WINDOW] = match rest.first_chunk() {
+                Some(window) => window,
+                None => {
+                    padded = simd::padded(rest, 0);
+                    &padded
+                }
+            };
             let hits: [Lanes; 4] = core::array::from_fn(|n| {
-                is_rare(firsts[n], first).and(is_rare(seconds[n], second)).or(here[n].is(b'\\').and(next[n].is(b'u')))
+                let shifted = |by: usize| simd::load::<1>(window, n * simd::WIDTH + by)[0];
+                let pair = shifted(first).or(case).equals(first_byte).and(shifted(second).or(case).equals(second_byte));
+                pair.or(shifted(0).is(b'\\').and(shifted(1).is(b'u')))
             });
-            hits[0].or(hits[1]).or(hits[2]).or(hits[3]).bits() != 0
-                && self.confirm(&bytes[at..], simd::mask(hits, |hit| hit))
-        })
+            if hits[0].or(hits[1]).or(hits[2]).or(hits[3]).bits() != 0
+                && self.confirm(rest, simd::mask(hits, |hit| hit))
+            {
+                return true;
+            }
+            at += 64;
+        }
+        false
     }
 
     #[inline(always)]
