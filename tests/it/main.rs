@@ -1,6 +1,23 @@
 //! The real binary and the real component, driven as users drive them.
 
+mod cli;
+mod codex;
+mod context;
+mod cost;
 mod http;
+mod limits;
+mod live;
+mod mcp;
+mod paths;
+mod problems;
+mod reading;
+mod sandbox;
+mod scanner;
+mod search;
+mod sessions;
+mod states;
 mod store;
-#[allow(dead_code)]
 mod support;
+mod tail;
+mod tokens;
+mod waiting;

@@ -1,6 +1,7 @@
 //! What the tests share: a private home folder, a client for `subwatch mcp`, and builders for log lines.
 
 pub mod claude;
+pub mod json_cases;
 mod server;
 
 use std::fs;
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use server::Server;
 use subwatch::Sandbox;
 use tempfile::TempDir;
@@ -21,10 +22,20 @@ const CACHE: &str = env!("CARGO_TARGET_TMPDIR");
 
 /// The sandbox as a library. Making it fills the cache, so that the binaries need not each compile.
 pub static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| {
-    let sandbox = Sandbox::builder().cache_folder(Path::new(CACHE).join("subwatch")).build();
+    let sandbox = cached_sandbox();
     sandbox.prepare().unwrap();
     sandbox
 });
+
+fn cached_sandbox() -> Sandbox {
+    Sandbox::builder().cache_folder(Path::new(CACHE).join("subwatch")).build()
+}
+
+/// A sandbox whose instance no other test takes.
+pub fn own_sandbox() -> Sandbox {
+    LazyLock::force(&SANDBOX);
+    cached_sandbox()
+}
 
 /// A home folder of its own, so that no test sees this machine's logs.
 pub struct Home {
@@ -126,4 +137,33 @@ pub fn assert_like(actual: &Value, expected: Value) {
         }
     }
     assert!(is_like(actual, &expected), "\nexpected {expected}\n     got {:.3000}", actual.to_string());
+}
+
+/// `[[line, [text, …]], …]` for every entry of a log.
+#[track_caller]
+pub fn texts(server: &mut Server, path: impl AsRef<Path>) -> Value {
+    let reply = server.call("get_last_status", json!({"path": path.as_ref(), "count": 1000}));
+    reply["entries"].as_array().unwrap().iter().map(|entry| json!([entry["line"], entry["texts"]])).collect()
+}
+
+/// `{agent id: state}` for a session.
+#[track_caller]
+pub fn states(server: &mut Server, session: &str) -> Value {
+    let agents = server.all_rows("get_agent_states", "agents", json!({"session_id": session}));
+    agents
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|agent| (agent["agent_id"].as_str().unwrap(), agent["state"].clone()))
+        .collect()
+}
+
+pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn zstd(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    ruzstd::encoding::compress_to_vec(bytes.as_ref(), ruzstd::encoding::CompressionLevel::Fastest)
 }

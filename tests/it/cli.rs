@@ -1,0 +1,125 @@
+//! The commands, as a person sees them.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use serde_json::Value;
+use serde_json::json;
+
+use crate::support::claude::*;
+use crate::support::*;
+
+fn on_fixtures(command: &str) -> String {
+    Home::new().printed(&[command.split(' ').collect(), vec!["--root", FIXTURES]].concat())
+}
+
+#[test]
+fn status_and_tools_are_readable() {
+    let status = "line 3  2026-03-02 09:00:19\n  A token bucket for each API key fits best here.\n\n";
+    assert!(on_fixtures("status a5d0c0de5d0c0de01").starts_with(status), "{}", on_fixtures("status a5d0c0de5d0c0de01"));
+    assert!(
+        on_fixtures("tools a5d0c0de5d0c0de01 -n 1").contains("  Bash\n    command: pytest tests/test_limiter.py -q\n")
+    );
+}
+
+#[test]
+fn every_report_shows_its_point() {
+    for (command, words) in [
+        ("agents 5d0c0de5 --stall-seconds 1e12", "├─● looping  a5d0c0de5d0c0de02  Fix the tests"),
+        ("line a5d0c0de5d0c0de02 7", "FAILED test_burst"),
+        ("problems 5d0c0de5", "failed 4 times"),
+        ("files 5d0c0de5", "/home/dev/orchard/schema.sql ?"),
+        ("search retry-after --kinds text", "429 with Retry-After"),
+        ("sessions", "Bump the version to 1.3.0."),
+        ("metrics 5d0c0de5", "Migrate the quota table"),
+        ("tokens 019c0de5", "8,900"),
+        ("tool-metrics", "apply_patch"),
+        ("trace 5d0c0de5 --status pending", "psql orchard"),
+        ("cost", "2026-03-02"),
+        ("context 5d0c0de5", "Read /home/dev/orchard/src/router.py"),
+        ("completions zsh", "--after-line"),
+    ] {
+        let printed = on_fixtures(command);
+        assert!(printed.contains(words), "{command}:\n{printed}");
+    }
+}
+
+#[test]
+fn json_is_the_tools_reply() {
+    let over_mcp = Home::new()
+        .server_with(&["--root", FIXTURES])
+        .call("get_agent_trace", json!({"session_id": "5d0c0de5", "tool": "Bash"}));
+    assert_eq!(on_fixtures("trace 5d0c0de5 --tool Bash --json").parse::<Value>().unwrap(), over_mcp);
+}
+
+#[test]
+fn naming_a_file_grants_its_folder() {
+    let home = Home::new();
+    let log = home.write("elsewhere/run.jsonl", jsonl(&[says("hello")]));
+    std::os::unix::fs::symlink(&log, home.path.join("link")).unwrap();
+    for name in ["elsewhere/run.jsonl", "./link", "link", log.to_str().unwrap()] {
+        assert!(home.printed(&["status", name]).contains("hello"), "{name}");
+    }
+}
+
+#[test]
+fn log_text_never_controls_the_terminal() {
+    let home = Home::new();
+    let nasty = "a\x1b]0;title\x07\u{9b}2J\u{202e}\rNEEDLE";
+    home.session(&[
+        user(nasty),
+        says(nasty).with(json!({"message": {"model": nasty}, "timestamp": nasty})),
+        calls("t", nasty, json!({nasty: nasty})),
+        failure("t", nasty),
+    ]);
+    for command in ["status", "tools", "agents", "problems", "metrics", "trace", "tool-metrics", "cost", "context"] {
+        for flags in [&[][..], &["--json"]] {
+            let output =
+                home.command().env("CLICOLOR_FORCE", "1").args([command, SESSION]).args(flags).output().unwrap();
+            let printed = String::from_utf8(output.stdout).unwrap();
+            assert!(
+                printed.contains("NEEDLE") && !printed.contains("\x1b]") && !printed.contains(['\x07', '\u{9b}', '\r']),
+                "{command}: {printed:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_exit_status_tells_an_error_from_wrong_usage() {
+    let home = Home::new();
+    home.write("bad.jsonl", "oops\n");
+    let error = home.run(&["status", "bad.jsonl"]);
+    let message = String::from_utf8(error.stderr).unwrap();
+    assert_eq!((error.status.code(), error.stdout.len()), (Some(1), 0));
+    assert!(
+        message.starts_with("malformed-line: ")
+            && message.contains("--after-line 1")
+            && message.contains("--skip-malformed"),
+        "{message}"
+    );
+    for usage in [&["status"][..], &["status", "bad.jsonl", "-n", "x"], &["nonsense"], &[]] {
+        assert_eq!(home.run(usage).status.code(), Some(2), "{usage:?}");
+    }
+}
+
+#[test]
+fn follow_prints_each_change_once() {
+    let home = Home::new();
+    let path = home.session(&[user("go"), says("first")]);
+    for (command, list, field, added, expected) in [
+        ("status", "entries", "texts", says("second"), [json!([["first"]]), json!([["second"]])]),
+        ("agents", "agents", "state", answers("done"), [json!(["working"]), json!(["finished"])]),
+    ] {
+        let mut follower =
+            home.command().args([command, SESSION, "--follow", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(follower.stdout.take().unwrap()).lines();
+        let mut next = || column(&lines.next().unwrap().unwrap().parse::<Value>().unwrap()[list], field);
+        let before = next();
+        append(&path, jsonl(&[added]));
+        let after = next();
+        follower.kill().unwrap();
+        follower.wait().unwrap();
+        assert_eq!([before, after], expected);
+    }
+}
