@@ -1,0 +1,27 @@
+# Benchmarks; docs/performance.md has the method. They read /proc, so they need Linux.
+
+# A folder with projects/, one/10mb.jsonl and one/1gb.jsonl. If it has none, logs are generated there.
+CORPUS ?= target/bench/corpus
+BASELINE ?= bench/plain_python.py
+
+CCUSAGE := $(TOOLS)/ccusage-20.0.24/ccusage
+RIPGREP := $(or $(shell command -v rg),$(TOOLS)/ripgrep/bin/rg)
+
+.PHONY: bench bench-scale bench-soak
+
+bench: build $(TOOLS)/python/installed $(CCUSAGE) $(RIPGREP)
+	$(PYTHON) bench/speed.py --corpus $(CORPUS) --baseline $(BASELINE) --ccusage $(CCUSAGE) --ripgrep $(RIPGREP)
+
+bench-scale: build $(TOOLS)/python/installed
+	$(PYTHON) bench/scale.py
+
+bench-soak: build $(TOOLS)/python/installed
+	$(PYTHON) bench/soak.py
+
+# Its native binary, without the Node launcher.
+$(CCUSAGE):
+	npm install --silent --ignore-scripts --prefix $(@D) ccusage@20.0.24
+	install $(@D)/node_modules/@ccusage/*/bin/ccusage $@
+
+$(TOOLS)/ripgrep/bin/rg:
+	cargo install ripgrep --locked --root $(TOOLS)/ripgrep
