@@ -78,7 +78,7 @@ pub enum Command {
     Cost(inspect::CostEstimate),
     /// What fills an agent's context window.
     Context(inspect::ContextTimeline),
-    /// Store a run of your own agent loop, given as JSON on standard input, and print its session id.
+    /// Store a run of your own agent loop, from JSON on standard input.
     #[command(after_help = RECORD_EXAMPLE)]
     Record,
     /// Write or list notes on what agents have done.
@@ -96,7 +96,7 @@ pub enum Command {
     /// Manage the tokens by which other users reach `subwatch serve`.
     #[command(subcommand)]
     Token(Token),
-    /// Make the DynamoDB table that METRICS_TABLE names. SQLite needs no set-up.
+    /// Make the DynamoDB table that METRICS_TABLE names; SQLite needs no set-up.
     CreateTable,
     /// Print a script that completes commands and flags in a shell.
     #[command(after_help = "Example, in ~/.bashrc:\n  source <(subwatch completions bash)")]

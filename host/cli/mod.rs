@@ -30,6 +30,8 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(Cli { command, settings }: Cli) -> Result<(), Stop> {
+    #[cfg(unix)]
+    survive_file_size_limit();
     match command {
         Command::Status { tail, follow: true } => follow::tail(&settings, tail, LastStatus).await,
         Command::Tools { tail, follow: true } => follow::tail(&settings, tail, LastTools).await,
@@ -61,4 +63,13 @@ async fn run(Cli { command, settings }: Cli) -> Result<(), Stop> {
             output::print(&String::from_utf8_lossy(&script))
         }
     }
+}
+
+/// Under `ulimit -f`, a store that cannot grow would otherwise end the process instead of failing one write.
+#[cfg(unix)]
+fn survive_file_size_limit() {
+    use tokio::signal::unix::{SignalKind, signal};
+    const SIGXFSZ: i32 = 25;
+    // The handler stays when its listener is dropped.
+    _ = signal(SignalKind::from_raw(SIGXFSZ));
 }

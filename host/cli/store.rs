@@ -20,7 +20,9 @@ pub const RECORD_EXAMPLE: &str = r#"Example:
   echo '{"prompt": "Is the database up?", "model_id": "claude-sonnet-4-6", "loop_result": {
     "trace": [{"tool": "ping", "args": {"host": "db"}, "status": "ok"}],
     "turns": [{"input_tokens": 900, "output_tokens": 40, "latency_ms": 612.5}],
-    "input_tokens": 900, "output_tokens": 40, "total_tokens": 940, "latency_ms": 700}}' | subwatch record"#;
+    "input_tokens": 900, "output_tokens": 40, "total_tokens": 940,
+    "latency_ms": 700}}' > run.json
+  subwatch record < run.json"#;
 
 #[derive(Subcommand)]
 pub enum Journal {

@@ -10,10 +10,13 @@ const MAX_DEPTH: usize = 100;
 
 /// What an agent loop did for one prompt.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(description = "")]
 pub struct LoopResult {
     /// The tool calls, in order.
+    #[schemars(description = "")]
     pub trace: Vec<LoopCall>,
     /// The model responses, in order.
+    #[schemars(description = "")]
     pub turns: Vec<LoopTurn>,
     /// Uncached, over all turns.
     pub input_tokens: u64,

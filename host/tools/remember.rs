@@ -11,7 +11,6 @@ use crate::{LoopResult, Result};
 #[serde(deny_unknown_fields)]
 pub struct RecordSession {
     pub prompt: String,
-    /// The provider's id, which sets the price.
     pub model_id: String,
     pub loop_result: LoopResult,
 }

@@ -29,14 +29,24 @@ fn top_level(mut schema: Value, is_reply: bool) -> JsonObject {
     schema
 }
 
+/// Each byte of `tools/list` takes room in a model's context.
+fn goes_without_saying(keyword: &str, value: &Value) -> bool {
+    match keyword {
+        // That of a doc comment which only Rust readers need.
+        "description" => value == "",
+        "minimum" => value == 0,
+        "default" => value == false,
+        _ => false,
+    }
+}
+
 fn simplify(schema: &mut Value, is_reply: bool) {
     if schema["properties"].get(RAW_JSON).is_some() {
         *schema = json!({"description": "Any JSON value."});
     }
     let Value::Object(keywords) = schema else { return };
     keywords.retain(|keyword, value| !matches!(keyword.as_str(), "$schema" | "title" | "format") && !value.is_null());
-    // An empty one keeps a doc comment that only Rust readers need out of `tools/list`.
-    keywords.retain(|keyword, value| keyword != "description" || value != "");
+    keywords.retain(|keyword, value| !goes_without_saying(keyword, value));
     if let Some(Value::String(description)) = keywords.get_mut("description") {
         *description = description.replace('\n', " ");
     }
