@@ -3,6 +3,8 @@
 //! The rules live here, once. A [`Backend`] only keeps and finds what it is given.
 
 mod backend;
+#[cfg(feature = "dynamodb")]
+mod dynamodb;
 pub(crate) mod import;
 pub(crate) mod journal;
 mod loop_result;
@@ -57,6 +59,12 @@ impl Store {
                 Some(file) => Self::at(file),
                 None => refused("there is no home folder to keep the store in. Pass --db FILE."),
             },
+            #[cfg(feature = "dynamodb")]
+            "dynamodb" => match env::var("METRICS_TABLE").ok().filter(|name| !name.is_empty()) {
+                Some(name) => Self(Ok(Arc::new(dynamodb::DynamoDb::new(name)))),
+                None => refused("STORAGE_BACKEND is dynamodb, but no table is named. Set METRICS_TABLE."),
+            },
+            #[cfg(not(feature = "dynamodb"))]
             "dynamodb" => refused(
                 "STORAGE_BACKEND is dynamodb, and this subwatch was built without it. \
                  Build it with `cargo build --release --features dynamodb`, or unset STORAGE_BACKEND to use SQLite.",
