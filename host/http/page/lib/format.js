@@ -1,0 +1,56 @@
+// Numbers, times and names, for people.
+
+const whole = new Intl.NumberFormat("en");
+const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+
+/** @param {number} value */
+export const exact = (value) => whole.format(value);
+
+/** @param {number} value */
+export const compact = (value) => short.format(value);
+
+/** @param {number} value */
+export const money = (value) => (value > 0 && value < 0.01 ? `$${value.toFixed(4)}` : dollars.format(value));
+
+/** @param {number} value from 0 to 100 */
+export const percent = (value) => (value > 0 && value < 0.1 ? "<0.1%" : `${value.toFixed(value < 10 ? 1 : 0)}%`);
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${exact(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const rounded = Math.round(seconds);
+  if (rounded < 60) return `${rounded} s`;
+  if (rounded < 3600) return `${Math.floor(rounded / 60)} min`;
+  if (rounded < 48 * 3600) return `${Number((rounded / 3600).toFixed(1))} h`;
+  return `${Math.floor(rounded / 86400)} days`;
+}
+
+/** @param {number | undefined} milliseconds */
+export function latency(milliseconds) {
+  if (!milliseconds) return "";
+  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
+  return milliseconds < 60_000 ? `${(milliseconds / 1000).toFixed(1)} s` : duration(milliseconds / 1000);
+}
+
+/** @param {number} timestamp in seconds since the epoch */
+export function when(timestamp) {
+  const age = Date.now() / 1000 - timestamp;
+  if (Math.abs(age) < 60) return "just now";
+  if (age > 0 && age < 7 * 86400) return `${duration(age > 3600 ? age - (age % 3600) : age)} ago`;
+  return new Date(timestamp * 1000).toLocaleDateString("en", { dateStyle: "medium" });
+}
+
+/** @param {number} timestamp in seconds since the epoch */
+export const moment = (timestamp) => new Date(timestamp * 1000).toLocaleString();
+
+/** @param {string} path */
+export const baseName = (path) => path.split(/[/\\]/).findLast(Boolean) ?? path;
+
+/** A text with the paths in it made relative. @param {string} text @param {string | undefined} folder */
+export const within = (text, folder) => (folder && folder.length > 1 ? text.replaceAll(`${folder}/`, "") : text);
+
+/** The server's messages follow a colon. @param {string} text */
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*:? )/, (letter) => letter.toUpperCase());
