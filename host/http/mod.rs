@@ -1,13 +1,81 @@
-//! The tools over HTTP.
+//! The tools over HTTP: MCP, REST and a page.
+//!
+//! A request passes `sites` (Host and Origin), then `accounts` (its token) and `limits`, before a route sees it.
 
+mod accounts;
+mod assets;
+mod banner;
+mod connections;
+mod failure;
+mod limits;
+mod mcp;
+mod options;
+mod rest;
+mod sites;
+mod stall;
+
+use std::net::SocketAddr;
 use std::sync::Arc;
 
+use axum::http::StatusCode;
+use axum::middleware::{from_fn_with_state, map_response};
+use axum::routing::{any, get};
+use axum::{Json, Router};
+use serde_json::json;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use self::accounts::{Accounts, OwnerToken};
+use self::failure::Failure;
+pub use self::options::Options;
+use self::sites::Sites;
 use crate::tools::Toolbox;
 use crate::{ErrorKind, Result};
 
-#[derive(clap::Args)]
-pub struct Options {}
+pub async fn serve(toolbox: Arc<Toolbox>, options: Options) -> Result<()> {
+    let token = OwnerToken::from_environment()?;
+    let wanted = SocketAddr::new(options.bind, options.port);
+    let cannot_listen = |error| {
+        ErrorKind::InvalidArgument
+            .because(format!("cannot listen on {wanted}: {error}. Choose another --port or --bind."))
+    };
+    let listener = TcpListener::bind(wanted).await.map_err(cannot_listen)?;
+    let address = listener.local_addr().map_err(cannot_listen)?;
+    let interrupted = connections::interruption()
+        .map_err(|error| ErrorKind::Internal.because(format!("cannot watch for signals: {error}.")))?;
 
-pub async fn serve(_: Arc<Toolbox>, _: Options) -> Result<()> {
-    Err(ErrorKind::Internal.because("this build has no HTTP server. Use `subwatch mcp`."))
+    let loading = toolbox.clone();
+    std::thread::spawn(move || loading.sandbox.prepare());
+
+    let cancel_calls = CancellationToken::new();
+    let accounts = Accounts::new(toolbox, &token, options.max_calls, cancel_calls.clone());
+    let routes = routes(accounts, &options);
+    banner::print(address, &token);
+    connections::serve(listener, routes, &options, interrupted, cancel_calls).await;
+    Ok(())
+}
+
+fn routes(accounts: Accounts, options: &Options) -> Router {
+    // The layer that is added last runs first.
+    let private = rest::routes()
+        .route("/mcp", any(mcp::handle))
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(no_such_route)
+        .layer(from_fn_with_state(options.client_timeout, limits::admit))
+        .layer(from_fn_with_state(Arc::new(accounts), accounts::sign_in));
+    assets::routes()
+        .route("/healthz", get(async || Json(json!({"status": "ok"}))))
+        .method_not_allowed_fallback(wrong_method)
+        .merge(private)
+        .layer(from_fn_with_state(Arc::new(Sites::new(options)), sites::admit))
+        .layer(map_response(assets::with_browser_rules))
+}
+
+async fn no_such_route() -> Failure {
+    ErrorKind::NotFound.because("there is no such route. GET /api/tools lists the tools.").into()
+}
+
+async fn wrong_method() -> Failure {
+    let advice = "this route does not take that method. Use one that the Allow header names.";
+    Failure::new(StatusCode::METHOD_NOT_ALLOWED, ErrorKind::InvalidArgument.because(advice))
 }

@@ -8,7 +8,7 @@ use rmcp::service::ServerInitializeError;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::runtime::Handle;
 
-use super::Server;
+use super::{Server, mend_surrogates};
 use crate::tools::Toolbox;
 use crate::{ErrorKind, Result};
 
@@ -25,7 +25,7 @@ pub async fn serve(toolbox: Arc<Toolbox>, client_session: Option<String>) -> Res
     std::thread::spawn(move || forward_stdin(&runtime, feed));
     let failed =
         |error: &dyn std::fmt::Display| ErrorKind::Internal.because(format!("the MCP connection failed: {error}."));
-    match (Server { toolbox, client_session }).serve((requests, tokio::io::stdout())).await {
+    match (Server { toolbox, client_session, guest: None }).serve((requests, tokio::io::stdout())).await {
         Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
         // The client only looked, and left.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -42,24 +42,5 @@ fn forward_stdin(runtime: &Handle, mut feed: DuplexStream) -> std::io::Result<()
         }
         mend_surrogates(&mut line);
         runtime.block_on(feed.write_all(&line))?;
-    }
-}
-
-/// Replaces the escape of a lone surrogate with that of U+FFFD. JavaScript clients send one when
-/// they cut a string within an emoji, and serde would leave the whole request unanswered.
-fn mend_surrogates(json: &mut [u8]) {
-    let unit = |json: &[u8], at: usize| {
-        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(found) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
-        at += found;
-        match (unit(json, at), unit(json, at + 6)) {
-            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 6,
-            (Some(0xD800..0xE000), _) => json[at..at + 6].copy_from_slice(br"\ufffd"),
-            _ => {}
-        }
-        at += 2;
     }
 }

@@ -1,1 +1,8 @@
 //! `subwatch serve`.
+
+mod access;
+mod client;
+mod lifetime;
+mod limits;
+mod mcp;
+mod rest;

@@ -1,0 +1,77 @@
+//! `/mcp`: Streamable HTTP. 2026-07-28 has no sessions; the versions before it get one each.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use axum::Extension;
+use axum::extract::Request;
+use axum::http::{HeaderMap, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{
+    SessionId, SessionManager, StreamableHttpServerConfig, StreamableHttpService,
+};
+use tokio_util::sync::CancellationToken;
+
+use super::accounts::Account;
+use crate::mcp::Server;
+
+/// Clients often leave without a word, so a user's least recently used session makes room for a new one.
+const MAX_SESSIONS: usize = 256;
+
+/// How long an answer is kept for a client that lost its connection and resumes.
+const RESUMABLE_FOR: Duration = Duration::from_secs(10);
+
+pub struct Endpoint {
+    service: StreamableHttpService<Server, LocalSessionManager>,
+    sessions: Arc<LocalSessionManager>,
+    /// The least recently used first.
+    session_ids: Mutex<Vec<SessionId>>,
+}
+
+impl Endpoint {
+    pub fn new(server: Server, cancel_calls: CancellationToken) -> Self {
+        let mut sessions = LocalSessionManager::default();
+        // An agent may think for hours between two calls, and not every client recovers from an expired session.
+        sessions.session_config.keep_alive = Some(Duration::from_hours(24));
+        sessions.session_config.completed_cache_ttl = RESUMABLE_FOR;
+        let sessions = Arc::new(sessions);
+        // `sites` has checked Host and Origin, as for every route.
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_json_response(true)
+            .with_cancellation_token(cancel_calls);
+        let service = StreamableHttpService::new(move || Ok(server.clone()), sessions.clone(), config);
+        Self { service, sessions, session_ids: Mutex::default() }
+    }
+
+    async fn note_use(&self, id: SessionId) {
+        let is_open = self.sessions.has_session(&id).await.unwrap_or(false);
+        let surplus = {
+            let mut ids = self.session_ids.lock().unwrap_or_else(PoisonError::into_inner);
+            ids.retain(|known| *known != id);
+            ids.extend(is_open.then_some(id));
+            (ids.len() > MAX_SESSIONS).then(|| ids.remove(0))
+        };
+        if let Some(id) = surplus {
+            _ = self.sessions.close_session(&id).await;
+        }
+    }
+}
+
+pub async fn handle(Extension(account): Extension<Arc<Account>>, request: Request) -> Response {
+    let (sent_id, ends_session) = (session_id(request.headers()), request.method() == Method::DELETE);
+    let mut response = account.mcp.service.handle(request).await;
+    // The Python client reports rmcp's 202 as a failure.
+    if ends_session && response.status() == StatusCode::ACCEPTED {
+        *response.status_mut() = StatusCode::NO_CONTENT;
+    }
+    if let Some(id) = session_id(response.headers()).or(sent_id) {
+        account.mcp.note_use(id).await;
+    }
+    response.into_response()
+}
+
+fn session_id(headers: &HeaderMap) -> Option<SessionId> {
+    Some(headers.get("mcp-session-id")?.to_str().ok()?.into())
+}
