@@ -11,6 +11,7 @@ use serde_json::json;
 use super::args::Settings;
 use super::output::{self, Stop};
 use super::terminal::Terminal;
+use crate::mcp::mend_surrogates;
 use crate::store::journal::rfc3339;
 use crate::tools::remember::{JournalList, JournalWrite, RecordSession};
 use crate::tools::{Call, arguments};
@@ -75,6 +76,7 @@ fn session_from_stdin() -> Result<RecordSession> {
     if read.map_err(|error| invalid(format!("standard input cannot be read: {error}")))? == most {
         return Err(arguments::too_large());
     }
+    mend_surrogates(&mut json);
     let given = serde_json::from_slice(json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&json));
     arguments::parse(given.map_err(|error| invalid(format!("standard input is not a JSON object: {error}")))?)
 }

@@ -61,7 +61,6 @@ impl Toolbox {
     }
 
     /// The user that `subwatch token add` made this token for. It asks the store each time, so a revoke holds at once.
-    #[allow(dead_code, reason = "for the HTTP server")]
     pub async fn user_of_token(&self, token: &str) -> Result<Option<String>> {
         let (store, token) = (self.storage.store.clone(), token.to_owned());
         spawn_blocking(move || store.user_of_token(&token)).await.map_err(panicked)?

@@ -1,7 +1,7 @@
 //! `subwatch serve`.
 
 mod access;
-mod client;
+pub mod client;
 mod lifetime;
 mod limits;
 mod mcp;

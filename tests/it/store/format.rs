@@ -9,7 +9,8 @@ use crate::support::{assert_like, column};
 fn format_1_opens_on_sqlite() {
     let site = Site::sqlite();
     let file = site.database("old.db", include_str!("../../../fixtures/store/format-1.sql"));
-    holds_all_of_format_1(&site.with("METRICS_DB_PATH", file));
+    let token = "subwatch_17aafacd3ee3d31d5c033d3faf4b315a43877bcdcc62b7663e52e36bfd20fd73";
+    holds_all_of_format_1(&site.with("METRICS_DB_PATH", file), token);
 }
 
 #[cfg(feature = "dynamodb")]
@@ -19,10 +20,11 @@ fn format_1_opens_on_dynamodb() {
     for item in include_str!("../../../fixtures/store/format-1.dynamodb.ndjson").lines() {
         site.ask_dynamodb("PutItem", json!({"Item": item.parse::<Value>().unwrap()}));
     }
-    holds_all_of_format_1(&site);
+    holds_all_of_format_1(&site, "subwatch_37c2e438c9a4453771125b15121ae68c77453d9653aad497876786dbf4c0d072");
 }
 
-fn holds_all_of_format_1(site: &Site) {
+/// `guests_token` opens nothing but that fixture.
+fn holds_all_of_format_1(site: &Site, guests_token: &str) {
     let (mut owner, mut guest) = (site.server(), site.server_with(&["--user", "guest"]));
     assert_eq!(recent(&mut owner, "prompt"), json!(["A guest's run", "Count the crates"]));
     assert_eq!(recent(&mut guest, "prompt"), json!(["A guest's run"]));
@@ -55,6 +57,10 @@ fn holds_all_of_format_1(site: &Site) {
     assert_like(
         &site.printed(&["token", "list", "--json"]).parse::<Value>().unwrap(),
         json!({"users": [{"name": "guest"}]}),
+    );
+    assert_eq!(
+        column(&site.served().get("/api/sessions").token(guests_token).json(), "prompt"),
+        json!(["A guest's run"])
     );
 
     record(&mut owner, run("And it still takes more"));

@@ -150,8 +150,10 @@ fn totals_hold_long_turns_and_thousands_of_tools(site: &Site) {
 }
 
 fn the_command_records_standard_input(site: &Site) {
-    let id = String::from_utf8(site.run(&["record"], &format!("{:#}", run("From a pipe"))).stdout).unwrap();
+    // A byte order mark, as PowerShell writes, and half of an emoji, as JavaScript cuts one.
+    let input = format!("\u{FEFF}{:#}", run("From a pipe?")).replace('?', r"\ud83d");
+    let id = String::from_utf8(site.run(&["record"], &input).stdout).unwrap();
     let shown = site.printed(&["metrics", id.trim_end()]);
-    assert!(shown.contains("From a pipe") && shown.contains("$0.0155"), "{shown}");
+    assert!(shown.contains("From a pipe\u{FFFD}") && shown.contains("$0.0155"), "{shown}");
     site.fails(&["record"], "invalid-argument", "record --help");
 }

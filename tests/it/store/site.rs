@@ -6,6 +6,7 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::http::client::Served;
 use crate::support::claude::MODEL;
 use crate::support::{Home, Server, column};
 
@@ -41,6 +42,10 @@ impl Site {
 
     pub fn server_with(&self, flags: &[&str]) -> Server {
         Server::start(self.command().arg("mcp").args(flags))
+    }
+
+    pub fn served(&self) -> Served {
+        Served::of(self.command().args(["serve", "--port", "0"]))
     }
 
     pub fn run(&self, arguments: &[&str], input: &str) -> Output {

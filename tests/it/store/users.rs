@@ -9,6 +9,7 @@ on_each_backend!(
     a_journal_is_its_callers_alone,
     only_the_owner_sees_anothers_sessions,
     tokens_are_added_listed_and_revoked,
+    a_token_signs_its_user_in_until_it_is_revoked,
     read_only_takes_the_writing_away,
 );
 
@@ -51,6 +52,18 @@ fn tokens_are_added_listed_and_revoked(site: &Site) {
     assert_eq!(names(), json!(["bot"]));
     site.fails(&["token", "revoke", "ci"], "not-found", "token list");
     assert_ne!(site.printed(&["token", "add", "ci"]), tokens[0]);
+}
+
+fn a_token_signs_its_user_in_until_it_is_revoked(site: &Site) {
+    let served = site.served();
+    let (token, id) = (site.printed(&["token", "add", "ci"]), record(&mut site.server(), run("the owner's")));
+    let token = token.trim_end();
+    served.post("/api/sessions", run("over HTTP")).token(token).json();
+    assert_eq!(recent(&mut site.server_with(&["--user", "ci"]), "prompt"), json!(["over HTTP"]));
+    served.get(&format!("/api/sessions/{id}")).token(token).refused(403, "forbidden");
+    assert_eq!(served.get("/api/sessions").token(&format!("{token}0")).send().status, 401);
+    site.printed(&["token", "revoke", "ci"]);
+    assert_eq!(served.get("/api/sessions").token(token).send().status, 401);
 }
 
 fn read_only_takes_the_writing_away(site: &Site) {
