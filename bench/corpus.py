@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 WORDS = (
-    "the self return value file error test import def class None for in if data path result line index user name config "
-    'assert = == ( ) { } [ ] : , . "quoted" -> && string list await const let été'
+    "the self return value file error test import def class None for in if data path result line index user name "
+    'config assert = == ( ) { } [ ] : , . "quoted" -> && string list await const let été'
 ).split()
 SOURCE = random.Random(0)
 TEXT = "\n".join("    " + " ".join(SOURCE.choices(WORDS, k=SOURCE.randint(2, 12))) for _ in range(40_000))

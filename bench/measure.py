@@ -22,6 +22,10 @@ def environment(**more: str) -> dict[str, str]:
     return {"PATH": os.environ["PATH"]} | dict.fromkeys(["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], str(HOME)) | more
 
 
+def subwatch_mcp(root: Path) -> Command:
+    return [SUBWATCH, "mcp", "--root", root, "--timeout", "600"]
+
+
 class Server:
     """An MCP server on stdio."""
 
@@ -30,7 +34,7 @@ class Server:
 
     @classmethod
     def over(cls, root: Path) -> "Server":
-        return cls([SUBWATCH, "mcp", "--root", root, "--timeout", "600"])
+        return cls(subwatch_mcp(root))
 
     def __enter__(self) -> "Server":
         return self
@@ -90,7 +94,7 @@ def first_answer(server: Command, tool: str, **arguments: Any) -> Callable[[], f
 
 
 def side_by_side(*timers: Callable[[], float], rounds: int = 9) -> list[float]:
-    """The median of each. They take turns, so that a noisy moment hits all alike, after a round that warms the caches."""
+    """The median of each. They take turns, so that noise hits all alike. A first round warms the caches."""
     times = [[timer() for timer in timers] for _ in range(rounds + 1)]
     return [median(own) for own in zip(*times[1:], strict=True)]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import corpus
-from measure import REPO, SUBWATCH, Server, command, first_answer, heading, row, seconds, side_by_side, spoken
+from measure import REPO, Server, command, first_answer, heading, row, seconds, side_by_side, spoken, subwatch_mcp
 
 ABSENT_WORD = "wolpertinger"
 
@@ -20,7 +20,7 @@ def pair(work: str, peer: str, own: float, theirs: float) -> None:
 
 
 def tail(logs: Path, baseline: Path) -> None:
-    big, small, mcp = logs / "1gb.jsonl", logs / "10mb.jsonl", [SUBWATCH, "mcp", "--root", logs]
+    big, small, mcp = logs / "1gb.jsonl", logs / "10mb.jsonl", subwatch_mcp(logs)
     with Server.over(logs) as server:
         lines = server.call("get_last_status", path=big, count=5)["last_line"]
         peak = server.megabytes()
@@ -40,14 +40,14 @@ def tail(logs: Path, baseline: Path) -> None:
 
     fixture = next((REPO / "fixtures/projects").glob("*/*.jsonl"))
     starts = side_by_side(
-        first_answer([SUBWATCH, "mcp", "--root", fixture.parent], "get_last_status", path=fixture, count=5),
+        first_answer(subwatch_mcp(fixture.parent), "get_last_status", path=fixture, count=5),
         first_answer([sys.executable, baseline], "get_last_status", path=fixture, count=5),
     )
     pair("Start to first answer, small log", "a plain Python server", *starts)
 
 
 def tree(projects: Path, ccusage: Path, ripgrep: Path) -> None:
-    mcp = [SUBWATCH, "mcp", "--root", projects]
+    mcp = subwatch_mcp(projects)
     with Server.over(projects) as server:
         server.call("get_cost_estimate")
         peak = server.megabytes()

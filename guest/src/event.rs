@@ -195,6 +195,8 @@ fn placeholder(block: Json) -> String {
 
 pub struct Call<'a> {
     pub id: Option<Key>,
+    /// The id of the response that made it, where the line gives one.
+    pub response: Option<Key>,
     pub name: Text<'a>,
     pub input: Input<'a>,
     /// The format's knowledge of its tools.

@@ -77,6 +77,23 @@ mod lanes {
             Self(v128_or(self.0, other.0))
         }
 
+        #[inline(always)]
+        pub fn xor(self, other: Self) -> Self {
+            Self(v128_xor(self.0, other.0))
+        }
+
+        /// Compares as signed bytes.
+        #[inline(always)]
+        pub fn exceeds(self, other: Self) -> Self {
+            Self(i8x16_gt(self.0, other.0))
+        }
+
+        /// `then` where this comparison holds, and `otherwise` elsewhere.
+        #[inline(always)]
+        pub fn select(self, then: Self, otherwise: Self) -> Self {
+            Self(v128_bitselect(then.0, otherwise.0, self.0))
+        }
+
         /// For each index under 16, that byte of `self`.
         #[inline(always)]
         pub fn look_up(self, indexes: Self) -> Self {
@@ -117,6 +134,18 @@ mod lanes {
 
         pub fn or(self, other: Self) -> Self {
             Self(from_fn(|n| self.0[n] | other.0[n]))
+        }
+
+        pub fn xor(self, other: Self) -> Self {
+            Self(from_fn(|n| self.0[n] ^ other.0[n]))
+        }
+
+        pub fn exceeds(self, other: Self) -> Self {
+            Self(from_fn(|n| if self.0[n] as i8 > other.0[n] as i8 { 0xFF } else { 0 }))
+        }
+
+        pub fn select(self, then: Self, otherwise: Self) -> Self {
+            Self(from_fn(|n| self.0[n] & then.0[n] | !self.0[n] & otherwise.0[n]))
         }
 
         pub fn look_up(self, indexes: Self) -> Self {

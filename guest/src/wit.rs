@@ -11,6 +11,7 @@ pub mod bindings {
     });
 }
 
+pub use bindings::exports::subwatch::logs::shares;
 pub use bindings::subwatch::logs::{common, inspect, recorded, supervise, tail};
 
 impl common::Error {

@@ -61,7 +61,7 @@ impl Program {
             Ok((reply, exports)) => {
                 // Closes whatever the guest left open.
                 store.data_mut().grants = None;
-                Ok((reply, Instance { store, exports }))
+                Ok((reply, Instance { store, exports, share: None }))
             }
             Err(trap) => Err(trap.downcast().unwrap_or_else(crashed)),
         }
@@ -85,6 +85,8 @@ fn crashed(trap: wasmtime::Error) -> Error {
 pub struct Instance {
     store: Store<State>,
     exports: Subwatch,
+    /// The share of the logs that it remembers for the cost of all.
+    pub share: Option<u32>,
 }
 
 impl Instance {

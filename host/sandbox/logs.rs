@@ -128,16 +128,30 @@ impl<'a> Logs<'a> {
         self.call(|guest, store| guest.call_get_agent_trace(store, &session, self.now, filter, options))
     }
 
-    /// The cost of one session or of all, over the last `period_seconds` or ever.
+    /// The cost of one session or of all, over the last `period_seconds` or ever. That of all takes two threads.
     pub fn cost_estimate(
         self,
         session: Option<&str>,
         period_seconds: Option<f64>,
         options: Option<&InspectOptions>,
     ) -> Result<CostReply> {
-        let session = self.locate_any(session)?;
+        if let Some(session) = self.locate_any(session)? {
+            return self.call(|guest, store| {
+                guest.call_get_cost_estimate(store, Some(&session), period_seconds, self.now, options)
+            });
+        }
+        let read = |share| {
+            self.call_for(Some(share), |guest, store| {
+                guest.subwatch_logs_shares().call_read_share(store, share, 2, period_seconds, self.now)
+            })
+        };
+        let (first, second) = std::thread::scope(|scope| {
+            let second = scope.spawn(|| read(1));
+            (read(0), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let shares = [first?, second?];
         self.call(|guest, store| {
-            guest.call_get_cost_estimate(store, session.as_deref(), period_seconds, self.now, options)
+            guest.subwatch_logs_shares().call_cost_of_shares(store, &shares, period_seconds, self.now, options)
         })
     }
 
@@ -160,6 +174,15 @@ impl<'a> Logs<'a> {
         &self,
         query: impl FnOnce(&Subwatch, &mut Store<State>) -> wasmtime::Result<Result<T, GuestError>>,
     ) -> Result<T> {
+        self.call_for(None, query)
+    }
+
+    /// With a `share` of the logs, in the instance that read that share before.
+    fn call_for<T>(
+        &self,
+        share: Option<u32>,
+        query: impl FnOnce(&Subwatch, &mut Store<State>) -> wasmtime::Result<Result<T, GuestError>>,
+    ) -> Result<T> {
         let Self { sandbox, roots, control, .. } = self;
         let limits = Limits {
             memory: sandbox.settings.memory_limit,
@@ -167,10 +190,12 @@ impl<'a> Logs<'a> {
             control: control.clone(),
         };
         // A caller with no roots must not share an instance that remembers another's logs.
-        let shares = roots.preopens().next().is_some();
-        let (reply, instance) =
-            sandbox.program()?.run(shares.then(|| sandbox.take_idle()).flatten(), limits, roots, query)?;
-        if shares {
+        let has_roots = roots.preopens().next().is_some();
+        let idle = has_roots.then(|| sandbox.take_idle(share)).flatten();
+        let share = share.or(idle.as_ref().and_then(|idle| idle.share));
+        let (reply, mut instance) = sandbox.program()?.run(idle, limits, roots, query)?;
+        if has_roots {
+            instance.share = share;
             sandbox.keep_idle(instance);
         }
         Ok(reply?)

@@ -26,8 +26,8 @@ pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/subwatch.
 /// An instance keeps its memory until it is dropped, so one that has grown past this is not kept.
 const MAX_IDLE_MEMORY: usize = 320 << 20;
 
-/// The second serves quick polls while the first is busy with a long scan.
-const MAX_IDLE_INSTANCES: usize = 2;
+/// One for each share of the logs, and one for quick polls while those are busy.
+const MAX_IDLE_INSTANCES: usize = 3;
 
 /// Runs queries in the component. Share one between threads: each call gets an instance to itself.
 ///
@@ -115,8 +115,10 @@ impl Sandbox {
         self.program.get_or_init(|| Program::load(&self.settings)).as_ref().map_err(Clone::clone)
     }
 
-    fn take_idle(&self) -> Option<Instance> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop()
+    fn take_idle(&self, share: Option<u32>) -> Option<Instance> {
+        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = idle.iter().rposition(|instance| share.is_none() || instance.share == share);
+        own.or_else(|| idle.iter().rposition(|instance| instance.share.is_none())).map(|place| idle.remove(place))
     }
 
     fn keep_idle(&self, instance: Instance) {

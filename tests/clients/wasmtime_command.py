@@ -44,4 +44,8 @@ with tempfile.TemporaryDirectory() as name:
     (folder / "a.jsonl").write_text(fixture)
     invoked = wasmtime("--invoke", 'get-last-status("/logs/a.jsonl", 3, 0, none)', COMPONENT)
     assert invoked.stdout.startswith("ok({entries: [{line: 3, ") and "All 6 tests pass" in invoked.stdout, invoked
+    # The host adds up two shares of the logs, and has to come to what one instance does.
+    whole = wasmtime("--invoke", "get-cost-estimate(none, none, 0, none)", COMPONENT)
+    hosted = run(REPO / "target/release/subwatch", "cost", "--root", folder, "--json")
+    assert whole.stdout.startswith(f"ok({{result: {json.loads(hosted.stdout)['result']}, "), (whole, hosted)
     print("wasmtime run: the command and --invoke answer as the host does")

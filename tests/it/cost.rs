@@ -80,6 +80,19 @@ fn cost_splits_by_agent_model_and_local_day() {
 }
 
 #[test]
+fn a_response_counts_once_whichever_instances_read_its_copies() {
+    let home = Home::new();
+    let response = priced(MODEL, json!({}));
+    for copy in 1..=20 {
+        home.in_project(
+            &format!("{copy}.jsonl"),
+            jsonl(&[response.clone().using(json!({"output_tokens": copy * 10_000}))]),
+        );
+    }
+    assert_like(&home.server().call("get_cost_estimate", json!({})), json!({"result": 5}));
+}
+
+#[test]
 fn a_period_selects_responses_by_their_own_time() {
     let home = Home::new();
     let response = |output: u64| priced(MODEL, json!({"output_tokens": output}));

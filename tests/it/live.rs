@@ -117,13 +117,15 @@ fn polling_with_after_line_yields_every_entry_once() {
 fn asking_again_reads_only_what_is_new() {
     let home = Home::new();
     let lines: Vec<_> = (0..2000).map(|_| says(&"x".repeat(4000))).collect();
-    let (path, roots, sandbox) = (home.session(&lines), Roots::new([&home.path]), own_sandbox());
-    let queries: [fn(Logs); 3] = [
+    let (path, roots) = (home.session(&lines), Roots::new([&home.path]));
+    let queries: [fn(Logs); 4] = [
+        |logs| drop(logs.cost_estimate(None, None, None).unwrap()),
         |logs| drop(logs.last_status(SESSION, 1, 0, None).unwrap()),
         |logs| drop(logs.agent_states(Some(SESSION), None).unwrap()),
         |logs| drop(logs.context_timeline(SESSION, None, None).unwrap()),
     ];
     for query in queries {
+        let sandbox = own_sandbox();
         let bytes_read = || {
             let control = Control::default();
             query(sandbox.logs(&roots).controlled_by(&control));

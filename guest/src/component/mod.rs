@@ -8,6 +8,7 @@ use self::preopens::Preopens;
 use crate::prelude::*;
 use crate::wit::bindings::Guest;
 use crate::wit::inspect::*;
+use crate::wit::shares::{self, Share};
 use crate::wit::supervise::*;
 use crate::wit::tail::*;
 use crate::{Inspector, Logs};
@@ -105,5 +106,20 @@ impl Guest for Component {
         options: Option<InspectOptions>,
     ) -> Result<TimelineReply> {
         inspect(now, options, |inspector| inspector.context_timeline(&session_id, view))
+    }
+}
+
+impl shares::Guest for Component {
+    fn read_share(index: u32, count: u32, period_seconds: Option<f64>, now: f64) -> Result<Share> {
+        inspect(now, None, |inspector| inspector.read_share(index, count, period_seconds))
+    }
+
+    fn cost_of_shares(
+        shares: Vec<Share>,
+        period_seconds: Option<f64>,
+        now: f64,
+        options: Option<InspectOptions>,
+    ) -> Result<CostReply> {
+        inspect(now, options, |inspector| inspector.cost_of_shares(shares, period_seconds))
     }
 }

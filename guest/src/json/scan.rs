@@ -172,7 +172,7 @@ fn walk(bytes: &[u8], mut at: usize, recorder: &mut impl Recorder) -> Result<usi
 fn key(bytes: &[u8], at: usize, recorder: &mut impl Recorder) -> Result<usize, Fault> {
     let (b'"', start) = token(bytes, at) else { return Err(Fault::Syntax(at)) };
     let end = string_end(bytes, start + 1).ok_or(Fault::Syntax(start))?;
-    if end.has_escapes {
+    if end.may_have_escapes {
         recorder.escaped_key();
     }
     recorder.leaf(start, end.after);

@@ -5,36 +5,38 @@ use crate::simd::{self, Lanes};
 pub struct StringEnd {
     /// The offset after the closing quote.
     pub after: usize,
-    pub has_escapes: bool,
+    /// Also true for any string of 64 bytes or more.
+    pub may_have_escapes: bool,
 }
 
 /// The end of the string whose text starts at `at`; `None` if it is no valid string.
 #[inline(always)]
 pub fn string_end(bytes: &[u8], at: usize) -> Option<StringEnd> {
-    // Most strings are keys, and end within one vector.
-    let [lanes] = simd::load(bytes, at);
-    let quotes = lanes.is(b'"').bits();
-    let others = lanes.is(b'\\').or(is_control(lanes)).bits();
-    if quotes & others.wrapping_sub(1) & !others != 0 {
-        return Some(StringEnd { after: at + quotes.trailing_zeros() as usize + 1, has_escapes: false });
+    // Most strings are keys, and end within one vector. Most others are ids and paths, and end within four.
+    let [first] = simd::load(bytes, at);
+    let mut plain = is_plain(first).bits().trailing_ones();
+    if plain == 16 {
+        plain = simd::mask(simd::load(bytes, at), is_plain).trailing_ones();
     }
-    long_string_end(bytes, at)
+    let stop = at + plain as usize;
+    if bytes.get(stop) == Some(&b'"') {
+        return Some(StringEnd { after: stop + 1, may_have_escapes: false });
+    }
+    long_string_end(bytes, stop).map(|after| StringEnd { after, may_have_escapes: true })
 }
 
 /// Takes 64 bytes a step, with no branch for a common escape: tool output has one on every line.
-#[inline(always)]
-fn long_string_end(bytes: &[u8], mut at: usize) -> Option<StringEnd> {
+#[inline(never)]
+fn long_string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     let mut first_is_escaped = 0;
-    let mut has_escapes = false;
     loop {
         let block = simd::load(bytes, at);
-        let mut stops = simd::mask(block, |lanes| lanes.is(b'"').or(is_control(lanes)));
+        let mut stops = !simd::mask(block, is_text);
         let backslashes = simd::mask(block, |lanes| lanes.is(b'\\'));
         if (backslashes | first_is_escaped) & up_to_first(stops) != 0 {
-            has_escapes = true;
             let escaped = escaped_bytes(backslashes, &mut first_is_escaped);
             stops &= !escaped;
-            let rare = escaped & up_to_first(stops) & !simd::mask(block, is_common_escape);
+            let rare = escaped & up_to_first(stops) & !backslashes & !simd::mask(block, is_simple_escape);
             if rare != 0 && !simd::places(rare).all(|place| is_rare_escape(bytes, at + place)) {
                 return None;
             }
@@ -42,10 +44,37 @@ fn long_string_end(bytes: &[u8], mut at: usize) -> Option<StringEnd> {
         if stops != 0 {
             // Past the end the block holds zeros, which stop the loop as control characters.
             let stop = at + stops.trailing_zeros() as usize;
-            return (bytes.get(stop) == Some(&b'"')).then_some(StringEnd { after: stop + 1, has_escapes });
+            return (bytes.get(stop) == Some(&b'"')).then_some(stop + 1);
+        }
+        at += 64;
+        // After a backslash that is itself escaped, a look at pairs of bytes would be misled.
+        if bytes[at - 1] != b'\\' {
+            at = skip_simple_blocks(bytes, at);
+            first_is_escaped = u64::from(bytes[at - 1] == b'\\');
+        }
+    }
+}
+
+/// Passes the blocks in which each byte, seen with the one before it, is plain text or a simple escape.
+/// That is most of a long string, and needs no masks.
+#[inline(always)]
+fn skip_simple_blocks(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(window) = bytes.get(at - 1..).and_then(<[u8]>::first_chunk::<65>) {
+        let (before, block) = (simd::load::<4>(window, 0), simd::load::<4>(window, 1));
+        let is_simple = |n: usize| before[n].is(b'\\').select(is_simple_escape(block[n]), is_text(block[n]));
+        if is_simple(0).and(is_simple(1)).and(is_simple(2)).and(is_simple(3)).bits() != u16::MAX {
+            break;
         }
         at += 64;
     }
+    at
+}
+
+/// Neither a quote nor a control character. Flipping one bit puts the quote right above the controls,
+/// and flipping the top one makes the comparison a signed one.
+#[inline(always)]
+fn is_text(lanes: Lanes) -> Lanes {
+    lanes.xor(Lanes::splat(0x82)).exceeds(Lanes::splat(0xA0))
 }
 
 /// The bits up to and including the lowest set one; all, if none is set.
@@ -69,14 +98,14 @@ fn escaped_bytes(backslashes: u64, first_is_escaped: &mut u64) -> u64 {
 }
 
 #[inline(always)]
-fn is_control(lanes: Lanes) -> Lanes {
-    lanes.and(Lanes::splat(0xE0)).is(0)
+fn is_plain(lanes: Lanes) -> Lanes {
+    is_text(lanes).xor(lanes.is(b'\\'))
 }
 
-/// `"`, `t`, `f`, `\`, `n` and `/` differ in their low four bits, so one look-up tests for all.
+/// `"`, `t`, `f`, `n` and `/` differ in their low four bits, so one look-up tests for all.
 #[inline(always)]
-fn is_common_escape(lanes: Lanes) -> Lanes {
-    const BY_LOW_BITS: &[u8; 16] = b"nn\"ntnfnnnnn\\nn/";
+fn is_simple_escape(lanes: Lanes) -> Lanes {
+    const BY_LOW_BITS: &[u8; 16] = b"nn\"ntnfnnnnnnnn/";
     Lanes::of(BY_LOW_BITS).look_up(lanes.and(Lanes::splat(0x0F))).equals(lanes)
 }
 

@@ -97,8 +97,11 @@ impl<'a> Json<'a> {
                 let key = self.nodes[at];
                 if lengths.wrapping_shr(key.end - key.start) & 1 == 1 {
                     let name = &self.raw[(key.start - base + 1) as usize..(key.end - base - 1) as usize];
-                    if let Some(place) = names.iter().position(|wanted| same_bytes(wanted.as_bytes(), name)) {
-                        found[place] = self.child(at + 1);
+                    for (wanted, found) in names.iter().zip(&mut found) {
+                        if same_bytes(wanted.as_bytes(), name) {
+                            *found = self.child(at + 1);
+                            break;
+                        }
                     }
                 }
                 at += 1 + self.nodes[at + 1].size as usize;
@@ -149,7 +152,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn child(self, at: usize) -> Self {
         let (base, node) = (self.nodes[0].start, self.nodes[at]);
         let raw = &self.raw[(node.start - base) as usize..(node.end - base) as usize];

@@ -97,7 +97,7 @@ impl Reader<'_> {
             session.agents.extend(agents_of(&id, &path, &reading, &owner.session));
             for (index, call) in reading.digest.calls.all.iter().enumerate() {
                 // A forked subagent's log repeats the call that launched it.
-                if origins.is_own_call(call) && seen_calls.insert(call.key.and(call.identity.0)) {
+                if origins.is_own_call(call) && seen_calls.insert(call.copy_key) {
                     session.agents[first + call.thread].call_indexes.push(index);
                 }
             }

@@ -12,6 +12,8 @@ const ERROR_CHARS: usize = 240;
 
 pub struct CallRecord {
     pub key: Key,
+    /// The same for copies of this call in other logs, and for no other call that was given its id.
+    pub copy_key: Key,
     pub tool: Rc<str>,
     pub summary: Box<str>,
     /// Equal for calls that ask for the same thing.
@@ -87,6 +89,7 @@ impl Calls {
         self.text_bytes += action.summary.len() + writes.iter().map(|file| file.len() + 24).sum::<usize>();
         self.all.push(CallRecord {
             key: own_key,
+            copy_key: own_key.and(action.identity.0).and(call.response.unwrap_or_default().0),
             tool: self.tools.get_or_insert_with(&*call.name.start(200), |name| name.into()).clone(),
             summary: action.summary.into(),
             identity: action.identity,

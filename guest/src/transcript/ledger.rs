@@ -49,6 +49,8 @@ struct ModelTotals {
     counted_at_start: Tokens,
     counted_at_report: Tokens,
     reported: Tokens,
+    /// How many responses there were then.
+    responses_at_report: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -138,10 +140,10 @@ impl Ledger {
         }
         let remainder = reported.minus(totals.counted.minus(totals.counted_at_start));
         (totals.reported, totals.counted_at_report) = (reported, totals.counted.plus(remainder));
-        let since_last_report = self.responses.iter_mut().rev().filter(|response| response.model == model);
-        since_last_report
-            .take_while(|response| response.purpose != Purpose::Remainder)
-            .for_each(|response| response.is_final = true);
+        let first_new = core::mem::replace(&mut totals.responses_at_report, self.responses.len());
+        for response in self.responses[first_new..].iter_mut().filter(|response| response.model == model) {
+            response.is_final = true;
+        }
         if remainder.total() > 0 {
             let time = at.time.or(self.responses.last().and_then(|last| last.time));
             let response =

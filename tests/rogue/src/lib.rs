@@ -2,6 +2,7 @@
 
 use std::hint;
 
+use exports::subwatch::logs::shares;
 use wasip2::filesystem::preopens;
 use wasip2::filesystem::types::{DescriptorFlags, ErrorCode, OpenFlags, PathFlags};
 
@@ -63,5 +64,12 @@ impl Guest for Rogue {
         get_agent_trace(String, f64, Option<TraceFilter>, Option<InspectOptions>) -> TraceReply;
         get_cost_estimate(Option<String>, Option<f64>, f64, Option<InspectOptions>) -> CostReply;
         get_context_timeline(String, f64, Option<TimelineView>, Option<InspectOptions>) -> TimelineReply;
+    }
+}
+
+impl shares::Guest for Rogue {
+    unused_queries! {
+        read_share(u32, u32, Option<f64>, f64) -> shares::Share;
+        cost_of_shares(Vec<shares::Share>, Option<f64>, f64, Option<InspectOptions>) -> CostReply;
     }
 }

@@ -14,7 +14,7 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
     let [message, request, stream_request, is_api_error, error] =
         line.pick(["message", "requestId", "request_id", "isApiErrorMessage", "error"]);
     let [id, model, content, stop_reason, usage] = message.pick(["id", "model", "content", "stop_reason", "usage"]);
-    let has_call = blocks(content, emit);
+    let has_call = blocks(content, id.key(), emit);
     let is_synthetic = model.word() == SYNTHETIC;
     if is_api_error.is_true() || (is_synthetic && error.text().is_some()) {
         return emit(Event::End(Ending::Failed(words::gist(&Body::Blocks(content).start(400), 100))));
@@ -40,7 +40,7 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
 }
 
 /// Emits the blocks, and returns whether one is a call.
-pub fn blocks<'a>(content: Json<'a>, emit: Emit<'_, 'a>) -> bool {
+pub fn blocks<'a>(content: Json<'a>, response: Option<Key>, emit: Emit<'_, 'a>) -> bool {
     if let Some(text) = content.text().filter(|text| !text.is_empty()) {
         emit(Event::Text(text));
     }
@@ -52,7 +52,13 @@ pub fn blocks<'a>(content: Json<'a>, emit: Emit<'_, 'a>) -> bool {
             ("thinking" | "redacted_thinking", ..) => emit(Event::Thinking(Body::Blocks(thinking))),
             ("tool_use", _, Some(name)) => {
                 has_call = true;
-                emit(Event::Call(Call { id: id.key(), name, input: Input::Value(input), interpret: tools::action }));
+                emit(Event::Call(Call {
+                    id: id.key(),
+                    response,
+                    name,
+                    input: Input::Value(input),
+                    interpret: tools::action,
+                }));
             }
             _ => {}
         }

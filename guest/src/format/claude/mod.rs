@@ -75,7 +75,7 @@ impl Format for Claude {
     }
 
     fn output<'a>(&self, _: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
-        assistant::blocks(line.get("message").get("content"), emit);
+        assistant::blocks(line.get("message").get("content"), None, emit);
     }
 }
 

@@ -58,7 +58,7 @@ pub fn events<'a>(item: Json<'a>, emit: Emit<'_, 'a>) {
     // A web search runs at the provider, and gets no output item.
     let is_done = kind_name == "web_search_call";
     let id = if is_done { Some(item.fingerprint(&[])) } else { call.key() };
-    emit(Event::Call(Call { id, name, input, interpret: tools::action }));
+    emit(Event::Call(Call { id, response: None, name, input, interpret: tools::action }));
     if is_done {
         emit(Event::Result(CallResult { call: id, ..result(call, output) }));
     }

@@ -4,29 +4,65 @@ use alloc::collections::BTreeMap;
 
 use super::bill::{Bill, Split, Sum};
 use super::spending::Spending;
-use super::{Inspector, Subject};
+use super::{Inspector, Subject, shares};
+use crate::key::Key;
 use crate::prelude::*;
 use crate::query::page;
+use crate::session::Session;
 use crate::time::{self, Time, span_argument};
 use crate::transcript::Detail;
 use crate::wit::inspect::{CostReply, Usage, UtcOffset};
+use crate::wit::shares::Share;
 
 const DAY_MILLIS: i64 = 86_400_000;
 
 impl Inspector<'_> {
     pub fn cost_estimate(mut self, session: Option<&str>, period_seconds: Option<f64>) -> Result<CostReply> {
-        let period = period_seconds.map(|seconds| span_argument("period_seconds", seconds)).transpose()?;
-        let since = period.map(|millis| self.reader.now().minus_millis(millis));
-        let (session, spending, recorded) =
-            match session.map(|name| self.subject(name, Detail::Activity)).transpose()? {
-                Some(Subject::Transcript(session)) => {
-                    let spending = Spending::of_session(&session);
-                    (Some(session), spending, Vec::new())
-                }
-                Some(Subject::Recorded(session)) => (None, Spending::default(), vec![session]),
-                None => (None, Spending::of_all(&mut self.reader, since), core::mem::take(&mut self.recorded)),
-            };
+        let since = self.start_of(period_seconds)?;
+        match session.map(|name| self.subject(name, Detail::Activity)).transpose()? {
+            Some(Subject::Transcript(session)) => {
+                self.recorded.clear();
+                Ok(self.cost(&Spending::of_session(&session), Some(session), since))
+            }
+            Some(Subject::Recorded(session)) => {
+                self.recorded = vec![session];
+                Ok(self.cost(&Spending::default(), None, since))
+            }
+            None => {
+                let spending = Spending::of_all(&mut self.reader, since, &|_| true);
+                Ok(self.cost(&spending, None, since))
+            }
+        }
+    }
 
+    pub fn read_share(mut self, index: u32, count: u32, period_seconds: Option<f64>) -> Result<Share> {
+        if index >= count {
+            return Err(Error::InvalidArgument(format!("there is no share {index} of {count}. Count them from 0.")));
+        }
+        let since = self.start_of(period_seconds)?;
+        let spending =
+            Spending::of_all(&mut self.reader, since, &|path| Key::of(path).0 % u64::from(count) == u64::from(index));
+        Ok(Share { responses: shares::encode(&spending), notes: self.reader.notes.take() })
+    }
+
+    pub fn cost_of_shares(mut self, all: Vec<Share>, period_seconds: Option<f64>) -> Result<CostReply> {
+        let (since, mut spending) = (self.start_of(period_seconds)?, Spending::default());
+        for Share { responses, notes } in all {
+            shares::decode_into(&mut spending, &responses).ok_or_else(|| {
+                Error::InvalidArgument("a share is damaged. Pass those of read-share as they came.".into())
+            })?;
+            notes.into_iter().for_each(|note| self.reader.notes.add(note));
+        }
+        Ok(self.cost(&spending, None, since))
+    }
+
+    fn start_of(&self, period_seconds: Option<f64>) -> Result<Option<Time>> {
+        let period = period_seconds.map(|seconds| span_argument("period_seconds", seconds)).transpose()?;
+        Ok(period.map(|millis| self.reader.now().minus_millis(millis)))
+    }
+
+    /// Of `spending` and the recorded sessions; by agent too, if it is one `session`'s.
+    fn cost(mut self, spending: &Spending, session: Option<Session>, since: Option<Time>) -> CostReply {
         let (mut bill, mut by_model, mut by_agent) = (Bill::default(), Split::default(), Split::default());
         let mut by_day = BTreeMap::<i64, Sum>::new();
         let mut enter = |model: &str, time: Time, sum: Sum| {
@@ -40,7 +76,7 @@ impl Inspector<'_> {
                 by_agent.charge_agent(session, spent, sum);
             }
         }
-        for session in &recorded {
+        for session in &self.recorded {
             let time = Time::from_seconds(session.timestamp);
             if Some(time) >= since {
                 enter(&session.model, time, bill.charge_recorded(&mut self.prices, session));
@@ -73,7 +109,7 @@ impl Inspector<'_> {
         };
         let (by_model, by_day) = (paged(by_model, "models"), Some(paged(by_day, "days")));
         let by_agent = by_agent.map(|rows| paged(rows, "agents"));
-        Ok(CostReply {
+        CostReply {
             result: bill.total.rounded_dollars(),
             by_model,
             by_agent,
@@ -81,7 +117,7 @@ impl Inspector<'_> {
             unpriced_models,
             next_offset,
             notes: notes.take(),
-        })
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod bill;
 mod cost;
 mod metrics;
 mod recent;
+mod shares;
 mod spending;
 mod timeline;
 mod tokens;

@@ -31,34 +31,40 @@ impl Spending {
         for agent in session.agents.iter().filter(|agent| seen.insert(&agent.path)) {
             for response in session.origins[&agent.path].own_responses(&agent.log) {
                 if let Some(index) = agents.get(&(&*agent.path, response.thread)) {
-                    spending.add(*index, response, lineage(&agent.path, &agent.log), agent.modified);
+                    spending.add(*index, comparable(response, lineage(&agent.path, &agent.log), agent.modified));
                 }
             }
         }
         spending
     }
 
-    /// Of every log that was written at or after `since`.
-    pub fn of_all(reader: &mut Reader, since: Option<Time>) -> Self {
-        let mut spending = Self::default();
-        for_each_log(reader, Detail::Usage, since, &mut |path, log, modified, origins| {
-            let lineage = lineage(path, log);
-            origins.own_responses(log).for_each(|response| spending.add(0, response, lineage, modified));
-        });
+    /// Of the logs that `is_wanted` admits, and that were written at or after `since`.
+    pub fn of_all(reader: &mut Reader, since: Option<Time>, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+        let (mut spending, files) = (Self::default(), reader.files);
+        let is_old = |path: &str| since.is_some_and(|since| files.stat(path).is_ok_and(|stat| stat.modified() < since));
+        for_each_log(
+            reader,
+            Detail::Usage,
+            &|path| is_wanted(path) && !is_old(path),
+            &mut |path, log, modified, origins| {
+                let lineage = lineage(path, log);
+                origins
+                    .own_responses(log)
+                    .for_each(|response| spending.add(0, comparable(response, lineage, modified)));
+            },
+        );
         spending
     }
 
     /// Of copies, the largest counts and the earliest time are the true ones.
-    fn add(&mut self, agent: usize, response: &Response, lineage: Key, modified: Time) {
-        let key = if response.key_is_local { response.key.and(lineage.0) } else { response.key };
-        let time = response.time.or(Some(modified));
-        let index = *self.by_key.entry(key).or_insert(self.responses.len());
+    pub fn add(&mut self, agent: usize, response: Response) {
+        let index = *self.by_key.entry(response.key).or_insert(self.responses.len());
         match self.responses.get_mut(index) {
-            None => self.responses.push(Spent { agent, response: Response { time, ..response.clone() } }),
+            None => self.responses.push(Spent { agent, response }),
             Some(Spent { response: known, .. }) => {
                 known.tokens = known.tokens.max(response.tokens);
                 known.is_final |= response.is_final;
-                known.time = known.time.min(time);
+                known.time = known.time.min(response.time);
             }
         }
     }
@@ -68,14 +74,11 @@ impl Spending {
 pub fn for_each_log(
     reader: &mut Reader,
     detail: Detail,
-    since: Option<Time>,
+    is_wanted: &dyn Fn(&str) -> bool,
     visit: &mut dyn FnMut(&str, &Transcript, Time, &Origins),
 ) {
     let catalog = reader.catalog();
-    for path in &catalog.paths {
-        if since.is_some_and(|since| reader.files.stat(path).is_ok_and(|stat| stat.modified() < since)) {
-            continue;
-        }
+    for path in catalog.paths.iter().filter(|path| is_wanted(path)) {
         let Some(reading) = reader.read_or_note(path, detail) else { continue };
         let log = &reading.digest;
         // A capture of a run's output adds nothing to the transcript of that run, and its remainders would count twice.
@@ -86,6 +89,12 @@ pub fn for_each_log(
             visit(path, log, reading.stat.modified(), &origins);
         }
     }
+}
+
+/// The response with a time, and with a key that means the same in every log.
+fn comparable(response: &Response, lineage: Key, modified: Time) -> Response {
+    let key = if response.key_is_local { response.key.and(lineage.0) } else { response.key };
+    Response { key, key_is_local: false, time: response.time.or(Some(modified)), ..response.clone() }
 }
 
 fn lineage(path: &str, log: &Transcript) -> Key {

@@ -20,10 +20,10 @@ impl Inspector<'_> {
             }
             None => {
                 let mut calls = Map::<Key, Seen>::default();
-                spending::for_each_log(&mut self.reader, Detail::Activity, None, &mut |_, log, _, origins| {
+                spending::for_each_log(&mut self.reader, Detail::Activity, &|_| true, &mut |_, log, _, origins| {
                     for call in log.calls.all.iter().filter(|call| origins.is_own_call(call)) {
                         // A copy may have been made before the result came.
-                        let known = calls.entry(call.key.and(call.identity.0)).or_insert_with(|| Seen::of(call));
+                        let known = calls.entry(call.copy_key).or_insert_with(|| Seen::of(call));
                         if known.status == Status::Pending {
                             *known = Seen::of(call);
                         }
