@@ -109,11 +109,9 @@ pub fn run_apart(tool: &'static Definition, arguments: JsonObject, call: Call) -
 }
 
 pub fn describe(tool: &Definition) -> Tool {
-    let hints = ToolAnnotations::new()
-        .read_only(tool.read_only)
-        .destructive(false)
-        .idempotent(tool.read_only)
-        .open_world(false);
+    let hints = ToolAnnotations::new().read_only(tool.read_only).open_world(false);
+    // These two mean something only for a tool that writes.
+    let hints = if tool.read_only { hints } else { hints.destructive(false).idempotent(false) };
     Tool::new(tool.name, tool.description, (tool.input_schema)())
         .with_title(tool.title)
         .with_raw_output_schema(Arc::new((tool.output_schema)()))

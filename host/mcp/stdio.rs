@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::runtime::Handle;
 
@@ -41,6 +43,20 @@ fn forward_stdin(runtime: &Handle, mut feed: DuplexStream) -> std::io::Result<()
             return Ok(());
         }
         mend_surrogates(&mut line);
-        runtime.block_on(feed.write_all(&line))?;
+        if !is_response(&line) {
+            runtime.block_on(feed.write_all(&line))?;
+        }
     }
+}
+
+/// This server asks nothing, so any response is a stray. One before the first request would end rmcp's.
+fn is_response(line: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Message {
+        method: Option<IgnoredAny>,
+        result: Option<IgnoredAny>,
+        error: Option<IgnoredAny>,
+    }
+    serde_json::from_slice(line)
+        .is_ok_and(|message: Message| message.method.is_none() && message.result.or(message.error).is_some())
 }

@@ -7,6 +7,7 @@ mod cost;
 mod http;
 mod limits;
 mod live;
+mod manual;
 mod mcp;
 mod paths;
 mod problems;
