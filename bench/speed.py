@@ -10,7 +10,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import corpus
-from measure import REPO, Server, command, first_answer, heading, row, seconds, side_by_side, spoken, subwatch_mcp
+from measure import (
+    REPO,
+    SUBWATCH,
+    Server,
+    command,
+    first_answer,
+    heading,
+    row,
+    seconds,
+    side_by_side,
+    spoken,
+    subwatch_mcp,
+)
 
 ABSENT_WORD = "wolpertinger"
 
@@ -106,6 +118,7 @@ def main() -> None:
     folder = arguments.corpus.resolve()
     if not (folder / "one/1gb.jsonl").exists():
         corpus.write_usual(folder)
+    command(SUBWATCH, "sessions")()  # the very first start compiles the component
     heading("Work", "subwatch", "Beside", "Its time", "Ratio")
     tail(folder / "one", arguments.baseline)
     tree(folder / "projects", arguments.ccusage, arguments.ripgrep)

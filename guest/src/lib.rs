@@ -85,7 +85,7 @@ impl<'a> Logs<'a> {
     }
 
     pub fn read_line(self, path: &str, line: u64, options: Option<LineOptions>) -> Result<LineReply> {
-        let path = Reader::new(self.files, &mut self.instance.remembered, None).find_log(path)?;
+        let path = Reader::new(self.files, &mut self.instance.remembered, None).find_log_holding(path)?;
         line::read_line(self.files, &path, line, options)
     }
 

@@ -97,6 +97,8 @@ fn subagents_within_the_parents_log_are_told_apart() {
     let mut server = home.server();
     let (first, second) = (format!("{SESSION}@3"), format!("{SESSION}@4"));
     assert_eq!(states(&mut server, SESSION), json!({"main": "waiting", &first: "finished", &second: "working"}));
+    assert_eq!(server.call("read_line", json!({"path": second, "line": 5}))["text"], "Two is slow.");
+    server.refuses("not-found", "get_last_status", json!({"path": second, "count": 1}));
     let alone = server.call("get_agent_states", json!({"session_id": second}));
     assert_like(&alone["agents"], json!([{"description": "Second", "last_text": "Two is slow.", "last_line": 5}]));
     assert_eq!(

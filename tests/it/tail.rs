@@ -29,6 +29,20 @@ fn count_applies_after_filtering() {
 }
 
 #[test]
+fn entries_far_from_the_end_are_found() {
+    let home = Home::new();
+    let progress = jsonl(&[record("progress", json!({"data": "x".repeat(1 << 20)}))]).repeat(20);
+    let path =
+        home.in_project("a.jsonl", jsonl(&[says("early"), runs("t", "ls")]) + &progress + &jsonl(&[says("late")]));
+    let mut server = home.server();
+    let mut lines = |tool, count| column(&server.call(tool, json!({"path": path, "count": count}))["entries"], "line");
+    assert_eq!(
+        [lines("get_last_status", 1), lines("get_last_status", 2), lines("get_last_tools", 1)],
+        [json!([23]), json!([1, 23]), json!([2])]
+    );
+}
+
+#[test]
 fn a_reply_has_no_empty_fields() {
     let home = Home::new();
     let path = home.in_project("a.jsonl", "{\"type\":\"assistant\",\"message\":{\"content\":\"hi\"}}\n");

@@ -1,6 +1,6 @@
 //! `get-last-status` and `get-last-tools`.
 //!
-//! One pass validates every line and notes where the entries are; only those returned are decoded.
+//! One pass validates every line and notes where the last entries are; only those returned are decoded.
 
 use alloc::collections::VecDeque;
 
@@ -15,6 +15,10 @@ use crate::wit::tail::{StatusEntry, StatusReply, TailOptions, ToolCall, ToolsEnt
 const MAX_COUNT: usize = 100_000;
 pub const MAX_REPLY_BYTES: usize = 8 << 20;
 const MAX_SKIPPED_LINES: usize = 100_000;
+
+/// How far from the end entries are looked for at first. If that finds too few, the whole log is.
+const NEAR_END_BYTES: u64 = 16 << 20;
+const BYTES_PER_ENTRY: u64 = 128 << 10;
 
 /// How often to start over on a log that changes between finding its entries and decoding them.
 const ATTEMPTS: usize = 3;
@@ -122,8 +126,10 @@ fn last_entries<E>(
     if count as usize > MAX_COUNT {
         return Err(Error::TooLarge(format!("count is over {MAX_COUNT}. Ask for fewer entries.")));
     }
-    let want = Want { after_line, skip_malformed: options.and_then(|options| options.skip_malformed).unwrap_or(false) };
-    'attempt: for _ in 0..ATTEMPTS {
+    let skip_malformed = options.and_then(|options| options.skip_malformed).unwrap_or(false);
+    let first_offset = files.stat(path)?.size.saturating_sub(NEAR_END_BYTES + u64::from(count) * BYTES_PER_ENTRY);
+    let mut want = Want { after_line, skip_malformed, first_offset };
+    'attempt: for _ in 0..=ATTEMPTS {
         memory.begin_query();
         let reading = memory.read(files, path, &want, None)?;
         let index = &reading.digest;
@@ -137,6 +143,10 @@ fn last_entries<E>(
         let places = places(index);
         let first =
             places.partition_point(|place| place.line <= after_line).max(places.len().saturating_sub(count as usize));
+        if places.len() - first < count as usize && index.last_unseen_line > after_line {
+            want.first_offset = 0;
+            continue;
+        }
         let (mut entries, mut room) = (Vec::new(), MAX_REPLY_BYTES);
         if first < places.len() {
             let log = LogFile::open(files, path)?;
@@ -170,12 +180,16 @@ fn too_large(line: u64) -> Error {
 pub struct Want {
     after_line: u64,
     skip_malformed: bool,
+    first_offset: u64,
 }
 
 /// Where a log's last entries and its damaged lines are.
 pub struct TailIndex {
     /// The lines up to this one were only counted.
     after_line: u64,
+    /// The lines before this offset were only validated, and this is the last of them.
+    first_offset: u64,
+    last_unseen_line: u64,
     texts: VecDeque<Place>,
     calls: VecDeque<Place>,
     damaged: Vec<(u64, Damage)>,
@@ -188,6 +202,8 @@ impl Digest for TailIndex {
     fn new(_: &str, want: &Want) -> Self {
         Self {
             after_line: want.after_line,
+            first_offset: want.first_offset,
+            last_unseen_line: 0,
             texts: VecDeque::new(),
             calls: VecDeque::new(),
             damaged: Vec::new(),
@@ -196,8 +212,9 @@ impl Digest for TailIndex {
     }
 
     fn serves(&self, want: &Want) -> bool {
-        want.after_line == self.after_line
-            || (want.after_line > self.after_line && self.damaged.len() < MAX_SKIPPED_LINES)
+        let has_the_damage = want.after_line == self.after_line
+            || (want.after_line > self.after_line && self.damaged.len() < MAX_SKIPPED_LINES);
+        has_the_damage && (want.first_offset > 0 || self.last_unseen_line <= want.after_line)
     }
 
     fn suffices(&self, want: &Want) -> bool {
@@ -208,9 +225,14 @@ impl Digest for TailIndex {
         self.after_line.saturating_add(1)
     }
 
+    fn first_offset(&self) -> u64 {
+        self.first_offset
+    }
+
     #[inline]
     fn absorb(&mut self, place: Place, line: Result<Json, Damage>) {
         match line {
+            Ok(_) if place.offset < self.first_offset => self.last_unseen_line = place.line,
             Ok(line) => format::output(line, &mut |event| match event {
                 Event::Text(_) => remember(&mut self.texts, place),
                 Event::Call(_) => remember(&mut self.calls, place),

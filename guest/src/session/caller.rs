@@ -5,7 +5,7 @@ use crate::event::Event;
 use crate::key::Key;
 use crate::layout::LogName;
 use crate::prelude::*;
-use crate::time::Time;
+use crate::source::Stat;
 use crate::transcript::Detail;
 use crate::wit::supervise::Caller;
 
@@ -40,9 +40,11 @@ impl Reader<'_> {
         Ok((self.whole_session_of(&log, Detail::Activity)?, Some(rule.into())))
     }
 
-    fn log_with_call(&self, logs: &[(Time, &String)], call: Key) -> Option<String> {
-        let recent =
-            logs.iter().take(MAX_CANDIDATES).filter(|(modified, _)| self.now().millis_since(*modified) < RECENT_MILLIS);
+    fn log_with_call(&self, logs: &[(Stat, &String)], call: Key) -> Option<String> {
+        let recent = logs
+            .iter()
+            .take(MAX_CANDIDATES)
+            .filter(|(stat, _)| self.now().millis_since(stat.modified()) < RECENT_MILLIS);
         let holds_call = |log: &&String| {
             let mut found = false;
             crate::source::last_lines(self.files, log, TAIL_BYTES, &mut |line| {
@@ -56,7 +58,7 @@ impl Reader<'_> {
     }
 
     /// The client also touches logs that hold only titles and snapshots.
-    fn latest_conversation(&mut self, logs: &[(Time, &String)]) -> Option<String> {
+    fn latest_conversation(&mut self, logs: &[(Stat, &String)]) -> Option<String> {
         let mut has_conversation =
             |log: &&String| self.read(log, Detail::Activity).is_ok_and(|log| log.digest.has_conversation());
         logs.iter().map(|(_, log)| *log).find(&mut has_conversation).or(logs.first().map(|(_, log)| *log)).cloned()

@@ -26,6 +26,14 @@ pub enum Found {
 }
 
 impl Reader<'_> {
+    /// The log that holds the lines of an agent, whether or not it is the agent's own.
+    pub fn find_log_holding(&mut self, name: &str) -> Result<String> {
+        match self.find(name)? {
+            Found::Log(log) | Found::Within { log, .. } => Ok(log),
+            Found::Session { .. } => self.find_log(name),
+        }
+    }
+
     /// The one log that a path or an id names.
     pub fn find_log(&mut self, name: &str) -> Result<String> {
         match self.find(name)? {

@@ -4,7 +4,7 @@ use super::catalog::Catalog;
 use super::sidecar::Sidecars;
 use crate::notes::Notes;
 use crate::prelude::*;
-use crate::source::{Files, Memory, Reading};
+use crate::source::{Files, Memory, Reading, Stat};
 use crate::time::Time;
 use crate::transcript::{Detail, Transcript};
 
@@ -66,17 +66,14 @@ impl<'a> Reader<'a> {
         self.read(path, Detail::Identity).ok().map(|reading| reading.digest)
     }
 
-    /// The paths with the times of their last writes, newest first.
-    pub fn by_age<P: AsRef<str>>(&mut self, paths: impl IntoIterator<Item = P>) -> Vec<(Time, P)> {
-        let stat = |path: P| match self.files.stat(path.as_ref()) {
-            Ok(stat) => (stat.size > 0).then_some((stat.modified_nanos, stat.modified(), path)),
-            Err(error) => {
-                self.notes.unreadable(path.as_ref(), &error);
-                None
-            }
+    /// The logs that are not empty, the last written first.
+    pub fn by_age<P: AsRef<str>>(&mut self, paths: impl IntoIterator<Item = P>) -> Vec<(Stat, P)> {
+        let with_stat = |path: P| {
+            let stat = self.files.stat(path.as_ref()).inspect_err(|error| self.notes.unreadable(path.as_ref(), error));
+            Some((stat.ok().filter(|stat| stat.size > 0)?, path))
         };
-        let mut dated: Vec<_> = paths.into_iter().filter_map(stat).collect();
-        dated.sort_by_key(|(nanos, ..)| core::cmp::Reverse(*nanos));
-        dated.into_iter().map(|(_, time, path)| (time, path)).collect()
+        let mut logs: Vec<_> = paths.into_iter().filter_map(with_stat).collect();
+        logs.sort_by_key(|(stat, _)| core::cmp::Reverse(stat.modified_nanos));
+        logs
     }
 }

@@ -39,6 +39,11 @@ pub trait Digest {
     fn first_line(&self) -> u64 {
         1
     }
+
+    /// The lines before this offset will not be looked into, so they are validated without an index.
+    fn first_offset(&self) -> u64 {
+        0
+    }
 }
 
 /// The digest of a log as it is now.
@@ -176,6 +181,7 @@ impl<D: Digest> Entry<D> {
             None => (D::new(&log.path, want), Records::new(log)?),
         };
         records.skip_to(digest.first_line())?;
+        records.index_from = digest.first_offset();
         let mut reached_end = false;
         while !reached_end && !digest.suffices(want) {
             match records.next()? {

@@ -49,11 +49,18 @@ pub struct Records<'a> {
     lines: Lines<'a>,
     scanner: Scanner,
     pub progress: Progress,
+    /// Lines before this offset get no index.
+    pub index_from: u64,
 }
 
 impl<'a> Records<'a> {
     pub fn new(log: &'a LogFile) -> Result<Self> {
-        Ok(Self { lines: Lines::new(log, Place::START)?, scanner: Scanner::default(), progress: Progress::START })
+        Ok(Self {
+            lines: Lines::new(log, Place::START)?,
+            scanner: Scanner::default(),
+            progress: Progress::START,
+            index_from: 0,
+        })
     }
 
     /// Goes on from an earlier reading; `None` if its last line has since become something else.
@@ -67,7 +74,7 @@ impl<'a> Records<'a> {
             }
             progress = Progress { next: rest.next, line_is_read: rest.next.line == rest.place.line };
         }
-        Ok(Some(Self { lines, scanner: Scanner::default(), progress }))
+        Ok(Some(Self { lines, scanner: Scanner::default(), progress, index_from: 0 }))
     }
 
     /// Counts the lines before `line` without reading them.
@@ -88,6 +95,7 @@ impl<'a> Records<'a> {
         let value = match line.bytes.map(trimmed) {
             None => Err(Damage::TooLong),
             Some([]) => Ok(Json::default()),
+            Some(bytes) if line.place.offset < self.index_from => Json::parse(bytes).map_err(Damage::Json),
             Some(bytes) => self.scanner.scan(bytes).map_err(Damage::Json),
         };
         if !has_lf && !value.map_or_else(|damage| damage == Damage::TooLong, Json::exists) {

@@ -90,7 +90,7 @@ fn candidates(reader: &mut Reader) -> BinaryHeap<(Time, Candidate)> {
         };
         logs.retain(|log| !LogName::of(log).is_internal());
         logs.push(path.clone());
-        let logs = reader.by_age(logs);
+        let logs: Vec<_> = reader.by_age(logs).into_iter().map(|(stat, log)| (stat.modified(), log)).collect();
         Some((logs.first()?.0, Candidate::Unseen(path.clone(), logs)))
     };
     catalog.paths.iter().filter_map(candidate).collect()

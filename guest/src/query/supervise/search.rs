@@ -48,13 +48,14 @@ pub fn search(reader: &mut Reader, query: &str, options: Option<SearchOptions>) 
     logs.retain(|log| !LogName::of(log).is_internal());
 
     let mut matches = Vec::new();
-    for (modified, path) in reader.by_age(logs) {
-        if matches.len() >= page.items_needed() || search.since.is_some_and(|since| modified < since) {
+    for (stat, path) in reader.by_age(logs) {
+        if matches.len() >= page.items_needed() || search.since.is_some_and(|since| stat.modified() < since) {
             break;
         }
         let room = page.items_needed() - matches.len();
         let is_wanted = |agent: &str| agents.as_ref().is_none_or(|agents| agents.contains(agent));
-        if let Err(error) = search.in_log(reader, &path, room, &is_wanted, &mut matches) {
+        let log = LogFile::open_known(reader.files, &path, stat);
+        if let Err(error) = log.and_then(|log| search.in_log(reader, &log, room, &is_wanted, &mut matches)) {
             reader.notes.unreadable(&path, &error);
         }
     }
@@ -111,18 +112,18 @@ impl Search {
     fn in_log(
         &mut self,
         reader: &mut Reader,
-        path: &str,
+        log: &LogFile,
         room: usize,
         is_wanted: &dyn Fn(&str) -> bool,
         matches: &mut Vec<SearchMatch>,
     ) -> Result<()> {
-        let log = LogFile::open(reader.files, path)?;
-        if !self.may_match(&log)? {
+        let path = &*log.path;
+        if !self.may_match(log)? {
             return Ok(());
         }
         let owner = reader.owner(path)?;
         let own_agent = owner.agent.as_deref().unwrap_or(MAIN);
-        let (mut lines, mut seen, mut mixed) = (Lines::new(&log, Place::START)?, Set::default(), None);
+        let (mut lines, mut seen, mut mixed) = (Lines::new(log, Place::START)?, Set::default(), None);
         let (full, mut damaged) = (matches.len().saturating_add(room), None);
         while matches.len() < full
             && let Some(line) = lines.next()?
