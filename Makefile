@@ -7,11 +7,11 @@ SUBWATCH := target/release/subwatch
 TOOLS ?= $(HOME)/.cache/subwatch-dev
 PYTHON := $(TOOLS)/python/bin/python
 
-.PHONY: build demo test lint lint-rust lint-python wasm-target
+.PHONY: build demo test lint lint-rust lint-python lint-js wasm-target
 
 build: wasm-target
 	cargo build --release --locked
-	cp target/$(WASM)/guest/subwatch_guest.wasm target/subwatch.wasm
+	$(SUBWATCH) component target/subwatch.wasm
 
 demo: build
 	$(SUBWATCH) status a5d0c0de5d0c0de01 -n 2 --root fixtures
@@ -19,13 +19,15 @@ demo: build
 	$(SUBWATCH) agents 5d0c0de5 --root fixtures
 
 test: wasm-target
+	cargo test --release --locked --package subwatch-guest
 	cargo test --release --locked
 
-lint: lint-rust lint-python
+lint: lint-rust lint-python lint-js
 
 lint-rust: wasm-target
 	cargo fmt --all --check
 	cargo clippy --release --locked --all-targets -- -D warnings
+	cargo clippy --release --locked --all-targets --package subwatch-guest -- -D warnings
 	RUSTFLAGS=-Ctarget-feature=+simd128 cargo clippy --locked --profile guest --target $(WASM) \
 		--package subwatch-guest --package subwatch-rogue -- -D warnings
 
@@ -36,6 +38,13 @@ lint-python: $(TOOLS)/python/installed
 	$(PYTHON) -m ruff format --check $(PYTHON_FILES)
 	$(PYTHON) -m mypy --strict --cache-dir target/mypy $(filter-out tests/%,$(PYTHON_FILES))
 
+JS_TOOLS := tests/browser/node_modules/.bin
+
+lint-js: tests/browser/node_modules/.package-lock.json transpiled
+	$(JS_TOOLS)/biome ci --error-on-warnings $(shell git ls-files '*.js' '*.ts' '*.css')
+	$(JS_TOOLS)/tsc --project tests/browser
+	$(JS_TOOLS)/tsc --project examples/embed
+
 wasm-target:
 	@test -d "$$(rustc --print target-libdir --target $(WASM))" || rustup target add $(WASM)
 
@@ -43,6 +52,9 @@ $(TOOLS)/python/installed: tests/requirements.txt
 	python3 -m venv $(TOOLS)/python
 	$(PYTHON) -m pip install --quiet --requirement $<
 	touch $@
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --loglevel=error
 
 # Each adds its own targets, and names in EXTRA_TESTS those that CI runs.
 include make/*.mk

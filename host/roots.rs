@@ -114,6 +114,6 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 }
 
 /// The guest's paths are the host's, with `/` on every system.
-fn guest_path(path: &Path) -> String {
+pub(crate) fn guest_path(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -2,14 +2,23 @@
 
 WASMTIME := $(TOOLS)/wasmtime-48/bin/wasmtime
 
-.PHONY: test-python-client test-wasmtime
-EXTRA_TESTS += test-python-client test-wasmtime
+EMBED := examples/embed
+
+.PHONY: test-python-client test-wasmtime test-embedding transpiled
+EXTRA_TESTS += test-python-client test-wasmtime test-embedding
 
 test-python-client: build $(TOOLS)/python/installed
 	$(PYTHON) tests/clients/python_stdio.py
 
 test-wasmtime: build $(WASMTIME) $(TOOLS)/python/installed
 	$(PYTHON) tests/clients/wasmtime_command.py $(WASMTIME)
+
+test-embedding: transpiled $(TOOLS)/python/installed
+	cargo build --release --locked --example agents
+	$(PYTHON) tests/clients/embedded.py
+
+transpiled: build $(EMBED)/node_modules/.package-lock.json
+	cd $(EMBED) && npm run --silent transpile
 
 $(WASMTIME):
 	CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install wasmtime-cli --version '^48' --locked --root $(TOOLS)/wasmtime-48 \

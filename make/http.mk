@@ -1,27 +1,20 @@
-# `subwatch serve` under a browser, the MCP conformance suite and the Python client.
+# `subwatch serve` under a browser, the MCP conformance suite, the MCP Inspector and the Python client.
 
-# The conformance suite needs Node 22. Where the system's is older, conda-forge's is used.
+# The conformance suite and the Inspector need Node 22. Where the system's is older, conda-forge's is used.
 NODE_22 := $(shell node -e 'if (parseInt(process.versions.node) >= 22) console.log(process.execPath)' 2>/dev/null)
 NODE_22 := $(or $(NODE_22),$(TOOLS)/node-22/bin/node)
-JS_TOOLS := tests/browser/node_modules/.bin
 
-.PHONY: test-browser test-conformance test-python-http lint-page bench-http bench-page page-screenshot chromium
+.PHONY: test-browser test-conformance test-python-http bench-http bench-page page-screenshot chromium
 EXTRA_TESTS += test-browser test-conformance test-python-http
 
 test-browser: build chromium tests/browser/node_modules/.package-lock.json
 	node --test --test-concurrency=1 --test-reporter=spec tests/browser/*.test.js
 
 test-conformance: build $(NODE_22) tests/conformance/node_modules/.package-lock.json
-	$(NODE_22) --test --test-reporter=spec tests/conformance/conformance.test.js
+	$(NODE_22) --test --test-reporter=spec tests/conformance/*.test.js
 
 test-python-http: build $(TOOLS)/python/installed
 	$(PYTHON) tests/clients/python_http.py
-
-lint: lint-page
-
-lint-page: tests/browser/node_modules/.package-lock.json
-	$(JS_TOOLS)/biome ci --error-on-warnings host/http/page tests/browser tests/conformance
-	$(JS_TOOLS)/tsc --project tests/browser
 
 bench-http: build
 	python3 bench/http_load.py
@@ -36,10 +29,6 @@ chromium:
 	@test -n "$$CHROMIUM" || command -v chromium chromium-browser google-chrome >/dev/null \
 		|| { apt-get update -qq && apt-get install -qq --yes --no-install-recommends chromium; } \
 		|| { echo "The page's tests need Chromium. Install it, or set CHROMIUM to its path." >&2; exit 1; }
-
-tests/browser/node_modules/.package-lock.json tests/conformance/node_modules/.package-lock.json: \
-		%/node_modules/.package-lock.json: %/package-lock.json
-	cd $* && npm ci --ignore-scripts --loglevel=error
 
 $(TOOLS)/node-22/bin/node:
 	@command -v micromamba >/dev/null || { echo "The conformance suite needs Node 22, or micromamba to fetch it." >&2; exit 1; }

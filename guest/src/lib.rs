@@ -32,11 +32,12 @@ pub use crate::query::inspect::Inspector;
 use crate::prelude::*;
 use crate::price::PriceList;
 use crate::query::tail::{Request, TailIndex};
-use crate::query::{line, supervise, tail};
+use crate::query::{line, roots, supervise, tail};
 use crate::session::{Reader, Remembered};
 use crate::source::{Files, Memory};
 use crate::time::Time;
 use crate::wit::inspect::InspectOptions;
+use crate::wit::roots::RootsReply;
 use crate::wit::supervise::{
     FilesOptions, FilesReply, ProblemsOptions, ProblemsReply, SearchOptions, SearchReply, StatesOptions, StatesReply,
 };
@@ -103,6 +104,10 @@ impl<'a> Logs<'a> {
 
     pub fn search(self, query: &str, now: f64, options: Option<SearchOptions>) -> Result<SearchReply> {
         supervise::search(&mut self.reader(now), query, options)
+    }
+
+    pub fn roots(self) -> RootsReply {
+        roots::roots(&mut Reader::new(self.files, &mut self.instance.remembered, None))
     }
 
     /// The seven reports on tokens, cost and the context window.

@@ -12,7 +12,7 @@ pub mod bindings {
 }
 
 pub use bindings::exports::subwatch::logs::shares;
-pub use bindings::subwatch::logs::{common, inspect, recorded, supervise, tail};
+pub use bindings::subwatch::logs::{common, inspect, recorded, roots, supervise, tail};
 
 impl common::Error {
     /// The kind as replies spell it, and the cause.

@@ -3,8 +3,8 @@
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
-use super::args::Settings;
 use super::output::{self, Stop};
+use super::settings::Settings;
 use super::show::{Screen, Show};
 use super::terminal::Terminal;
 use crate::tools::Tool;

@@ -13,15 +13,19 @@ pub enum Stop {
     Error(#[from] crate::Error),
     #[error("internal: {0}")]
     Io(#[from] io::Error),
+    /// The command has printed the cause itself.
+    #[error("see above")]
+    Shown,
 }
 
 impl Stop {
     pub fn report(self) -> ExitCode {
-        // `head` has seen enough.
-        if matches!(&self, Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
+        match self {
+            // `head` has seen enough.
+            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Self::Shown => {}
+            stop => _ = writeln!(io::stderr(), "{}", harmless(&in_flags(&stop.to_string()))),
         }
-        _ = writeln!(io::stderr(), "{}", harmless(&in_flags(&self.to_string())));
         ExitCode::FAILURE
     }
 }

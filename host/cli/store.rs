@@ -8,13 +8,13 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 use serde_json::json;
 
-use super::args::Settings;
 use super::output::{self, Stop};
+use super::settings::Settings;
 use super::terminal::Terminal;
-use crate::mcp::mend_surrogates;
+
 use crate::store::journal::rfc3339;
 use crate::tools::remember::{JournalList, JournalWrite, RecordSession};
-use crate::tools::{Call, arguments};
+use crate::tools::{Call, arguments, mend_surrogates};
 use crate::{ErrorKind, Result};
 
 pub const RECORD_EXAMPLE: &str = r#"Example:

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 
-use super::args::Settings;
 use super::output::{self, Stop};
+use super::settings::Settings;
 use super::show::{Screen, Show};
 use crate::Result;
 use crate::roots::{expand_home, is_task_output, real_path};
@@ -42,10 +42,14 @@ impl Terminal {
 
     pub async fn ask<T: Tool>(&self, tool: T) -> Result<T::Reply> {
         let reply = tool.run(&self.call).await;
+        self.end_progress();
+        reply
+    }
+
+    pub fn end_progress(&self) {
         if !self.spinner.message().is_empty() && !self.spinner.is_finished() {
             self.spinner.finish_and_clear();
         }
-        reply
     }
 
     pub fn print(&self, reply: &(impl Show + serde::Serialize)) -> Result<(), Stop> {

@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::failure::Failure;
 use super::mcp::Endpoint;
 use crate::mcp::Server;
+use crate::store::tokens::secret;
 use crate::tools::{Call, Toolbox};
 use crate::{ErrorKind, Result};
 
@@ -27,13 +28,7 @@ impl OwnerToken {
     pub fn from_environment() -> Result<Self> {
         let given = std::env::var_os("MCP_AUTH_TOKEN").unwrap_or_default();
         match given.to_string_lossy().trim() {
-            "" => {
-                let mut bytes = [0; 24];
-                getrandom::fill(&mut bytes).map_err(|error| {
-                    ErrorKind::Internal.because(format!("cannot make a token: {error}. Set MCP_AUTH_TOKEN."))
-                })?;
-                Ok(Self::Made(bytes.iter().map(|byte| format!("{byte:02x}")).collect()))
-            }
+            "" => secret().map(Self::Made),
             token if token.bytes().all(|byte| matches!(byte, b' '..=b'~')) => Ok(Self::Given(token.to_owned())),
             _ => Err(ErrorKind::InvalidArgument
                 .because("MCP_AUTH_TOKEN holds a character that no header can carry. Use printable ASCII.")),
@@ -95,10 +90,10 @@ impl Accounts {
         }
     }
 
-    fn account(&self, guest: Option<String>) -> Arc<Account> {
+    fn account(&self, user: Option<String>) -> Arc<Account> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let account = known.entry(guest).or_insert_with_key(|guest| {
-            let server = Server { toolbox: self.toolbox.clone(), client_session: None, guest: guest.clone() };
+        let account = known.entry(user).or_insert_with_key(|user| {
+            let server = Server { toolbox: self.toolbox.clone(), client_session: None, token_user: user.clone() };
             Arc::new(Account {
                 mcp: Endpoint::new(server.clone(), self.cancel_calls.clone()),
                 server,

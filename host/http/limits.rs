@@ -15,10 +15,9 @@ use serde_json::Value;
 
 use super::accounts::Account;
 use super::failure::Failure;
-use crate::mcp::mend_surrogates;
+use crate::tools::{arguments, mend_surrogates};
 use crate::{ErrorKind, Result};
 
-pub const MAX_BODY_BYTES: usize = 4 << 20;
 const MAX_CANCELLATION_BYTES: u64 = 4096;
 
 pub async fn admit(
@@ -60,12 +59,12 @@ fn is_cancellation(body: &[u8]) -> bool {
 async fn read(mut body: Body) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // The hint is what remains of Content-Length, so a body that announces too much is not read at all.
-    while (bytes.len() as u64).saturating_add(body.size_hint().lower()) <= MAX_BODY_BYTES as u64 {
+    while (bytes.len() as u64).saturating_add(body.size_hint().lower()) <= arguments::MAX_REQUEST_BYTES as u64 {
         let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await else { return Ok(bytes) };
         let frame = frame.map_err(|error| {
             ErrorKind::InvalidArgument.because(format!("the request's body broke off: {error}. Send it again."))
         })?;
         bytes.extend_from_slice(&frame.into_data().unwrap_or_default());
     }
-    Err(ErrorKind::TooLarge.because("the request is over 4 MiB. Send less in one call."))
+    Err(arguments::too_large())
 }

@@ -44,8 +44,7 @@ pub async fn serve(toolbox: Arc<Toolbox>, options: Options) -> Result<()> {
     let interrupted = connections::interruption()
         .map_err(|error| ErrorKind::Internal.because(format!("cannot watch for signals: {error}.")))?;
 
-    let loading = toolbox.clone();
-    std::thread::spawn(move || loading.sandbox.prepare());
+    toolbox.warm_up();
 
     let cancel_calls = CancellationToken::new();
     let accounts = Accounts::new(toolbox, &token, options.max_calls, cancel_calls.clone());

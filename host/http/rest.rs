@@ -13,10 +13,11 @@ use serde_json::{Value, json};
 
 use super::accounts::Account;
 use super::failure::Failure;
-use super::limits::MAX_BODY_BYTES;
+use crate::tools::arguments::MAX_REQUEST_BYTES;
 use crate::tools::inspect::{
     AgentTrace, ContextTimeline, CostEstimate, RecentSessions, SessionMetrics, TokenBreakdown, ToolMetrics,
 };
+use crate::tools::remember::RecordSession;
 use crate::tools::{JsonObject, Reply, Tool};
 use crate::{ErrorKind, Result};
 
@@ -36,7 +37,7 @@ pub fn routes() -> Router {
         .route("/api/tool-metrics", get(list::<ToolMetrics>))
         .route("/api/cost", get(cost))
         .route("/api/context-timeline/{session_id}", get(list::<ContextTimeline>))
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
 }
 
 async fn me(account: User) -> Json<Value> {
@@ -59,11 +60,10 @@ async fn any_tool(account: User, mut url: UrlArguments, body: Bytes) -> Result<R
 }
 
 async fn record(account: User, body: Bytes) -> Answer {
-    const TOOL: &str = "record_session";
-    if account.call().toolbox.tool(TOOL).is_none() {
+    if account.call().toolbox.tool(RecordSession::NAME).is_none() {
         return Err(ErrorKind::Forbidden.because("this server is read-only. Start it without --read-only.").into());
     }
-    Ok(Json(run(&account, TOOL, body_arguments(&body)?).await?.value))
+    Ok(Json(run(&account, RecordSession::NAME, body_arguments(&body)?).await?.value))
 }
 
 async fn sessions(account: User, mut url: UrlArguments) -> Answer {
@@ -121,7 +121,7 @@ async fn run(account: &Account, name: &str, arguments: JsonObject) -> Result<Rep
     })?;
     // This future is dropped when the client hangs up.
     let _cancel_on_drop = call.cancelled.clone().drop_guard();
-    crate::mcp::run_apart(tool, arguments, call).await.map_err(|error| {
+    tool.start(arguments, call).await.map_err(|error| {
         if error.kind() == ErrorKind::Timeout && account.is_shutting_down() {
             let advice = "the server is shutting down. Call again when it is back.";
             return Failure::new(StatusCode::SERVICE_UNAVAILABLE, ErrorKind::Timeout.because(advice));

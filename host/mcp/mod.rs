@@ -1,7 +1,6 @@
 //! The tools over MCP. One handler serves every protocol version and transport.
 
 pub mod stdio;
-mod surrogates;
 
 use std::sync::Arc;
 
@@ -13,10 +12,9 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
-pub use self::surrogates::mend_surrogates;
-use crate::tools::{Call, Definition, JsonObject, Reply, Toolbox};
+use crate::Result;
+use crate::tools::{Call, Definition, Reply, Toolbox};
 use crate::types::Caller;
-use crate::{ErrorKind, Result};
 
 const INSTRUCTIONS: &str = "\
 subwatch reads the logs of coding agents (Claude Code, Codex) and answers in a few hundred bytes, so it is the safe way to check \
@@ -40,13 +38,13 @@ pub struct Server {
     /// The session that the client's environment names, if the client started this process.
     pub client_session: Option<String>,
     /// The user of a named token, who reads no logs. Without one, the caller is whoever started this process.
-    pub guest: Option<String>,
+    pub token_user: Option<String>,
 }
 
 impl Server {
     pub fn call(&self) -> Call {
         let call = Call::new(self.toolbox.clone());
-        match &self.guest {
+        match &self.token_user {
             Some(name) => Call { user: name.clone(), reads_logs: false, ..call },
             None => call,
         }
@@ -87,7 +85,7 @@ impl ServerHandler for Server {
             progress: Box::new(move |message| _ = report.send(message)),
             ..self.call()
         };
-        let running = run_apart(tool, request.arguments.unwrap_or_default(), call);
+        let running = tool.start(request.arguments.unwrap_or_default(), call);
         let mut step = 0.0;
         while let Some(message) = reports.recv().await {
             if let Some(token) = context.meta.get_progress_token() {
@@ -100,12 +98,6 @@ impl ServerHandler for Server {
         }
         Ok(result(running.await).into())
     }
-}
-
-/// Starts the call in a task of its own, because a handler that panics would never answer.
-pub fn run_apart(tool: &'static Definition, arguments: JsonObject, call: Call) -> impl Future<Output = Result<Reply>> {
-    let running = tokio::spawn(async move { (tool.run)(arguments, &call).await });
-    async { running.await.map_err(|panic| ErrorKind::Internal.because(format!("{panic}. Please report this.")))? }
 }
 
 pub fn describe(tool: &Definition) -> Tool {

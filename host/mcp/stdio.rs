@@ -10,24 +10,22 @@ use serde::de::IgnoredAny;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::runtime::Handle;
 
-use super::{Server, mend_surrogates};
-use crate::tools::Toolbox;
+use super::Server;
+use crate::tools::{Toolbox, mend_surrogates};
 use crate::{ErrorKind, Result};
 
 /// A longer line goes on in pieces, for rmcp to refuse.
 const MAX_PIECE: u64 = 8 << 20;
 
 pub async fn serve(toolbox: Arc<Toolbox>, client_session: Option<String>) -> Result<()> {
-    // A client waits only a few seconds for its first answer, which needs no component.
-    let loading = toolbox.clone();
-    std::thread::spawn(move || loading.sandbox.prepare());
+    toolbox.warm_up();
 
     let (requests, feed) = tokio::io::duplex(64 << 10);
     let runtime = Handle::current();
     std::thread::spawn(move || forward_stdin(&runtime, feed));
     let failed =
         |error: &dyn std::fmt::Display| ErrorKind::Internal.because(format!("the MCP connection failed: {error}."));
-    match (Server { toolbox, client_session, guest: None }).serve((requests, tokio::io::stdout())).await {
+    match (Server { toolbox, client_session, token_user: None }).serve((requests, tokio::io::stdout())).await {
         Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
         // The client only looked, and left.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

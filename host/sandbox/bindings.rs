@@ -25,23 +25,3 @@ impl From<GuestError> for crate::Error {
         }
     }
 }
-
-/// The arguments and replies of the queries, generated from `wit/`.
-pub mod types {
-    pub use super::subwatch::logs::common::Json;
-    pub use super::subwatch::logs::inspect::{
-        CategoryTotal, ContextBlock, CostReply, InspectOptions, LabelTotal, MetricsReply, PromptMetrics,
-        SessionIdentity, SessionSummary, SessionsReply, TimelineReply, TimelineView, TokensReply, ToolMetric,
-        ToolMetricsReply, TraceFilter, TraceReply, TraceStep, Turn, Usage, UtcOffset,
-    };
-    pub use super::subwatch::logs::recorded::{
-        RecordedBlock, RecordedCall, RecordedSession, RecordedToolCount, RecordedTurn,
-    };
-    pub use super::subwatch::logs::supervise::{
-        AgentState, CallLoop, Caller, ChangedFile, Failure, FilesOptions, FilesReply, PendingCall, ProblemsOptions,
-        ProblemsReply, SearchMatch, SearchOptions, SearchReply, SlowCall, StatesOptions, StatesReply,
-    };
-    pub use super::subwatch::logs::tail::{
-        LineOptions, LineReply, StatusEntry, StatusReply, TailOptions, ToolCall, ToolsEntry, ToolsReply,
-    };
-}

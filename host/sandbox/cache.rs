@@ -18,18 +18,19 @@ const EXTENSION: &str = "cwasm";
 /// Code for another version of subwatch is removed when it is this old.
 const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
-pub fn load_or_compile(engine: &Engine, wasm: &[u8], folder: Option<&Path>) -> wasmtime::Result<Component> {
-    let Some(folder) = folder else { return Component::new(engine, wasm) };
+/// The component, and whether the next start will find it in `folder`.
+pub fn load_or_compile(engine: &Engine, wasm: &[u8], folder: Option<&Path>) -> wasmtime::Result<(Component, bool)> {
+    let Some(folder) = folder else { return Ok((Component::new(engine, wasm)?, false)) };
     let mut name = Xxh3Default::new();
     name.update(wasm);
     engine.precompile_compatibility_hash().hash(&mut name);
     let file = folder.join(format!("{:032x}.{EXTENSION}", name.digest128()));
     if let Some(component) = load(engine, &file) {
-        return Ok(component);
+        return Ok((component, true));
     }
     let component = Component::new(engine, wasm)?;
     _ = save(&component.serialize()?, folder, &file);
-    Ok(component)
+    Ok((component, load(engine, &file).is_some()))
 }
 
 #[allow(unsafe_code)]
@@ -39,9 +40,8 @@ fn load(engine: &Engine, path: &Path) -> Option<Component> {
     let mut file = File::open(path).ok()?;
     let metadata = file.metadata().ok().filter(is_private)?;
     is_whole(&mut file, metadata.len()).ok().filter(|is_whole| *is_whole)?;
-    // SAFETY: the file is what `save` wrote, since only this user can write to it or its folder, and its
-    // checksum holds.
-    // It is mapped, and stays as it is: `save` replaces a file and never writes into one.
+    // SAFETY: the file is what `save` wrote, since only this user can write to it or its folder, and its checksum
+    // holds. It is mapped, and stays as it is: `save` replaces a file and never writes into one.
     unsafe { Component::deserialize_file(engine, path) }.ok()
 }
 

@@ -18,6 +18,7 @@ pub struct Program {
     component: Component,
     linked: SubwatchPre<State>,
     ticker: Ticker,
+    pub is_cached: bool,
 }
 
 impl Program {
@@ -27,11 +28,12 @@ impl Program {
             // Maps for debuggers and profilers are a third of the compiled code, and are read at every start.
             config.epoch_interruption(true).generate_address_map(false).native_unwind_info(cfg!(windows));
             let engine = Engine::new(&config)?;
-            let component = cache::load_or_compile(&engine, &settings.component, settings.cache_folder.as_deref())?;
+            let (component, is_cached) =
+                cache::load_or_compile(&engine, &settings.component, settings.cache_folder.as_deref())?;
             let mut linker = Linker::new(&engine);
             wasi::add_to_linker(&mut linker)?;
             let linked = SubwatchPre::new(linker.instantiate_pre(&component)?)?;
-            wasmtime::Result::<_>::Ok(Self { component, linked, ticker: Ticker::start(engine)? })
+            wasmtime::Result::<_>::Ok(Self { component, linked, ticker: Ticker::start(engine)?, is_cached })
         };
         load().map_err(|error| {
             ErrorKind::Internal.because(format!("the component could not be loaded: {error:#}. Reinstall subwatch."))

@@ -12,7 +12,7 @@ use super::{Control, Sandbox};
 use crate::roots::ResolvedRoots;
 use crate::{Result, Roots};
 
-/// The queries over some roots; `wit/world.wit` describes each in full.
+/// One query over some roots, at one time; `wit/world.wit` describes each in full.
 ///
 /// A `path` is a log's absolute path, a `tasks/<agent id>.output` path, an agent id or a session id.
 /// A `session` is any of those, or a unique prefix of an id.
@@ -45,10 +45,10 @@ impl<'a> Logs<'a> {
         path: &str,
         count: u32,
         after_line: u64,
-        options: Option<TailOptions>,
+        options: Option<&TailOptions>,
     ) -> Result<StatusReply> {
         let path = self.roots.locate(path)?;
-        self.call(|guest, store| guest.call_get_last_status(store, &path, count, after_line, options))
+        self.call(|guest, store| guest.call_get_last_status(store, &path, count, after_line, options.copied()))
     }
 
     /// The last `count` assistant lines after `after_line` that hold tool calls.
@@ -57,16 +57,16 @@ impl<'a> Logs<'a> {
         path: &str,
         count: u32,
         after_line: u64,
-        options: Option<TailOptions>,
+        options: Option<&TailOptions>,
     ) -> Result<ToolsReply> {
         let path = self.roots.locate(path)?;
-        self.call(|guest, store| guest.call_get_last_tools(store, &path, count, after_line, options))
+        self.call(|guest, store| guest.call_get_last_tools(store, &path, count, after_line, options.copied()))
     }
 
     /// What one line says, as readable text.
-    pub fn read_line(self, path: &str, line: u64, options: Option<LineOptions>) -> Result<LineReply> {
+    pub fn read_line(self, path: &str, line: u64, options: Option<&LineOptions>) -> Result<LineReply> {
         let path = self.roots.locate(path)?;
-        self.call(|guest, store| guest.call_read_line(store, &path, line, options))
+        self.call(|guest, store| guest.call_read_line(store, &path, line, options.copied()))
     }
 
     /// The state of each agent of a session, or of the most recently written one.
@@ -164,6 +164,11 @@ impl<'a> Logs<'a> {
     ) -> Result<TimelineReply> {
         let session = self.roots.locate(session)?;
         self.call(|guest, store| guest.call_get_context_timeline(store, &session, self.now, view, options))
+    }
+
+    /// The roots that exist, and how many logs each holds.
+    pub fn roots(self) -> Result<RootsReply> {
+        self.call(|guest, store| guest.call_get_roots(store))
     }
 
     fn locate_any(&self, session: Option<&str>) -> Result<Option<String>> {

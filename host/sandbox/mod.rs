@@ -6,14 +6,15 @@ mod control;
 mod instance;
 mod logs;
 mod ticker;
+pub mod types;
 mod wasi;
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-pub use self::bindings::types;
 pub use self::control::Control;
 pub(crate) use self::instance::timed_out;
 use self::instance::{Instance, Program};
@@ -51,7 +52,7 @@ pub struct SandboxBuilder {
 
 impl SandboxBuilder {
     /// Keeps the compiled component in this folder, which has to be private to the user.
-    /// Without one, each process compiles it anew, which takes about a second.
+    /// Without one, each process compiles it anew, which takes a few seconds.
     pub fn cache_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { cache_folder: Some(folder.into()), ..self }
     }
@@ -103,6 +104,15 @@ impl Sandbox {
         self.program().map(Program::imports)
     }
 
+    /// Whether the next process will find the compiled component in the cache folder.
+    pub(crate) fn is_cached(&self) -> bool {
+        self.program().is_ok_and(|program| program.is_cached)
+    }
+
+    pub(crate) fn cache_folder(&self) -> Option<&Path> {
+        self.settings.cache_folder.as_deref()
+    }
+
     pub(crate) fn is_prepared(&self) -> bool {
         self.program.get().is_some()
     }
@@ -130,5 +140,11 @@ impl Sandbox {
                 idle.remove(0);
             }
         }
+    }
+}
+
+impl fmt::Debug for Sandbox {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Sandbox").finish_non_exhaustive()
     }
 }

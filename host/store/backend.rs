@@ -4,12 +4,19 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::journal::{Entry, Index, Journal, Span};
-use super::session::{Session, Summary, Viewer};
+use super::session::{Session, Viewer};
+use super::summary::Summary;
 use super::tokens::Holder;
 use crate::Result;
 
 /// A write is whole and durable when it returns, and every later read sees it. A read makes nothing.
 pub trait Backend: Send + Sync {
+    /// Where it is, in words.
+    fn location(&self) -> String;
+
+    /// Whether it has been made. Anything there that is no store of this format is an error.
+    fn exists(&self) -> Result<bool>;
+
     /// Makes what has to exist before the first call, and says what it did.
     fn create_table(&self) -> Result<String>;
 

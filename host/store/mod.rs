@@ -10,11 +10,12 @@ pub(crate) mod journal;
 mod loop_result;
 pub(crate) mod session;
 mod sqlite;
+mod summary;
 pub(crate) mod tokens;
 
-use std::env;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::{env, fmt};
 
 use etcetera::BaseStrategy;
 use sha2::{Digest, Sha256};
@@ -67,10 +68,20 @@ impl Store {
             #[cfg(not(feature = "dynamodb"))]
             "dynamodb" => refused(
                 "STORAGE_BACKEND is dynamodb, and this subwatch was built without it. \
-                 Build it with `cargo build --release --features dynamodb`, or unset STORAGE_BACKEND to use SQLite.",
+                 Install or build it with `--features dynamodb`, or unset STORAGE_BACKEND to use SQLite.",
             ),
             other => refused(&format!("STORAGE_BACKEND is {other}. Set it to sqlite or dynamodb.")),
         }
+    }
+
+    /// Where it is, in words.
+    pub(crate) fn location(&self) -> Option<String> {
+        self.backend().ok().map(Backend::location)
+    }
+
+    /// False until the first write has made it.
+    pub(crate) fn exists(&self) -> Result<bool> {
+        self.backend()?.exists()
     }
 
     pub(crate) fn create_table(&self) -> Result<String> {
@@ -79,6 +90,12 @@ impl Store {
 
     fn backend(&self) -> Result<&dyn Backend> {
         self.0.as_deref().map_err(Clone::clone)
+    }
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Store").field(&self.location()).finish()
     }
 }
 

@@ -27,10 +27,7 @@ impl Store {
                 "the name owner is taken: its token is MCP_AUTH_TOKEN, or the one that `subwatch serve` prints. Choose another name.",
             ));
         }
-        let mut secret = [0; 32];
-        getrandom::fill(&mut secret)
-            .map_err(|error| ErrorKind::Internal.because(format!("the system gave no random bytes: {error}.")))?;
-        let token = format!("{PREFIX}{}", hex(&secret));
+        let token = format!("{PREFIX}{}", secret()?);
         let holder = Holder { user: user.into(), created_at: Timestamp::now().as_microsecond() };
         if self.backend()?.add_token(&holder, &sha256(&token))? {
             return Ok(token);
@@ -58,6 +55,14 @@ impl Store {
         }
         self.backend()?.user_of_token(&sha256(token))
     }
+}
+
+/// 256 random bits, in hexadecimal.
+pub fn secret() -> Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| ErrorKind::Internal.because(format!("the system gave no random bytes: {error}.")))?;
+    Ok(hex(&bytes))
 }
 
 pub fn check_user(name: &str) -> Result<()> {

@@ -3,69 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
-use tokio::task::{JoinError, spawn_blocking};
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, interval_at};
 use tokio_util::sync::CancellationToken;
 
-use super::{Definition, TOOLS};
+use super::{Toolbox, panicked};
 use crate::sandbox::timed_out;
 use crate::types::Caller;
-use crate::{Control, Error, ErrorKind, Logs, Result, Roots, Sandbox, Store};
-
-/// More than there are cores, so that quick polls pass long scans; few enough to bound memory.
-const MAX_QUERIES: usize = 8;
-
-/// Further writes wait their turn here, and not at a lock that gives up on them.
-const MAX_WRITES: usize = 4;
+use crate::{Control, ErrorKind, Logs, Result, Roots, Store};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(400);
 
 /// The sandbox cannot interrupt a guest that hangs in a system call, as on a dead network drive.
 /// So long after its own deadline, the query is left behind.
 const GRACE: Duration = Duration::from_secs(2);
-
-/// The store, and how this process may use it.
-pub struct Storage {
-    pub store: Store,
-    /// Who calls, unless a token says otherwise.
-    pub user: String,
-    pub read_only: bool,
-}
-
-/// What all calls share.
-pub struct Toolbox {
-    pub sandbox: Sandbox,
-    pub roots: Roots,
-    /// The text of the user's price file.
-    pub prices: Option<String>,
-    storage: Storage,
-    queries: Semaphore,
-    writes: Semaphore,
-}
-
-impl Toolbox {
-    pub fn new(sandbox: Sandbox, roots: Roots, prices: Option<String>, storage: Storage) -> Arc<Self> {
-        let (queries, writes) = (Semaphore::new(MAX_QUERIES), Semaphore::new(MAX_WRITES));
-        Arc::new(Self { sandbox, roots, prices, storage, queries, writes })
-    }
-
-    /// The tools on offer.
-    pub fn tools(&self) -> impl Iterator<Item = &'static Definition> {
-        let may_write = !self.storage.read_only;
-        TOOLS.iter().filter(move |tool| tool.read_only || may_write)
-    }
-
-    pub fn tool(&self, name: &str) -> Option<&'static Definition> {
-        self.tools().find(|tool| tool.name == name)
-    }
-
-    /// The user that `subwatch token add` made this token for. It asks the store each time, so a revoke holds at once.
-    pub async fn user_of_token(&self, token: &str) -> Result<Option<String>> {
-        let (store, token) = (self.storage.store.clone(), token.to_owned());
-        spawn_blocking(move || store.user_of_token(&token)).await.map_err(panicked)?
-    }
-}
 
 /// One call of a tool.
 pub struct Call {
@@ -83,9 +34,8 @@ pub struct Call {
 
 impl Call {
     pub fn new(toolbox: Arc<Toolbox>) -> Self {
-        let caller = Caller { tool_use_id: None, session_id: None };
         let (user, cancelled) = (toolbox.storage.user.clone(), CancellationToken::new());
-        Self { toolbox, user, reads_logs: true, caller, cancelled, progress: Box::new(drop) }
+        Self { toolbox, user, reads_logs: true, caller: Caller::default(), cancelled, progress: Box::new(drop) }
     }
 
     /// Runs a query that is about logs.
@@ -156,10 +106,6 @@ impl Call {
             .await
             .ok_or_else(|| ErrorKind::Timeout.because("the call was cancelled."))
     }
-}
-
-fn panicked(panic: JoinError) -> Error {
-    ErrorKind::Internal.because(format!("{panic}. Please report this."))
 }
 
 struct CancelOnDrop(Control);

@@ -17,7 +17,7 @@ use crate::types::{
 const RECENT_SESSIONS: u32 = 10;
 
 fn options(call: &Call, offset: Option<u32>, limit: Option<u32>) -> InspectOptions {
-    InspectOptions { offset, limit, prices: call.toolbox.prices.clone(), recorded: None, utc_offsets: None }
+    InspectOptions { offset, limit, prices: call.toolbox.prices.clone(), ..Default::default() }
 }
 
 /// The system's time zone over the last ten years, since the guest knows none.

@@ -1,4 +1,4 @@
-//! Each tool, defined once. MCP and the command line both come from these definitions.
+//! Each tool, defined once. MCP, REST and the command line all come from these definitions.
 //!
 //! A tool is its arguments: a struct whose doc comments are the help of the schema and of the flags.
 
@@ -10,7 +10,9 @@ pub mod remember;
 mod reply;
 mod schema;
 pub mod supervise;
+mod surrogates;
 pub mod tail;
+mod toolbox;
 mod wait;
 
 use std::pin::Pin;
@@ -19,10 +21,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use tokio::task::JoinError;
 
-pub use self::call::{Call, Storage, Toolbox};
+pub use self::call::Call;
 pub use self::reply::Reply;
-use crate::Result;
+pub use self::surrogates::mend_surrogates;
+pub use self::toolbox::{Storage, Toolbox};
+use crate::{Error, ErrorKind, Result};
 
 pub type JsonObject = Map<String, Value>;
 
@@ -74,7 +79,7 @@ pub struct Definition {
     pub read_only: bool,
     pub input_schema: fn() -> JsonObject,
     pub output_schema: fn() -> JsonObject,
-    pub run: for<'a> fn(JsonObject, &'a Call) -> Running<'a>,
+    run: for<'a> fn(JsonObject, &'a Call) -> Running<'a>,
 }
 
 impl Definition {
@@ -89,4 +94,14 @@ impl Definition {
             run: |given, call| Box::pin(async move { Reply::of(&arguments::parse::<T>(given)?.run(call).await?) }),
         }
     }
+
+    /// Starts a call in a task of its own, because a handler that panics would never answer.
+    pub fn start(&'static self, arguments: JsonObject, call: Call) -> impl Future<Output = Result<Reply>> {
+        let running = tokio::spawn(async move { (self.run)(arguments, &call).await });
+        async { running.await.map_err(panicked)? }
+    }
+}
+
+fn panicked(panic: JoinError) -> Error {
+    ErrorKind::Internal.because(format!("{panic}. Please report this."))
 }

@@ -30,8 +30,8 @@ pub struct Tail {
 }
 
 impl Tail {
-    fn options(&self) -> Option<TailOptions> {
-        Some(TailOptions { skip_malformed: Some(self.skip_malformed), max_chars: self.max_chars })
+    fn options(&self) -> TailOptions {
+        TailOptions { skip_malformed: Some(self.skip_malformed), max_chars: self.max_chars }
     }
 }
 
@@ -49,7 +49,7 @@ impl Tool for LastStatus {
 
     async fn run(self, call: &Call) -> Result<StatusReply> {
         let Self(tail) = self;
-        call.query(move |logs| logs.last_status(&tail.path, tail.count, tail.after_line, tail.options())).await
+        call.query(move |logs| logs.last_status(&tail.path, tail.count, tail.after_line, Some(&tail.options()))).await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -70,7 +70,7 @@ impl Tool for LastTools {
 
     async fn run(self, call: &Call) -> Result<ToolsReply> {
         let Self(tail) = self;
-        call.query(move |logs| logs.last_tools(&tail.path, tail.count, tail.after_line, tail.options())).await
+        call.query(move |logs| logs.last_tools(&tail.path, tail.count, tail.after_line, Some(&tail.options()))).await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -103,7 +103,7 @@ impl Tool for ReadLine {
 
     async fn run(self, call: &Call) -> Result<LineReply> {
         let Self { path, line, offset, max_chars } = self;
-        call.query(move |logs| logs.read_line(&path, line, Some(LineOptions { offset, max_chars }))).await
+        call.query(move |logs| logs.read_line(&path, line, Some(&LineOptions { offset, max_chars }))).await
     }
 
     fn subject(&mut self) -> Option<&mut String> {

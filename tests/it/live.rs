@@ -71,7 +71,7 @@ fn after_any_changes_a_live_instance_answers_as_a_fresh_one() {
             let written = start - Duration::from_secs(100 - step);
             [&path, &copy].iter().for_each(|file| fs::File::open(file).unwrap().set_modified(written).unwrap());
             let (count, after_line) = (rng.u32(..20), rng.u64(..4) * rng.u64(..30));
-            let options = Some(TailOptions { skip_malformed: Some(rng.u8(..4) > 0), max_chars: None });
+            let options = Some(&TailOptions { skip_malformed: Some(rng.u8(..4) > 0), max_chars: None });
             let answers = |sandbox: &Sandbox, path: &Path| {
                 let (logs, path) = (|| sandbox.logs(&roots).at(start), path.to_str().unwrap());
                 let answers = [

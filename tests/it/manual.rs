@@ -1,4 +1,4 @@
-//! docs/tools.md is made from the tools' own definitions. `UPDATE_DOCS=1 make test` writes it anew.
+//! What is written about the tools stays true. docs/tools.md is made from the tools' own definitions. `UPDATE=1 make test` writes it anew.
 
 use std::fmt::Write;
 
@@ -51,11 +51,32 @@ fn the_page_on_tools_is_up_to_date() {
         }
         _ = writeln!(page, "\n→ `{}`", shape(&tool["outputSchema"]));
     }
-    if std::env::var_os("UPDATE_DOCS").is_some() {
+    if std::env::var_os("UPDATE").is_some() {
         std::fs::write(PAGE, &page).unwrap();
     }
-    assert!(
-        std::fs::read_to_string(PAGE).unwrap() == page,
-        "docs/tools.md is out of date: run UPDATE_DOCS=1 make test"
-    );
+    assert!(std::fs::read_to_string(PAGE).unwrap() == page, "docs/tools.md is out of date: run UPDATE=1 make test");
+}
+
+/// Read as Wassette reads them: the first section of that name, without its version byte.
+#[test]
+fn the_component_describes_each_of_its_queries() {
+    let home = Home::new();
+    home.printed(&["component", "subwatch.wasm"]);
+    let component = std::fs::read(home.path.join("subwatch.wasm")).unwrap();
+    let name = b"\x0cpackage-docs\x01";
+    let start = component.windows(name.len()).position(|bytes| bytes == name).unwrap() + name.len();
+    let docs: Value = serde_json::from_slice(&component[start..]).unwrap();
+    let queries = include_str!("../../wit/world.wit").lines().filter_map(|line| line.trim().strip_prefix("export "));
+    let queries: Vec<_> = queries.filter_map(|line| Some(line.split_once(": func")?.0)).collect();
+    assert!(queries.contains(&"get-last-status"));
+    for query in queries {
+        let text = docs["worlds"]["root"]["func_exports"][query]["docs"].as_str();
+        assert!(text.is_some_and(|text| text.len() > 40), "{query}: {docs}");
+    }
+}
+
+#[test]
+fn the_plugin_has_the_crates_version() {
+    let plugin: Value = include_str!("../../plugin/.claude-plugin/plugin.json").parse().unwrap();
+    assert_eq!(plugin["version"], env!("CARGO_PKG_VERSION"));
 }

@@ -16,7 +16,7 @@ fn call_with(input: &str) -> String {
 fn assert_read_as_serde_json_does(lines: &[String]) {
     let home = Home::new();
     let path = home.write("a.jsonl", lines.join("\n") + "\n");
-    let options = Some(TailOptions { skip_malformed: Some(true), max_chars: None });
+    let options = Some(&TailOptions { skip_malformed: Some(true), max_chars: None });
     let reply =
         SANDBOX.logs(&Roots::new([&home.path])).last_tools(path.to_str().unwrap(), 100_000, 0, options).unwrap();
     let (mut skipped, mut inputs) = (Vec::new(), Vec::new());

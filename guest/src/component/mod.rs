@@ -8,6 +8,7 @@ use self::preopens::Preopens;
 use crate::prelude::*;
 use crate::wit::bindings::Guest;
 use crate::wit::inspect::*;
+use crate::wit::roots::RootsReply;
 use crate::wit::shares::{self, Share};
 use crate::wit::supervise::*;
 use crate::wit::tail::*;
@@ -106,6 +107,10 @@ impl Guest for Component {
         options: Option<InspectOptions>,
     ) -> Result<TimelineReply> {
         inspect(now, options, |inspector| inspector.context_timeline(&session_id, view))
+    }
+
+    fn get_roots() -> Result<RootsReply> {
+        query(|logs| Ok(logs.roots()))
     }
 }
 

@@ -4,5 +4,6 @@ pub mod inspect;
 pub mod line;
 mod page;
 mod passage;
+pub mod roots;
 pub mod supervise;
 pub mod tail;

@@ -2,6 +2,7 @@
 
 mod agents;
 mod context;
+mod doctor;
 mod inspect;
 mod store;
 mod supervise;

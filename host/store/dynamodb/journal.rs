@@ -2,7 +2,8 @@
 //!
 //! With a subject and 32 tags that is 35 items of at most 64 KB, well within a transaction.
 
-use super::table::{Action, Item, Range, SORT_KEY, Table};
+use super::item::{Item, SORT_KEY};
+use super::table::{Action, Range, Table};
 use crate::Result;
 use crate::store::backend::encode;
 use crate::store::journal::{Entry, Index, Journal, Span};

@@ -3,6 +3,7 @@
 //! Each way of listing has a partition of its own, written in the same transaction: a secondary
 //! index could not be read consistently. `docs/storage.md` lists the items.
 
+mod item;
 mod journal;
 mod sessions;
 mod setup;
@@ -18,7 +19,8 @@ use tokio::sync::OnceCell;
 use self::table::Table;
 use super::backend::Backend;
 use super::journal::{Entry, Index, Journal, Span};
-use super::session::{Session, Summary, Viewer};
+use super::session::{Session, Viewer};
+use super::summary::Summary;
 use super::tokens::Holder;
 use crate::{ErrorKind, Result};
 
@@ -50,6 +52,14 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 impl Backend for DynamoDb {
+    fn location(&self) -> String {
+        format!("the DynamoDB table {}", self.name)
+    }
+
+    fn exists(&self) -> Result<bool> {
+        self.run(async |_| Ok(true))
+    }
+
     fn create_table(&self) -> Result<String> {
         block_on(setup::create(&self.name))
     }

@@ -5,9 +5,11 @@
 
 use uuid::Uuid;
 
-use super::table::{Action, Item, Range, SORT_KEY, Table};
+use super::item::{Item, SORT_KEY};
+use super::table::{Action, Range, Table};
 use crate::store::backend::{decode, encode};
-use crate::store::session::{MIN_PREFIX, Session, Summary, Viewer};
+use crate::store::session::{MIN_PREFIX, Session, Viewer};
+use crate::store::summary::Summary;
 use crate::{OWNER, Result};
 
 /// An item holds 400 KB, with its keys and names.

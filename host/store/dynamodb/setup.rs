@@ -13,7 +13,8 @@ use aws_sdk_dynamodb::types::{
 use aws_smithy_http_client::tls::Provider;
 use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 
-use super::table::{Action, Item, PARTITION_KEY, SORT_KEY, Table};
+use super::item::{Item, PARTITION_KEY, SORT_KEY};
+use super::table::{Action, Table};
 use crate::Result;
 use crate::store::FORMAT;
 

@@ -1,6 +1,7 @@
 //! Tokens as items: one under the user's name, and one under the hash.
 
-use super::table::{Action, Item, Range, SORT_KEY, Table};
+use super::item::{Item, SORT_KEY};
+use super::table::{Action, Range, Table};
 use crate::Result;
 use crate::store::tokens::Holder;
 

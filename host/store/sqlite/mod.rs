@@ -11,7 +11,8 @@ use serde::de::DeserializeOwned;
 use self::file::File;
 use super::backend::{Backend, decode, encode};
 use super::journal::{Entry, Index, Journal, Span};
-use super::session::{Session, Summary, Viewer};
+use super::session::{Session, Viewer};
+use super::summary::Summary;
 use super::tokens::Holder;
 use crate::{ErrorKind, Result};
 
@@ -24,6 +25,14 @@ impl Sqlite {
 }
 
 impl Backend for Sqlite {
+    fn location(&self) -> String {
+        self.0.0.display().to_string()
+    }
+
+    fn exists(&self) -> Result<bool> {
+        self.0.read(|_| Ok(true))
+    }
+
     fn create_table(&self) -> Result<String> {
         Err(ErrorKind::InvalidArgument.because(
             "the store is SQLite, which needs no set-up. For DynamoDB, set STORAGE_BACKEND=dynamodb, METRICS_TABLE and AWS_REGION.",

@@ -64,6 +64,7 @@ impl Guest for Rogue {
         get_agent_trace(String, f64, Option<TraceFilter>, Option<InspectOptions>) -> TraceReply;
         get_cost_estimate(Option<String>, Option<f64>, f64, Option<InspectOptions>) -> CostReply;
         get_context_timeline(String, f64, Option<TimelineView>, Option<InspectOptions>) -> TimelineReply;
+        get_roots() -> RootsReply;
     }
 }
 

@@ -2,19 +2,23 @@
 //!
 //! One pass validates every line and notes where the last entries are; only those returned are decoded.
 
+mod index;
+
 use alloc::collections::VecDeque;
 
+pub use index::TailIndex;
+
+use self::index::Want;
 use crate::event::Event;
 use crate::format;
 use crate::json::{Json, Overflow, Writer};
 use crate::prelude::*;
-use crate::source::{Damage, Digest, Files, LogFile, Memory, Place, Records};
+use crate::source::{Files, LogFile, Memory, Place, Records};
 use crate::wit::common::Json as RawJson;
 use crate::wit::tail::{StatusEntry, StatusReply, TailOptions, ToolCall, ToolsEntry, ToolsReply};
 
 const MAX_COUNT: usize = 100_000;
 pub const MAX_REPLY_BYTES: usize = 8 << 20;
-const MAX_SKIPPED_LINES: usize = 100_000;
 
 /// How far from the end entries are looked for at first. If that finds too few, the whole log is.
 const NEAR_END_BYTES: u64 = 16 << 20;
@@ -175,84 +179,4 @@ fn last_entries<E>(
 
 fn too_large(line: u64) -> Error {
     Error::TooLarge(format!("the reply passes 8 MiB at line {line}. Ask for a smaller count, or set max_chars."))
-}
-
-pub struct Want {
-    after_line: u64,
-    skip_malformed: bool,
-    first_offset: u64,
-}
-
-/// Where a log's last entries and its damaged lines are.
-pub struct TailIndex {
-    /// The lines up to this one were only counted.
-    after_line: u64,
-    /// The lines before this offset were only validated, and this is the last of them.
-    first_offset: u64,
-    last_unseen_line: u64,
-    texts: VecDeque<Place>,
-    calls: VecDeque<Place>,
-    damaged: Vec<(u64, Damage)>,
-    unlisted_damage: u64,
-}
-
-impl Digest for TailIndex {
-    type Want = Want;
-
-    fn new(_: &str, want: &Want) -> Self {
-        Self {
-            after_line: want.after_line,
-            first_offset: want.first_offset,
-            last_unseen_line: 0,
-            texts: VecDeque::new(),
-            calls: VecDeque::new(),
-            damaged: Vec::new(),
-            unlisted_damage: 0,
-        }
-    }
-
-    fn serves(&self, want: &Want) -> bool {
-        let has_the_damage = want.after_line == self.after_line
-            || (want.after_line > self.after_line && self.damaged.len() < MAX_SKIPPED_LINES);
-        has_the_damage && (want.first_offset > 0 || self.last_unseen_line <= want.after_line)
-    }
-
-    fn suffices(&self, want: &Want) -> bool {
-        !want.skip_malformed && self.damaged.last().is_some_and(|(line, _)| *line > want.after_line)
-    }
-
-    fn first_line(&self) -> u64 {
-        self.after_line.saturating_add(1)
-    }
-
-    fn first_offset(&self) -> u64 {
-        self.first_offset
-    }
-
-    #[inline]
-    fn absorb(&mut self, place: Place, line: Result<Json, Damage>) {
-        match line {
-            Ok(_) if place.offset < self.first_offset => self.last_unseen_line = place.line,
-            Ok(line) => format::output(line, &mut |event| match event {
-                Event::Text(_) => remember(&mut self.texts, place),
-                Event::Call(_) => remember(&mut self.calls, place),
-                _ => {}
-            }),
-            Err(damage) if self.damaged.len() < MAX_SKIPPED_LINES => self.damaged.push((place.line, damage)),
-            Err(_) => self.unlisted_damage += 1,
-        }
-    }
-
-    fn weight(&self) -> usize {
-        size_of::<Place>() * (self.texts.capacity() + self.calls.capacity() + self.damaged.capacity())
-    }
-}
-
-fn remember(places: &mut VecDeque<Place>, place: Place) {
-    if places.back() != Some(&place) {
-        if places.len() == MAX_COUNT {
-            places.pop_front();
-        }
-        places.push_back(place);
-    }
 }

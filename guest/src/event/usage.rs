@@ -1,0 +1,81 @@
+//! What a model response used.
+
+use crate::json::Json;
+use crate::key::Key;
+
+pub struct Usage<'a> {
+    pub id: ResponseId,
+    /// Absent where an [`Event::Model`] named it.
+    pub model: Json<'a>,
+    pub tokens: Tokens,
+    /// The size of the window that the model was sent.
+    pub context: u64,
+    /// False while the output count may still be a placeholder.
+    pub is_final: bool,
+    pub fast: bool,
+    pub purpose: Purpose,
+}
+
+/// What tells one response from another; every line of a response repeats its usage.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ResponseId {
+    /// The same in every log that holds the response.
+    Global(Key),
+    /// The same in a log and its forks, but unrelated logs may share it by chance.
+    InLineage(Key),
+    Missing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Conversation,
+    Compaction,
+    Advisor,
+    /// What the client's own total holds beyond the responses in the log.
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tokens {
+    /// The uncached part.
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    /// With either lifetime.
+    pub cache_write: u64,
+    /// The part of `cache_write` that lives for an hour.
+    pub cache_write_1h: u64,
+}
+
+impl Tokens {
+    /// Everything that the model was sent.
+    pub fn sent(self) -> u64 {
+        self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
+    }
+
+    pub fn total(self) -> u64 {
+        self.sent().saturating_add(self.output)
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        self.zip(other, u64::saturating_add)
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        self.zip(other, u64::saturating_sub)
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        self.zip(other, u64::max)
+    }
+
+    fn zip(self, other: Self, merge: fn(u64, u64) -> u64) -> Self {
+        Self {
+            input: merge(self.input, other.input),
+            output: merge(self.output, other.output),
+            cache_read: merge(self.cache_read, other.cache_read),
+            cache_write: merge(self.cache_write, other.cache_write),
+            cache_write_1h: merge(self.cache_write_1h, other.cache_write_1h),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What is remembered of a log between polls.
+
+use alloc::collections::VecDeque;
+
+use super::MAX_COUNT;
+use crate::event::Event;
+use crate::format;
+use crate::json::Json;
+use crate::prelude::*;
+use crate::source::{Damage, Digest, Place};
+
+const MAX_SKIPPED_LINES: usize = 100_000;
+
+pub struct Want {
+    pub after_line: u64,
+    pub skip_malformed: bool,
+    pub first_offset: u64,
+}
+
+/// Where a log's last entries and its damaged lines are.
+pub struct TailIndex {
+    /// The lines up to this one were only counted.
+    after_line: u64,
+    /// The lines before this offset were only validated, and this is the last of them.
+    first_offset: u64,
+    pub last_unseen_line: u64,
+    pub texts: VecDeque<Place>,
+    pub calls: VecDeque<Place>,
+    pub damaged: Vec<(u64, Damage)>,
+    pub unlisted_damage: u64,
+}
+
+impl Digest for TailIndex {
+    type Want = Want;
+
+    fn new(_: &str, want: &Want) -> Self {
+        Self {
+            after_line: want.after_line,
+            first_offset: want.first_offset,
+            last_unseen_line: 0,
+            texts: VecDeque::new(),
+            calls: VecDeque::new(),
+            damaged: Vec::new(),
+            unlisted_damage: 0,
+        }
+    }
+
+    fn serves(&self, want: &Want) -> bool {
+        let has_the_damage = want.after_line == self.after_line
+            || (want.after_line > self.after_line && self.damaged.len() < MAX_SKIPPED_LINES);
+        has_the_damage && (want.first_offset > 0 || self.last_unseen_line <= want.after_line)
+    }
+
+    fn suffices(&self, want: &Want) -> bool {
+        !want.skip_malformed && self.damaged.last().is_some_and(|(line, _)| *line > want.after_line)
+    }
+
+    fn first_line(&self) -> u64 {
+        self.after_line.saturating_add(1)
+    }
+
+    fn first_offset(&self) -> u64 {
+        self.first_offset
+    }
+
+    #[inline]
+    fn absorb(&mut self, place: Place, line: Result<Json, Damage>) {
+        match line {
+            Ok(_) if place.offset < self.first_offset => self.last_unseen_line = place.line,
+            Ok(line) => format::output(line, &mut |event| match event {
+                Event::Text(_) => remember(&mut self.texts, place),
+                Event::Call(_) => remember(&mut self.calls, place),
+                _ => {}
+            }),
+            Err(damage) if self.damaged.len() < MAX_SKIPPED_LINES => self.damaged.push((place.line, damage)),
+            Err(_) => self.unlisted_damage += 1,
+        }
+    }
+
+    fn weight(&self) -> usize {
+        size_of::<Place>() * (self.texts.capacity() + self.calls.capacity() + self.damaged.capacity())
+    }
+}
+
+fn remember(places: &mut VecDeque<Place>, place: Place) {
+    if places.back() != Some(&place) {
+        if places.len() == MAX_COUNT {
+            places.pop_front();
+        }
+        places.push_back(place);
+    }
+}

@@ -1,0 +1,81 @@
+//! The flags that every command takes, and the toolbox that they describe.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use etcetera::BaseStrategy;
+
+use crate::store::{backend_name, tokens};
+use crate::tools::{Storage, Toolbox};
+use crate::{ErrorKind, OWNER, Result, Roots, Sandbox, Store};
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Settings {
+    /// Print the tool's reply as JSON.
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Read logs in this folder instead of Claude Code's and Codex's own. May be repeated.
+    #[arg(long = "root", global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    roots: Vec<PathBuf>,
+    /// Stop a query after this many seconds.
+    #[arg(long, global = true, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    timeout: Duration,
+    /// A JSON file of prices that replace the built-in ones.
+    #[arg(long, global = true, value_name = "FILE")]
+    prices: Option<PathBuf>,
+    /// The SQLite file of recorded sessions and the journal. Default: METRICS_DB_PATH, else one in your data folder.
+    #[arg(long, global = true, value_name = "FILE")]
+    db: Option<PathBuf>,
+    /// Whose journal and recorded sessions to use.
+    #[arg(long, global = true, value_name = "NAME", default_value = OWNER, value_parser = user)]
+    user: String,
+    /// Write nothing to the store, and offer no tool that would.
+    #[arg(long, global = true)]
+    read_only: bool,
+}
+
+fn user(name: &str) -> Result<String, String> {
+    tokens::check_user(name).map(|()| name.to_owned()).map_err(|error| error.message().to_owned())
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+impl Settings {
+    /// `granted` is one more root, for a log that was named on the command line.
+    pub fn toolbox(&self, granted: Option<PathBuf>) -> Result<Arc<Toolbox>> {
+        let roots = if self.roots.is_empty() { Roots::standard() } else { Roots::new(&self.roots) };
+        for missing in roots.folders().iter().filter(|folder| !self.roots.is_empty() && !folder.is_dir()) {
+            super::output::warn(&format!(
+                "--root {} is not a folder; it is read if it becomes one.",
+                missing.display()
+            ));
+        }
+        let read = |file: &PathBuf| {
+            std::fs::read_to_string(file).map_err(|error| {
+                ErrorKind::InvalidArgument
+                    .because(format!("--prices {} cannot be read: {error}. Name a JSON file.", file.display()))
+            })
+        };
+        let sandbox = Sandbox::builder().timeout(self.timeout);
+        let sandbox = cache_folder().into_iter().fold(sandbox, |sandbox, folder| sandbox.cache_folder(folder));
+        let roots = Roots::new(roots.folders().iter().cloned().chain(granted));
+        Ok(Toolbox::new(sandbox.build(), roots, self.prices.as_ref().map(read).transpose()?, self.storage()))
+    }
+
+    fn storage(&self) -> Storage {
+        if self.db.is_some() && backend_name() == "dynamodb" {
+            super::output::warn("--db is not used, since STORAGE_BACKEND is dynamodb.");
+        }
+        Storage { store: Store::chosen(self.db.clone()), user: self.user.clone(), read_only: self.read_only }
+    }
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("subwatch"))
+}

@@ -1,0 +1,70 @@
+"""Each way of installing gives a `subwatch` that does its main job outside the checkout.
+
+The arguments are the archive of `make dist` and the crate of `make package`. The git URL installs HEAD.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+REPO = Path(__file__).resolve().parents[1]
+ARCHIVE, CRATE = map(Path, sys.argv[1:])
+
+
+def unpack(archive):
+    with tarfile.open(archive) as tar:
+        tar.extractall(work / archive.name, filter="data")
+    (folder,) = (work / archive.name).iterdir()
+    return folder
+
+
+def cargo_install(name, *source):
+    command = ["cargo", "install", "--locked", "--root", work / name, "--target-dir", work / "target", *source]
+    subprocess.run(command, cwd=work, check=True)
+    return work / name / "bin"
+
+
+def check(way, folder):
+    """As Claude Code would start the plugin's server, with logs in the default folder of a new home."""
+    with tempfile.TemporaryDirectory() as home:
+        shutil.copytree(REPO / "fixtures/projects", Path(home, ".claude/projects"))
+        environment = {"PATH": str(folder), "HOME": home}
+        environment |= {"CLAUDE_CONFIG_DIR": f"{home}/.claude", "CODEX_HOME": f"{home}/.codex"}
+        server = json.loads((REPO / "plugin/.mcp.json").read_text())["mcpServers"]["subwatch"]
+        meta = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
+        call = {
+            "name": "get_last_status",
+            "arguments": {"path": "a5d0c0de5d0c0de01", "count": 1},
+            "_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()},
+        }
+        options = {"cwd": home, "env": environment, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([server["command"], *server["args"]], stdin=subprocess.PIPE, **options) as process:
+            request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+            print(json.dumps(request), file=process.stdin, flush=True)
+            reply = json.loads(process.stdout.readline())["result"]["structuredContent"]
+        assert "All 6 tests pass" in reply["entries"][0]["texts"][0], reply
+        doctor = json.loads(subprocess.run(["subwatch", "doctor", "--json"], check=True, **options).stdout)
+        assert doctor["roots"][0]["logs"] == 5, doctor
+    print(f"{way}: it answers", flush=True)
+
+
+with tempfile.TemporaryDirectory() as name:
+    work = Path(name)
+    dist = unpack(ARCHIVE)
+    for part in ["subwatch.wasm", "wit/world.wit", "completions/_subwatch", "completions/subwatch.bash", "LICENSE"]:
+        assert (dist / part).stat().st_size > 500, part
+    check("the archive", dist)
+
+    # A copy of the compiled dependencies spares a quarter of an hour each time. subwatch itself is built anew.
+    shutil.copytree(REPO / "target/release", work / "target/release", ignore=shutil.ignore_patterns("*subwatch*"))
+    assert CRATE.stat().st_size < 10_000_000, "crates.io would refuse it"
+    check("the crate", cargo_install("crate", "--path", unpack(CRATE)))
+    assert not (work / "target/wasm32-wasip2").exists(), "the crate needs no wasm target"
+
+    for folder in ["guest", "wasm32-wasip2"]:
+        shutil.copytree(REPO / "target" / folder, work / "target" / folder, ignore=shutil.ignore_patterns("*subwatch*"))
+    check("the git URL", cargo_install("git", "--git", REPO.as_uri(), "subwatch"))
