@@ -5,6 +5,7 @@ mod cache;
 mod control;
 mod instance;
 mod logs;
+mod reads;
 mod ticker;
 pub mod types;
 mod wasi;

@@ -1,7 +1,5 @@
 //! All that the guest is granted: its roots, read-only. No environment, no streams, no network.
 
-use std::sync::Arc;
-
 use wasmtime::StoreContextMut;
 use wasmtime::component::{Linker, Resource, ResourceTable};
 use wasmtime_wasi::filesystem::WasiFilesystemView;
@@ -9,6 +7,7 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::{Descriptor, Host, Hos
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
 use super::instance::State;
+use super::reads::Reads;
 use crate::roots::ResolvedRoots;
 
 /// The version that wasmtime-wasi defines.
@@ -18,7 +17,7 @@ const FILESYSTEM: &str = "wasi:filesystem/types@0.2.12";
 pub struct Grants {
     context: WasiCtx,
     table: ResourceTable,
-    chunk: Option<Arc<[u8]>>,
+    reads: Reads,
 }
 
 impl Grants {
@@ -30,7 +29,7 @@ impl Grants {
             // A root that is missing or cannot be opened holds no logs yet.
             _ = context.preopened_dir(folder, name, FsPerms::ReadOnly);
         }
-        Self { context: context.build(), table: ResourceTable::new(), chunk: None }
+        Self { context: context.build(), table: ResourceTable::new(), reads: Reads::default() }
     }
 }
 
@@ -48,7 +47,11 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
         "[method]descriptor.read",
         |mut store: StoreContextMut<State>, (file, length, offset): (Resource<Descriptor>, u64, u64)| {
             let state = store.data_mut();
-            let read = match read_whole_chunk(state, &file, length, offset) {
+            let quickly = state.grants.as_mut().and_then(|grants| match grants.table.get(&file) {
+                Ok(Descriptor::File(file)) => grants.reads.exactly(&file.file, length, offset),
+                _ => None,
+            });
+            let read = match quickly {
                 Some(chunk) => Ok((chunk, false)),
                 None => state.filesystem().read(file, length, offset).map(|(bytes, at_end)| (bytes.into(), at_end)),
             };
@@ -61,22 +64,4 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
             },))
         },
     )
-}
-
-/// The usual read of a scan, into a buffer that is used again. The standard one allocates and clears a
-/// new buffer each time, and is left to deal with everything else.
-#[cfg(unix)]
-fn read_whole_chunk(state: &mut State, file: &Resource<Descriptor>, length: u64, offset: u64) -> Option<Arc<[u8]>> {
-    use std::os::unix::fs::FileExt;
-    const CHUNK: usize = 64 << 10;
-    let Grants { table, chunk, .. } = state.grants.as_mut().filter(|_| length == CHUNK as u64)?;
-    let Descriptor::File(file) = table.get(file).ok()? else { return None };
-    let chunk = chunk.get_or_insert_with(|| vec![0; CHUNK].into());
-    file.file.read_exact_at(Arc::get_mut(chunk)?, offset).ok()?;
-    Some(chunk.clone())
-}
-
-#[cfg(not(unix))]
-fn read_whole_chunk(_: &mut State, _: &Resource<Descriptor>, _: u64, _: u64) -> Option<Arc<[u8]>> {
-    None
 }

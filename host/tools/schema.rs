@@ -42,7 +42,9 @@ fn goes_without_saying(keyword: &str, value: &Value) -> bool {
 
 fn simplify(schema: &mut Value, is_reply: bool) {
     if schema["properties"].get(RAW_JSON).is_some() {
-        *schema = json!({"description": "Any JSON value."});
+        // Some clients refuse a schema that names no type.
+        let types = ["object", "array", "string", "number", "boolean", "null"];
+        *schema = json!({"anyOf": types.map(|name| json!({"type": name}))});
     }
     let Value::Object(keywords) = schema else { return };
     keywords.retain(|keyword, value| !matches!(keyword.as_str(), "$schema" | "title" | "format") && !value.is_null());

@@ -2,8 +2,8 @@
 
 import { readFileSync } from "node:fs";
 import { _setPreopens } from "../../examples/embed/node_modules/@bytecodealliance/preview2-shim/dist/nodejs/filesystem.js";
-import * as exports from "../../examples/embed/generated/subwatch.js";
 
+const exports = await import("../../examples/embed/generated/subwatch.js");
 const root = process.argv[2];
 _setPreopens({ [root]: root });
 
@@ -14,5 +14,6 @@ const replies = JSON.parse(readFileSync(0, "utf8")).map(([name, ...values]) => {
     return `${error.payload.tag}: ${error.payload.val}`;
   }
 });
-const plain = (_, value) => (typeof value === "bigint" ? Number(value) : ArrayBuffer.isView(value) ? [...value] : value);
+const plain = (_, value) =>
+  typeof value === "bigint" ? Number(value) : ArrayBuffer.isView(value) ? [...value] : value;
 console.log(JSON.stringify(replies, plain));

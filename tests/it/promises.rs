@@ -60,6 +60,7 @@ impl Wit {
             Type::List(list) => format!("list<{}>", self.name(&list.ty())),
             Type::Option(option) => format!("option<{}>", self.name(&option.ty())),
             Type::Result(result) => format!("result<{}, {}>", maybe(result.ok()), maybe(result.err())),
+            Type::Float64 => "f64".into(),
             simple => format!("{simple:?}").to_lowercase(),
         }
     }
@@ -99,14 +100,15 @@ fn the_component_keeps_its_types_and_exports() {
 /// A new argument has to be optional, so those that are required share a line. A reply may gain any field.
 fn schema_facts(path: String, schema: &Value, is_reply: bool, facts: &mut Vec<String>) {
     let required = schema["required"].as_array().cloned().unwrap_or_default();
-    let kind = |schema: &Value| schema["type"].as_str().unwrap_or("any").to_owned();
+    let kind = |schema: &Value| schema["type"].as_str().unwrap().to_owned();
     let kinds = schema["anyOf"].as_array().map(|choices| choices.iter().map(kind).collect::<Vec<_>>().join(" or "));
     facts.push(format!("{path}: {}", kinds.unwrap_or_else(|| kind(schema))));
     if !is_reply && schema.get("properties").is_some() {
         facts.push(format!("{path} requires {}", json!(required)));
     }
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
-        let mark = if is_reply && !required.contains(&json!(name)) { "?" } else { "" };
+        let is_always_there = required.contains(&json!(name)) || field.get("anyOf").is_some();
+        let mark = if is_reply && !is_always_there { "?" } else { "" };
         schema_facts(format!("{path}.{name}{mark}"), field, is_reply, facts);
     }
     if let Some(items) = schema.get("items") {

@@ -1,6 +1,6 @@
 //! What the three tail tools return.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::claude::*;
 use crate::support::*;
@@ -40,6 +40,22 @@ fn entries_far_from_the_end_are_found() {
         [lines("get_last_status", 1), lines("get_last_status", 2), lines("get_last_tools", 1)],
         [json!([23]), json!([1, 23]), json!([2])]
     );
+}
+
+/// The host reads a long scan ahead, in batches that the file's end may cut anywhere.
+#[test]
+fn a_long_log_is_read_whole_and_in_order() {
+    let home = Home::new();
+    let mut server = home.server();
+    for lines in [66, 80, 81, 150] {
+        let text = |line| format!("{line:>8}{}", ".".repeat(65_000));
+        let path = home.session(&(1..=lines).map(|line| says(&text(line))).collect::<Vec<_>>());
+        let reply = server.call("get_last_status", json!({"path": path, "count": 1000, "max_chars": 8}));
+        assert_eq!(
+            column(&reply["entries"], "texts"),
+            Value::from_iter((1..=lines).map(|line| [format!("{line:>8}")]))
+        );
+    }
 }
 
 #[test]

@@ -49,6 +49,11 @@ impl LogFile {
         self.encoding == Encoding::Plain
     }
 
+    /// The start of the text, which opening has read. Empty unless the file [`is_plain`](Self::is_plain).
+    pub fn plain_head(&self) -> &[u8] {
+        if self.is_plain() { &self.head } else { &[] }
+    }
+
     /// The text as UTF-8, from `offset` if the file [`is_plain`](Self::is_plain), else from its start.
     pub fn chunks(&self, offset: u64) -> Result<Box<dyn Chunks + '_>> {
         let offset = if self.is_plain() { offset } else { 0 };

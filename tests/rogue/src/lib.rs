@@ -1,5 +1,7 @@
 //! Stands in for a log reader that has gone wrong. `search-logs` takes an order, and notes how it went.
 
+#![allow(clippy::too_many_arguments, reason = "generated glue for the canonical ABI")]
+
 use std::hint;
 
 use exports::subwatch::logs::shares;

@@ -118,7 +118,9 @@ impl Search {
         matches: &mut Vec<SearchMatch>,
     ) -> Result<()> {
         let path = &*log.path;
-        if !self.may_match(log)? {
+        if let Some(sieve) = &self.sieve
+            && !sieve.may_match_in(log)?
+        {
             return Ok(());
         }
         let owner = reader.owner(path)?;
@@ -165,24 +167,6 @@ impl Search {
             reader.notes.damaged(path, count, first);
         }
         Ok(())
-    }
-
-    /// Whether the file is worth cutting into lines. Most are not.
-    fn may_match(&self, log: &LogFile) -> Result<bool> {
-        let Some(sieve) = &self.sieve else { return Ok(true) };
-        let (mut chunks, mut seam) = (log.chunks(0)?, Vec::new());
-        loop {
-            let chunk = chunks.next()?;
-            if chunk.is_empty() {
-                return Ok(false);
-            }
-            seam.extend(&chunk[..chunk.len().min(sieve.overlap())]);
-            if sieve.may_match(&seam) || sieve.may_match(&chunk) {
-                return Ok(true);
-            }
-            let last = if chunk.len() > sieve.overlap() { &chunk } else { &seam };
-            seam = last[last.len().saturating_sub(sieve.overlap())..].to_vec();
-        }
     }
 }
 

@@ -8,6 +8,7 @@ use regex_syntax::hir::{Hir, HirKind};
 use crate::json::code_unit;
 use crate::prelude::*;
 use crate::simd::{self, Lanes};
+use crate::source::LogFile;
 
 /// Letters from the most common in logs to the rarest.
 const BY_FREQUENCY: &[u8] = b" etsaoinrlcdup0m1h2f4-g35._8b96y7wkvxjqz";
@@ -27,8 +28,8 @@ const ESCAPE_LENGTH: usize = 6;
 pub struct Sieve {
     fragment: Vec<u8>,
     units: Vec<u16>,
-    /// The places of the fragment's two rarest bytes.
-    rare: [usize; 2],
+    /// The fragment's two rarest bytes, each after its place.
+    rare: [(usize, u8); 2],
 }
 
 impl Sieve {
@@ -48,43 +49,76 @@ impl Sieve {
         let mut places: Vec<usize> = (0..fragment.len().min(REACH)).collect();
         places.sort_by_key(|place| core::cmp::Reverse(rarity(fragment.as_bytes()[*place])));
         let rare = [*places.first()?, *places.get(1).unwrap_or(&places[0])];
+        let rare = rare.map(|place| (place, fragment.as_bytes()[place] | CASE));
         Some(Self { units: fragment.encode_utf16().collect(), fragment: fragment.into_bytes(), rare })
     }
 
-    /// How many bytes of one chunk to keep, so that nothing is missed where it meets the next.
-    pub fn overlap(&self) -> usize {
-        self.fragment.len().max(ESCAPE_LENGTH) - 1
+    /// Whether the file is worth cutting into lines. Most are not.
+    pub fn may_match_in(&self, log: &LogFile) -> Result<bool> {
+        // So much of one chunk is kept, so that nothing is missed where it meets the next.
+        let overlap = self.fragment.len().max(ESCAPE_LENGTH) - 1;
+        let mut seam = Vec::<u8>::new();
+        let mut passes = |chunk: &[u8]| {
+            seam.extend(&chunk[..chunk.len().min(overlap)]);
+            let passes = self.may_match(&seam) || self.may_match(chunk);
+            let last = if chunk.len() > overlap { chunk } else { &seam };
+            seam = last[last.len().saturating_sub(overlap)..].to_vec();
+            passes
+        };
+        if passes(log.plain_head()) {
+            return Ok(true);
+        }
+        let mut chunks = log.chunks(log.plain_head().len() as u64)?;
+        loop {
+            let chunk = chunks.next()?;
+            if chunk.is_empty() || passes(&chunk) {
+                return Ok(!chunk.is_empty());
+            }
+        }
     }
 
-    pub fn may_match(&self, bytes: &[u8]) -> bool {
-        let [first, second] = self.rare.map(|place| place % REACH);
-        let [first_byte, second_byte] = [first, second].map(|place| Lanes::splat(self.fragment[place] | CASE));
-        let (case, mut at) = (Lanes::splat(CASE), 0);
-        while let Some(rest @ [_, ..]) = bytes.get(at..) {
-            let padded;
-            let window: &[u8; WINDOW] = match rest.first_chunk() {
-                Some(window) => window,
-                None => {
-                    padded = simd::padded(rest, 0);
-                    &padded
-                }
+    pub fn may_match(&self, mut bytes: &[u8]) -> bool {
+        loop {
+            bytes = self.skip_to_candidates(bytes);
+            let candidates = match bytes.first_chunk() {
+                Some(window) => self.candidates(window),
+                None => self.candidates(&simd::padded(bytes, 0)),
             };
-            let hits: [Lanes; 4] = core::array::from_fn(|n| {
-                let shifted = |by: usize| simd::load::<1>(window, n * simd::WIDTH + by)[0];
-                let pair = shifted(first).or(case).equals(first_byte).and(shifted(second).or(case).equals(second_byte));
-                pair.or(shifted(0).is(b'\\').and(shifted(1).is(b'u')))
-            });
-            if hits[0].or(hits[1]).or(hits[2]).or(hits[3]).bits() != 0
-                && self.confirm(rest, simd::mask(hits, |hit| hit))
-            {
+            if self.confirm(bytes, simd::mask(candidates, |hit| hit)) {
                 return true;
             }
-            at += 64;
+            match bytes.get(64..) {
+                Some(rest) => bytes = rest,
+                None => return false,
+            }
         }
-        false
     }
 
+    /// The hot loop. It calls nothing, so that its constants stay in registers.
+    #[inline(never)]
+    fn skip_to_candidates<'a>(&self, mut bytes: &'a [u8]) -> &'a [u8] {
+        while let Some(window) = bytes.first_chunk() {
+            let [a, b, c, d] = self.candidates(window);
+            if a.or(b).or(c).or(d).bits() != 0 {
+                break;
+            }
+            bytes = &bytes[64..];
+        }
+        bytes
+    }
+
+    /// Where among the first 64 bytes the fragment or an escape may start.
     #[inline(always)]
+    fn candidates(&self, window: &[u8; WINDOW]) -> [Lanes; 4] {
+        let [(first, first_byte), (second, second_byte)] = self.rare;
+        let case = Lanes::splat(CASE);
+        core::array::from_fn(|n| {
+            let shifted = |by: usize| simd::load::<1>(window, n * simd::WIDTH + by % REACH)[0];
+            let pair = shifted(first).or(case).is(first_byte).and(shifted(second).or(case).is(second_byte));
+            pair.or(shifted(0).is(b'\\').and(shifted(1).is(b'u')))
+        })
+    }
+
     fn confirm(&self, bytes: &[u8], candidates: u64) -> bool {
         simd::places(candidates).filter_map(|place| bytes.get(place..)).any(|rest| {
             let folded = |unit: u16| u8::try_from(unit).map_or(unit, |byte| byte.to_ascii_lowercase().into());
