@@ -1,4 +1,4 @@
-"""subwatch beside its peers, each pair in one run. It prints the first table of docs/performance.md."""
+"""subwatch beside its peers, each pair in one run. It prints the figures of the first table in docs/performance.md."""
 
 import argparse
 import json
