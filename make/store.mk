@@ -15,7 +15,7 @@ test-dynamodb: wasm-target $(MOTO)/installed
 	$(MOTO)/bin/python tests/it/store/with_moto.py env $(DYNAMODB_TEST) on_dynamodb
 
 bench-store: build
-	python3 bench/store.py $(SUBWATCH)
+	python3 bench/store.py
 
 $(MOTO)/installed: tests/it/store/requirements.txt
 	python3 -m venv $(MOTO)

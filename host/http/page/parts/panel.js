@@ -67,3 +67,23 @@ export class Slot {
     return this.load(async () => patch(this.body, await draw()));
   }
 }
+
+/**
+ * A slot for the first `limit` rows of a list, with a button that asks for more.
+ * @param {number} limit @param {AbortSignal} signal
+ * @param {(limit: number) => Promise<{ content: Content, hasMore: boolean }>} draw
+ */
+export function growingList(limit, signal, draw) {
+  const slot = new Slot(signal);
+  const showMore = () => {
+    limit *= 4;
+    refresh();
+  };
+  /** @returns {Promise<boolean>} */
+  const refresh = () =>
+    slot.show(async () => {
+      const { content, hasMore } = await draw(limit);
+      return [content, hasMore && h("button", { type: "button", onclick: showMore }, "Show more")];
+    });
+  return { element: slot.element, refresh };
+}

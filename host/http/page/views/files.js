@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { counted, within } from "../lib/format.js";
 import { follow } from "../lib/poll.js";
 import { badge } from "../parts/controls.js";
-import { empty, panel, Slot } from "../parts/panel.js";
+import { empty, growingList, panel } from "../parts/panel.js";
 
 /** @import { Replies } from "../replies" */
 /** @import { Session } from "./session.js" */
@@ -26,22 +26,12 @@ function row(session, { path, agents, edits, certain }) {
 
 /** @param {Session} session @param {AbortSignal} signal */
 export function filesPanel(session, signal) {
-  const slot = new Slot(signal);
-  let limit = PAGE;
-  const showMore = () => {
-    limit *= 4;
-    refresh();
-  };
-  /** @returns {Promise<boolean>} */
-  const refresh = () =>
-    slot.show(async () => {
-      const { files, next_offset } = await call("get_changed_files", { session_id: session.id, limit }, signal);
-      const rows = files.map((file) => row(session, file));
-      return [
-        rows.length ? h("ul", { class: "files" }, rows) : empty("No file was changed."),
-        next_offset !== undefined && h("button", { type: "button", onclick: showMore }, "Show more"),
-      ];
-    });
-  follow(session.version, signal, refresh);
-  return panel("Changed files", slot.element);
+  const list = growingList(PAGE, signal, async (limit) => {
+    const { files, next_offset } = await call("get_changed_files", { session_id: session.id, limit }, signal);
+    const rows = files.map((file) => row(session, file));
+    const content = rows.length ? h("ul", { class: "files" }, rows) : empty("No file was changed.");
+    return { content, hasMore: next_offset !== undefined };
+  });
+  follow(session.version, signal, list.refresh);
+  return panel("Changed files", list.element);
 }

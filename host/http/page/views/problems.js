@@ -6,7 +6,7 @@ import { duration, within } from "../lib/format.js";
 import { poll } from "../lib/poll.js";
 import { badge, clipped } from "../parts/controls.js";
 import { openLine } from "../parts/log-text.js";
-import { empty, panel, Slot } from "../parts/panel.js";
+import { empty, growingList, panel } from "../parts/panel.js";
 
 /** @import { Problem, Problems } from "../replies" */
 /** @import { Session } from "./session.js" */
@@ -41,23 +41,13 @@ function entries(session, { loops, failures, slow }) {
 
 /** @param {Session} session @param {AbortSignal} signal */
 export function problemsPanel(session, signal) {
-  const slot = new Slot(signal);
-  let limit = PAGE;
-  const showMore = () => {
-    limit *= 4;
-    refresh();
-  };
-  /** @returns {Promise<boolean>} */
-  const refresh = () =>
-    slot.show(async () => {
-      const problems = await call("get_problems", { session_id: session.id, limit }, signal);
-      const rows = entries(session, problems);
-      return [
-        rows.length ? rows : empty("No failed, looping or slow calls."),
-        problems.next_offset !== undefined && h("button", { type: "button", onclick: showMore }, "Show more"),
-      ];
-    });
+  const list = growingList(PAGE, signal, async (limit) => {
+    const problems = await call("get_problems", { session_id: session.id, limit }, signal);
+    const rows = entries(session, problems);
+    const content = rows.length ? rows : empty("No failed, looping or slow calls.");
+    return { content, hasMore: problems.next_offset !== undefined };
+  });
   // A pending call turns slow with no change to any log.
-  poll(4000, signal, refresh);
-  return panel("Problems", slot.element);
+  poll(4000, signal, list.refresh);
+  return panel("Problems", list.element);
 }
