@@ -14,9 +14,10 @@ build: wasm-target
 	$(SUBWATCH) component target/subwatch.wasm
 
 demo: build
-	$(SUBWATCH) status a5d0c0de5d0c0de01 -n 2 --root fixtures
-	$(SUBWATCH) tools a5d0c0de5d0c0de01 -n 2 --root fixtures
-	$(SUBWATCH) agents 5d0c0de5 --root fixtures
+	cargo run --quiet --release --locked --example replay -- fixtures/projects target/demo
+	$(SUBWATCH) status a5d0c0de5d0c0de01 -n 2 --root target/demo
+	$(SUBWATCH) tools a5d0c0de5d0c0de01 -n 2 --root target/demo
+	$(SUBWATCH) agents 5d0c0de5 --root target/demo
 
 test: wasm-target
 	cargo test --release --locked --package subwatch-guest

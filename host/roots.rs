@@ -68,6 +68,12 @@ impl ResolvedRoots {
             // The guest finds the agent by the name alone, and never opens this path.
             return Ok(guest_path(&path));
         }
+        if is_inside && !self.0.iter().any(|root| real.starts_with(root) && root.exists()) {
+            // The guest is given no such root, and would call the path an outside one.
+            return Err(
+                ErrorKind::NotFound.because(format!("{name} does not exist, nor does its folder. Check the path."))
+            );
+        }
         if is_inside {
             return Ok(guest_path(&real));
         }

@@ -7,6 +7,7 @@ use super::output::{self, Stop};
 use super::settings::Settings;
 use super::show::{Screen, Show};
 use super::terminal::Terminal;
+use crate::ErrorKind;
 use crate::tools::Tool;
 use crate::tools::supervise::AgentStates;
 use crate::tools::tail::Tail;
@@ -70,9 +71,18 @@ pub async fn tail<T: Tool<Reply: TailReply>>(
 pub async fn agents(settings: &Settings, mut states: AgentStates) -> Result<(), Stop> {
     let terminal = Terminal::new(settings, states.subject())?;
     let redraws = std::io::stdout().is_terminal() && !terminal.json;
-    let mut last_cursor = String::new();
+    let (mut last_cursor, mut has_warned) = (String::new(), false);
     loop {
-        let reply = terminal.ask(states.clone()).await?;
+        let reply = match terminal.ask(states.clone()).await {
+            Err(error) if error.kind() == ErrorKind::NotFound && states.session_id.is_none() => {
+                if !std::mem::replace(&mut has_warned, true) {
+                    output::warn("there is no session yet; waiting for one.");
+                }
+                tokio::time::sleep(TREE_EVERY).await;
+                continue;
+            }
+            reply => reply?,
+        };
         if redraws {
             redraw(&Screen::of(&reply))?;
         } else if reply.cursor != last_cursor {

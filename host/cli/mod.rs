@@ -1,6 +1,7 @@
 //! The command line: every tool as a command, and the servers.
 
 mod commands;
+mod component;
 mod doctor;
 mod follow;
 mod output;
@@ -9,7 +10,6 @@ mod show;
 mod store;
 mod terminal;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -18,8 +18,8 @@ use self::commands::{Cli, Command};
 use self::output::Stop;
 use self::terminal::Terminal;
 
+use crate::mcp;
 use crate::tools::tail::{LastStatus, LastTools};
-use crate::{COMPONENT, ErrorKind, Result, mcp};
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -62,19 +62,13 @@ async fn run(Cli { command, settings }: Cli) -> Result<(), Stop> {
         Command::Mcp => Ok(mcp::stdio::serve(settings.toolbox(None)?, terminal::own_session_id()).await?),
         Command::Serve(options) => Ok(crate::http::serve(settings.toolbox(None)?, options).await?),
         Command::Doctor => doctor::run(&settings).await,
-        Command::Component { file } => Ok(write_component(&file)?),
+        Command::Component { file } => Ok(component::write(&file)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "subwatch", &mut script);
             output::print(&String::from_utf8_lossy(&script))
         }
     }
-}
-
-fn write_component(file: &Path) -> Result<()> {
-    std::fs::write(file, COMPONENT).map_err(|error| {
-        ErrorKind::InvalidArgument.because(format!("{} cannot be written: {error}. Name another file.", file.display()))
-    })
 }
 
 /// Under `ulimit -f`, a store that cannot grow would otherwise end the process instead of failing one write.

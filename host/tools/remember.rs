@@ -10,8 +10,11 @@ use crate::{LoopResult, Result};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RecordSession {
+    /// What the loop was asked.
     pub prompt: String,
+    /// As its API names it.
     pub model_id: String,
+    /// Its calls, responses and totals.
     pub loop_result: LoopResult,
 }
 

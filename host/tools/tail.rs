@@ -14,7 +14,7 @@ pub struct Tail {
     #[arg(value_name = "LOG")]
     pub path: String,
     /// How many entries.
-    #[arg(short = 'n', long, default_value_t = 5)]
+    #[arg(short = 'n', long, alias = "limit", default_value_t = 5)]
     pub count: u32,
     /// Only lines after this one. Pass the highest line seen to get only what is new.
     #[serde(default)]

@@ -123,3 +123,57 @@ fn follow_prints_each_change_once() {
         assert_eq!([before, after], expected);
     }
 }
+
+#[test]
+fn following_waits_for_a_first_session() {
+    let home = Home::new();
+    let mut command = home.command();
+    let command = command.args(["agents", "--follow", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut follower = command.spawn().unwrap();
+    let warning = BufReader::new(follower.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    home.session(&[user("go")]);
+    let first = BufReader::new(follower.stdout.take().unwrap()).lines().next();
+    follower.kill().unwrap();
+    follower.wait().unwrap();
+    assert!(warning.contains("waiting") && first.unwrap().unwrap().contains(SESSION), "{warning}");
+}
+
+#[test]
+fn the_component_replaces_only_a_component() {
+    let home = Home::new();
+    let log = home.write("run.jsonl", "{}\n");
+    assert_eq!(home.run(&["component", "run.jsonl"]).status.code(), Some(1));
+    assert_eq!(std::fs::read(log).unwrap(), b"{}\n");
+    let older = home.write("older.wasm", b"\0asm and more");
+    home.printed(&["component", "older.wasm"]);
+    assert!(std::fs::read(older).unwrap() == subwatch::COMPONENT);
+}
+
+#[test]
+fn an_answer_that_would_puzzle_says_why() {
+    for (command, words) in [
+        ("problems 5d0c0de5", "Agent a5d0c0de5d0c0de04 failed (ended on an error at line 5: API Error: 529"),
+        ("trace 5d0c0de5 --status failed", "and the statuses error, ok, pending."),
+    ] {
+        assert!(on_fixtures(command).contains(words), "{}", on_fixtures(command));
+    }
+    assert!(!on_fixtures("trace 5d0c0de5 --status error").contains("statuses"));
+    for (name, words) in [("main", "give the session's id"), ("./no-folder/a.jsonl", "nor does its folder")] {
+        let error = String::from_utf8(Home::new().run(&["status", name]).stderr).unwrap();
+        assert!(error.starts_with("not-found: ") && error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn ids_are_shortened_only_while_they_differ() {
+    let home = Home::new();
+    let ids = ["aaaaaaaa-1", "aaaaaaaa-2", "bbbbbbbb-1"].map(|start| format!("{start}111-4222-8333-444455556666"));
+    for id in &ids {
+        home.in_project(&format!("{id}.jsonl"), jsonl(&[user("needle").with(json!({"sessionId": id}))]));
+    }
+    for command in [&["sessions"][..], &["search", "needle"]] {
+        let printed = home.printed(command);
+        let shown: Vec<_> = printed.lines().filter_map(|line| line.split(' ').next()).collect();
+        assert!([&ids[0], &ids[1], "bbbbbbbb"].iter().all(|id| shown.contains(id)), "{printed}");
+    }
+}

@@ -178,3 +178,17 @@ fn recent_sessions_go_by_their_last_lines() {
         json!({"session_id": SESSION, "total_tokens": 11, "source": "claude", "cwd": "/home/dev/app"}),
     );
 }
+
+#[test]
+fn the_most_recent_session_is_read_from_its_transcript_and_not_from_a_capture() {
+    let home = Home::new();
+    let transcript = home.session(&[user("go"), answers("done")]);
+    std::fs::File::open(&transcript).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let message = json!({"id": "m", "model": "m", "content": "done", "usage": {"input_tokens": 1}});
+    let captured = json!({"type": "assistant", "session_id": SESSION, "parent_tool_use_id": null, "message": message});
+    let capture = home.in_project("capture.jsonl", jsonl(&[captured]));
+    let mut server = home.server();
+    assert_like(&server.call("get_agent_states", json!({})), json!({"session_id": SESSION, "path": transcript}));
+    std::fs::remove_file(transcript).unwrap();
+    assert_like(&server.call("get_agent_states", json!({})), json!({"session_id": SESSION, "path": capture}));
+}

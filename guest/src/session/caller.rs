@@ -37,7 +37,15 @@ impl Reader<'_> {
             .ok_or_else(|| {
                 Error::NotFound(format!("there is no session yet ({}). Name a log by its path.", self.roots_in_words()))
             })?;
+        let log = self.transcript_of_capture(&log).unwrap_or(log);
         Ok((self.whole_session_of(&log, Detail::Activity)?, Some(rule.into())))
+    }
+
+    /// A session's id leads to its transcript, so a reply's line numbers have to be those of the transcript too.
+    fn transcript_of_capture(&mut self, log: &str) -> Option<String> {
+        (LogName::of(log) == LogName::Unnamed).then_some(())?;
+        let head = self.head(log).filter(|head| head.identity.format == "stream-json")?;
+        self.catalog().named(head.identity.sessions.first()?).into_iter().next()
     }
 
     fn log_with_call(&self, logs: &[(Stat, &String)], call: Key) -> Option<String> {

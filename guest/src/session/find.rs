@@ -1,7 +1,7 @@
 //! From a path or an id to a log.
 
-use super::Reader;
 use super::catalog::folders_in;
+use super::{MAIN, Reader};
 use crate::layout::{self, LogName, TaskOutput};
 use crate::prelude::*;
 use crate::transcript::Detail;
@@ -177,10 +177,14 @@ impl Reader<'_> {
     }
 
     fn not_found(&self, name: &str) -> Error {
-        let hint = if name.chars().count() < MIN_PREFIX { " A prefix needs 8 characters." } else { "" };
+        let hint = match name {
+            MAIN => " Every session's own agent is called so: give the session's id.",
+            _ if name.chars().count() < MIN_PREFIX => " A prefix needs 8 characters.",
+            _ => " A recorded session has no log.",
+        };
         let (name, roots) = (words::clip(name, 200), self.roots_in_words());
         Error::NotFound(format!(
-            "no session or agent has the id {name} ({roots}).{hint} List the recent sessions, or give a log's path."
+            "no log has the session or agent id {name} ({roots}).{hint} List the recent sessions, or give a log's path."
         ))
     }
 

@@ -21,7 +21,7 @@ impl Show for Report {
         screen.heading("Cache");
         place(screen, self.cache.location.as_deref(), self.cache.state, "holds the compiled component", "");
 
-        screen.heading("What the component imports");
+        screen.heading("What the component imports; only the roots, read-only, stand behind these");
         // The others are its own types, which hold no function.
         for import in self.imports.iter().filter(|name| name.starts_with("wasi:")) {
             screen.paragraph("  ", import, PLAIN);

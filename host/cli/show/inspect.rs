@@ -9,12 +9,11 @@ use crate::types::{CostReply, MetricsReply, SessionsReply, TokensReply, ToolMetr
 impl Show for SessionsReply {
     fn show(&self, screen: &mut Screen) {
         let rows = self.result.iter().map(|session| {
-            let short = text::short_id(&session.session_id);
-            let is_unique = self.result.iter().filter(|other| other.session_id.starts_with(short)).count() == 1;
+            let id = text::short_id(&session.session_id, self.result.iter().map(|other| &*other.session_id));
             let project =
                 session.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).next()).unwrap_or(&session.source);
             [
-                span(if is_unique { short } else { &session.session_id }, ACCENT),
+                span(id, ACCENT),
                 dim(text::minute(session.timestamp)),
                 plain(text::fit(project, 20)),
                 dim(text::fit(&session.model, 26)),
@@ -24,10 +23,7 @@ impl Show for SessionsReply {
             ]
         });
         let titles = ["session", "last active", "project", "model", ">tokens", ">cost", "prompt"];
-        screen.table(
-            Table::new(titles, rows),
-            "No sessions. If your logs are not in the usual folders, pass --root DIR.",
-        );
+        screen.table(Table::new(titles, rows), "No sessions. `subwatch doctor` shows where subwatch looks.");
         screen.notes(&self.notes, self.next_offset);
     }
 }

@@ -74,7 +74,7 @@ impl Show for SearchReply {
         for in_log in self.matches.chunk_by(|a, b| a.path == b.path && a.agent_id == b.agent_id) {
             screen.gap();
             screen.line([
-                span(text::short_id(&in_log[0].session_id), BOLD),
+                span(text::short_id(&in_log[0].session_id, self.matches.iter().map(|other| &*other.session_id)), BOLD),
                 plain(format!("  {}  ", in_log[0].agent_id)),
                 dim(&in_log[0].path),
             ]);

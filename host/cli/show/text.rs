@@ -78,11 +78,13 @@ fn local(time: Timestamp, format: &str) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
 }
 
-/// As much of a session's id as a command needs. Codex's ids start with the time, so they need more.
-pub fn short_id(id: &str) -> &str {
+/// As much of a session's id as tells it from the others. Codex's ids start with the time, so they need more.
+pub fn short_id<'a>(id: &'a str, mut shown: impl Iterator<Item = &'a str>) -> &'a str {
     let is_uuid = id.len() == 36 && id.matches('-').count() == 4;
     let length = if id.get(14..15) == Some("7") { 13 } else { 8 };
-    id.get(..length).filter(|_| is_uuid).unwrap_or(id)
+    id.get(..length)
+        .filter(|short| is_uuid && shown.all(|other| other == id || !other.starts_with(short)))
+        .unwrap_or(id)
 }
 
 /// `1 call`, `1,200 calls`

@@ -1,5 +1,7 @@
 //! `get-agent-trace`. Arguments are not remembered: those of one page are read from the logs again.
 
+use alloc::collections::BTreeSet;
+
 use super::{Inspector, Subject};
 use crate::event::Event;
 use crate::format;
@@ -10,6 +12,7 @@ use crate::source::{Files, LogFile, Records};
 use crate::transcript::{CallRecord, Detail};
 use crate::wit::common::Json as RawJson;
 use crate::wit::inspect::{TraceFilter, TraceReply, TraceStep};
+use crate::words;
 
 /// The cuts to try, as characters of each string, until the arguments fit.
 const CUTS: [usize; 2] = [200, 40];
@@ -22,8 +25,16 @@ impl Inspector<'_> {
             tool.as_ref().is_none_or(|tool| tool == own_tool)
                 && status.as_ref().is_none_or(|status| status == own_status)
         };
-        let (result, next_offset) = match self.subject(session, Detail::Activity)? {
-            Subject::Transcript(session) => self.steps(&session, &is_wanted),
+        let subject = self.subject(session, Detail::Activity)?;
+        let kinds_of_calls = kinds_of_calls(&subject);
+        if !kinds_of_calls.is_empty() && !kinds_of_calls.iter().any(|(tool, status)| is_wanted(tool, status)) {
+            let listed = |names: BTreeSet<&str>| words::clip(&Vec::from_iter(names).join(", "), 1000);
+            let (tools, statuses) = kinds_of_calls.into_iter().unzip();
+            let (tools, statuses) = (listed(tools), listed(statuses));
+            self.reader.notes.add(format!("The session's calls have the tools {tools}, and the statuses {statuses}."));
+        }
+        let (result, next_offset) = match &subject {
+            Subject::Transcript(session) => self.steps(session, &is_wanted),
             Subject::Recorded(session) => {
                 let calls: Vec<_> = session.trace.iter().filter(|call| is_wanted(&call.tool, &call.status)).collect();
                 self.page.noted_rows(calls, "calls", &mut self.reader.notes, |_, call| {
@@ -49,6 +60,16 @@ impl Inspector<'_> {
             latency_ms: call.millis().map(|millis| millis as f64),
             ..step(&call.tool, call.status().name(), arguments.take(index), &call.summary)
         })
+    }
+}
+
+/// Each pair of tool and status that there is, for a filter that fits none to be mended by.
+fn kinds_of_calls(subject: &Subject) -> Set<(&str, &str)> {
+    match subject {
+        Subject::Transcript(session) => {
+            session.agents.iter().flat_map(Agent::calls).map(|call| (&*call.tool, call.status().name())).collect()
+        }
+        Subject::Recorded(session) => session.trace.iter().map(|call| (&*call.tool, &*call.status)).collect(),
     }
 }
 

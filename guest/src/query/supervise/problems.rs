@@ -2,15 +2,18 @@
 
 use core::cmp::Reverse;
 
-use super::{judge, loops};
+use super::judge::{self, State};
+use super::loops;
 use crate::event::{Role, Status};
 use crate::key::Key;
+use crate::notes::Notes;
 use crate::prelude::*;
 use crate::query::page::{self, Page};
-use crate::session::{Agent, Reader};
+use crate::session::{Agent, Reader, Session};
 use crate::time::{Time, span_argument};
 use crate::transcript::CallRecord;
 use crate::wit::supervise::{CallLoop, Failure, ProblemsOptions, ProblemsReply, SlowCall};
+use crate::words;
 
 const DEFAULT_SLOW_SECONDS: f64 = 60.0;
 const MAX_LINES: usize = 20;
@@ -20,13 +23,14 @@ pub fn problems(reader: &mut Reader, session: Option<&str>, options: Option<Prob
         options.unwrap_or(ProblemsOptions { slow_seconds: None, caller: None, offset: None, limit: None });
     let slow_millis = span_argument("slow_seconds", slow_seconds.unwrap_or(DEFAULT_SLOW_SECONDS))?;
     let (session, chosen_by) = reader.named_or_own_session(session, caller.as_ref())?;
+    let now = reader.now();
     let agents = || session.agents.iter().filter(|agent| !agent.is_internal);
 
     let mut failures: Vec<_> = agents().flat_map(failures).collect();
     failures.sort_by_key(|(time, failure)| (failure.resolved, Reverse((*time, failure.result_line))));
     let mut loops: Vec<_> = agents().flat_map(call_loops).collect();
     loops.sort_by_key(|(time, _)| Reverse(*time));
-    let mut slow: Vec<_> = agents().flat_map(|agent| slow_calls(agent, reader.now(), slow_millis)).collect();
+    let mut slow: Vec<_> = agents().flat_map(|agent| slow_calls(agent, now, slow_millis)).collect();
     slow.sort_by_key(|call| Reverse((call.pending, call.seconds)));
 
     let page = Page::new(offset, limit).shared_by(&[
@@ -35,11 +39,25 @@ pub fn problems(reader: &mut Reader, session: Option<&str>, options: Option<Prob
         &|index| slow.get(index).map(page::size),
     ]);
     let notes = &mut reader.notes;
+    note_failed_agents(&session, now, notes);
     let (failures, more_failures) = page.noted_rows(failures, "failures", notes, |_, (_, row)| row);
     let (loops, more_loops) = page.noted_rows(loops, "loops", notes, |_, (_, row)| row);
     let (slow, more_slow) = page.noted_rows(slow, "slow calls", notes, |_, row| row);
     let next_offset = more_failures.or(more_loops).or(more_slow);
     Ok(ProblemsReply { session_id: session.id, chosen_by, failures, loops, slow, next_offset, notes: notes.take() })
+}
+
+/// An agent can fail with no call failing, and three empty lists would then look like good news.
+fn note_failed_agents(session: &Session, now: Time, notes: &mut Notes) {
+    let judged = session.agents.iter().zip(judge::judge_all(session, now, u64::MAX));
+    let mut failed = judged.filter(|(agent, judgement)| agent.is_supervised() && judgement.state == State::Failed);
+    if let Some((agent, judgement)) = failed.next() {
+        let others = match failed.count() as u64 {
+            0 => String::new(),
+            more => format!(" So did {}; the agents' states say why.", words::counted(more, "other agent")),
+        };
+        notes.add(format!("Agent {} failed ({}).{others}", words::clip(&agent.id, 200), judgement.evidence));
+    }
 }
 
 /// Each with the time of its last call.

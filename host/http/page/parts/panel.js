@@ -71,7 +71,7 @@ export class Slot {
 /**
  * A slot for the first `limit` rows of a list, with a button that asks for more.
  * @param {number} limit @param {AbortSignal} signal
- * @param {(limit: number) => Promise<{ content: Content, hasMore: boolean }>} draw
+ * @param {(limit: number) => Promise<{ content: Node | Node[], hasMore: boolean }>} draw
  */
 export function growingList(limit, signal, draw) {
   const slot = new Slot(signal);
