@@ -1,6 +1,6 @@
 """Each way of installing gives a `subwatch` that does its main job outside the checkout.
 
-The arguments are the archive of `make dist` and the crate of `make package`. The git URL installs HEAD.
+The arguments are the archive of `make dist` and the crate of `make package`.
 """
 
 import json
@@ -24,8 +24,20 @@ def unpack(archive):
 
 def cargo_install(name, *source):
     command = ["cargo", "install", "--locked", "--root", work / name, "--target-dir", work / "target", *source]
-    subprocess.run(command, cwd=work, check=True)
+    # Optimising the host would take minutes, and show nothing more.
+    subprocess.run([*command, "--config", "profile.release.package.subwatch.opt-level=0"], cwd=work, check=True)
     return work / name / "bin"
+
+
+def repository():
+    """The tracked files as they are now, committed or not, in a repository of their own."""
+    folder, git = work / "repository", ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for name in subprocess.check_output(["git", "ls-files"], cwd=REPO, text=True).splitlines():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(REPO / name, folder / name)
+    for words in ["init --quiet", "add .", "commit --quiet --no-gpg-sign --message=Everything"]:
+        subprocess.run([*git, *words.split()], cwd=folder, check=True)
+    return folder
 
 
 def check(way, folder):
@@ -67,4 +79,4 @@ with tempfile.TemporaryDirectory() as name:
 
     for folder in ["guest", "wasm32-wasip2"]:
         shutil.copytree(REPO / "target" / folder, work / "target" / folder, ignore=shutil.ignore_patterns("*subwatch*"))
-    check("the git URL", cargo_install("git", "--git", REPO.as_uri(), "subwatch"))
+    check("the git URL", cargo_install("git", "--git", repository().as_uri(), "subwatch"))
