@@ -22,8 +22,12 @@ def unpack(archive):
     return folder
 
 
-def cargo_install(name, *source):
-    command = ["cargo", "install", "--locked", "--root", work / name, "--target-dir", work / "target", *source]
+def cargo_install(name, built, *source):
+    """A copy of the dependencies in these `built` folders spares a quarter of an hour. subwatch is built anew."""
+    target = work / name / "target"
+    for folder in built:
+        shutil.copytree(REPO / "target" / folder, target / folder, ignore=shutil.ignore_patterns("*subwatch*"))
+    command = ["cargo", "install", "--locked", "--root", work / name, "--target-dir", target, *source]
     # Optimising the host would take minutes, and show nothing more.
     subprocess.run([*command, "--config", "profile.release.package.subwatch.opt-level=0"], cwd=work, check=True)
     return work / name / "bin"
@@ -71,12 +75,10 @@ with tempfile.TemporaryDirectory() as name:
         assert (dist / part).stat().st_size > 500, part
     check("the archive", dist)
 
-    # A copy of the compiled dependencies spares a quarter of an hour each time. subwatch itself is built anew.
-    shutil.copytree(REPO / "target/release", work / "target/release", ignore=shutil.ignore_patterns("*subwatch*"))
     assert CRATE.stat().st_size < 10_000_000, "crates.io would refuse it"
-    check("the crate", cargo_install("crate", "--path", unpack(CRATE)))
-    assert not (work / "target/wasm32-wasip2").exists(), "the crate needs no wasm target"
+    check("the crate", cargo_install("crate", ["release"], "--path", unpack(CRATE)))
+    assert not (work / "crate/target/wasm32-wasip2").exists(), "the crate needs no wasm target"
 
-    for folder in ["guest", "wasm32-wasip2"]:
-        shutil.copytree(REPO / "target" / folder, work / "target" / folder, ignore=shutil.ignore_patterns("*subwatch*"))
-    check("the git URL", cargo_install("git", "--git", repository().as_uri(), "subwatch"))
+    built = ["release", "guest", "wasm32-wasip2"]
+    check("the git URL", cargo_install("git", built, "--git", repository().as_uri(), "subwatch"))
+    assert (work / "git/target/wasm32-wasip2/guest/subwatch_guest.wasm").exists(), "git needs the guest built"
