@@ -23,13 +23,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-REPOSITORY = Path(__file__).resolve().parents[1]
+from measure import META, REPO, SUBWATCH
+
 TOKEN = "token-for-the-benchmark"
 SESSION = "5d0c0de5"
 MAX_CALLS, MAX_CONNECTIONS = 128, 512
 REFUSALS = 100
 MAX_GROWTH = 1.15
-META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Server:
 
 @contextmanager
 def serving() -> Iterator[Server]:
-    binary, fixtures = str(REPOSITORY / "target/release/subwatch"), str(REPOSITORY / "fixtures")
+    binary, fixtures = str(SUBWATCH), str(REPO / "fixtures")
     with tempfile.TemporaryDirectory() as home:
         environment = {"HOME": home, "CLAUDE_CONFIG_DIR": home, "CODEX_HOME": home, "MCP_AUTH_TOKEN": TOKEN}
         # Fills the compile cache, so that the compiler's memory is not counted.

@@ -2,6 +2,8 @@
 
 use crate::prelude::*;
 
+pub const DAY_MILLIS: i64 = 86_400_000;
+
 /// Milliseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time(pub i64);

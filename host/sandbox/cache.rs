@@ -6,7 +6,7 @@
 use std::fs::{self, File, Metadata};
 use std::hash::Hash;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use wasmtime::Engine;
@@ -18,19 +18,27 @@ const EXTENSION: &str = "cwasm";
 /// Code for another version of subwatch is removed when it is this old.
 const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// The component, and whether the next start will find it in `folder`.
-pub fn load_or_compile(engine: &Engine, wasm: &[u8], folder: Option<&Path>) -> wasmtime::Result<(Component, bool)> {
-    let Some(folder) = folder else { return Ok((Component::new(engine, wasm)?, false)) };
-    let mut name = Xxh3Default::new();
-    name.update(wasm);
-    engine.precompile_compatibility_hash().hash(&mut name);
-    let file = folder.join(format!("{:032x}.{EXTENSION}", name.digest128()));
+pub fn load_or_compile(engine: &Engine, wasm: &[u8], folder: Option<&Path>) -> wasmtime::Result<Component> {
+    let Some(folder) = folder else { return Component::new(engine, wasm) };
+    let file = file_for(engine, wasm, folder);
     if let Some(component) = load(engine, &file) {
-        return Ok((component, true));
+        return Ok(component);
     }
     let component = Component::new(engine, wasm)?;
     _ = save(&component.serialize()?, folder, &file);
-    Ok((component, load(engine, &file).is_some()))
+    Ok(component)
+}
+
+/// Whether a start would find `wasm` compiled in `folder`.
+pub fn holds(engine: &Engine, wasm: &[u8], folder: &Path) -> bool {
+    load(engine, &file_for(engine, wasm, folder)).is_some()
+}
+
+fn file_for(engine: &Engine, wasm: &[u8], folder: &Path) -> PathBuf {
+    let mut name = Xxh3Default::new();
+    name.update(wasm);
+    engine.precompile_compatibility_hash().hash(&mut name);
+    folder.join(format!("{:032x}.{EXTENSION}", name.digest128()))
 }
 
 #[allow(unsafe_code)]

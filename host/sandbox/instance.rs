@@ -18,7 +18,6 @@ pub struct Program {
     component: Component,
     linked: SubwatchPre<State>,
     ticker: Ticker,
-    pub is_cached: bool,
 }
 
 impl Program {
@@ -28,20 +27,23 @@ impl Program {
             // Maps for debuggers and profilers are a third of the compiled code, and are read at every start.
             config.epoch_interruption(true).generate_address_map(false).native_unwind_info(cfg!(windows));
             let engine = Engine::new(&config)?;
-            let (component, is_cached) =
-                cache::load_or_compile(&engine, &settings.component, settings.cache_folder.as_deref())?;
+            let component = cache::load_or_compile(&engine, &settings.component, settings.cache_folder.as_deref())?;
             let mut linker = Linker::new(&engine);
             wasi::add_to_linker(&mut linker)?;
             let linked = SubwatchPre::new(linker.instantiate_pre(&component)?)?;
-            wasmtime::Result::<_>::Ok(Self { component, linked, ticker: Ticker::start(engine)?, is_cached })
+            wasmtime::Result::<_>::Ok(Self { component, linked, ticker: Ticker::start(engine)? })
         };
         load().map_err(|error| {
             ErrorKind::Internal.because(format!("the component could not be loaded: {error:#}. Reinstall subwatch."))
         })
     }
 
+    pub fn engine(&self) -> &Engine {
+        self.linked.engine()
+    }
+
     pub fn imports(&self) -> Vec<String> {
-        self.component.component_type().imports(self.linked.engine()).map(|(name, _)| name.to_owned()).collect()
+        self.component.component_type().imports(self.engine()).map(|(name, _)| name.to_owned()).collect()
     }
 
     /// Runs one query in `idle`, or in a new instance. An instance that trapped is not given back.
@@ -71,7 +73,7 @@ impl Program {
 
     fn new_store(&self) -> Store<State> {
         let state = State { grants: None, limits: Limits::default(), began: Instant::now(), memory: 0, bytes_read: 0 };
-        let mut store = Store::new(self.linked.engine(), state);
+        let mut store = Store::new(self.engine(), state);
         store.limiter(|state| state);
         store.epoch_deadline_callback(|store| Ok(store.data().check_time().map(|()| UpdateDeadline::Continue(1))?));
         store

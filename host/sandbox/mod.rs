@@ -107,7 +107,8 @@ impl Sandbox {
 
     /// Whether the next process will find the compiled component in the cache folder.
     pub(crate) fn is_cached(&self) -> bool {
-        self.program().is_ok_and(|program| program.is_cached)
+        let (Ok(program), Some(folder)) = (self.program(), self.cache_folder()) else { return false };
+        cache::holds(program.engine(), &self.settings.component, folder)
     }
 
     pub(crate) fn cache_folder(&self) -> Option<&Path> {

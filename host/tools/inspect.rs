@@ -142,15 +142,8 @@ impl Tool for ToolMetrics {
 
     async fn run(self, call: &Call) -> Result<ToolMetricsReply> {
         let options = options(call, self.offset, self.limit);
-        match self.session_id {
-            Some(name) => {
-                recorded::one(call, name, options, |logs, id, options| logs.tool_metrics(Some(id), options)).await
-            }
-            None => {
-                recorded::overview(call, Scope::Period(None), options, |logs, options| logs.tool_metrics(None, options))
-                    .await
-            }
-        }
+        recorded::one_or_all(call, self.session_id, None, options, |logs, id, options| logs.tool_metrics(id, options))
+            .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -227,20 +220,10 @@ impl Tool for CostEstimate {
     async fn run(self, call: &Call) -> Result<CostReply> {
         let options = InspectOptions { utc_offsets: Some(local_offsets()), ..options(call, self.offset, self.limit) };
         let period = self.period_seconds;
-        match self.session_id {
-            Some(name) => {
-                recorded::one(call, name, options, move |logs, id, options| {
-                    logs.cost_estimate(Some(id), period, options)
-                })
-                .await
-            }
-            None => {
-                recorded::overview(call, Scope::Period(period), options, move |logs, options| {
-                    logs.cost_estimate(None, period, options)
-                })
-                .await
-            }
-        }
+        recorded::one_or_all(call, self.session_id, period, options, move |logs, id, options| {
+            logs.cost_estimate(id, period, options)
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {

@@ -87,6 +87,20 @@ pub async fn one<T: Send + 'static>(
     }
 }
 
+/// As [`one`] if a session is named, else as [`overview`] of the last `period_seconds` or of all time.
+pub async fn one_or_all<T: Overview>(
+    call: &Call,
+    name: Option<String>,
+    period_seconds: Option<f64>,
+    options: InspectOptions,
+    ask: impl FnOnce(Logs, Option<&str>, Option<&InspectOptions>) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    match name {
+        Some(name) => one(call, name, options, |logs, id, options| ask(logs, Some(id), options)).await,
+        None => overview(call, Scope::Period(period_seconds), options, |logs, options| ask(logs, None, options)).await,
+    }
+}
+
 async fn find(call: &Call, name: &str) -> Result<Option<RecordedSession>> {
     if name.is_empty() || name.contains(std::path::is_separator) {
         return Ok(None);

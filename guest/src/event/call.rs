@@ -27,7 +27,7 @@ impl Input<'_> {
         match self {
             Self::Value(value) => read(value),
             Self::Encoded(string) => {
-                let decoded = string.text().map(Text::decode).unwrap_or_default();
+                let decoded = string.decoded();
                 read(Json::parse(decoded.as_bytes()).unwrap_or(string))
             }
         }

@@ -62,6 +62,11 @@ impl<'a> Json<'a> {
         Some(self.word()).filter(|word| !word.is_empty()).map(Cow::into_owned)
     }
 
+    /// The whole string, or an empty one for any other value.
+    pub fn decoded(self) -> Cow<'a, str> {
+        self.text().map(Text::decode).unwrap_or_default()
+    }
+
     /// The key of an id, unless it is empty.
     pub fn key(self) -> Option<Key> {
         self.text().filter(|text| !text.is_empty()).map(Text::key)

@@ -8,7 +8,7 @@ pub fn from_specific_to_plain(id: &str) -> Vec<String> {
         |id| Some(id.split_once('[')?.0),
         |id| Some(id.rsplit_once('/')?.1),
         |id| Some(id.split_once("anthropic.").or(id.split_once("openai."))?.1),
-        |id| id.rsplit_once("-v").filter(|(_, revision)| is_numeric(revision, ":")).map(|(model, _)| model),
+        without_revision,
         |id| id.strip_suffix("-latest").or(id.strip_suffix("-default")),
         without_date,
     ];
@@ -17,9 +17,14 @@ pub fn from_specific_to_plain(id: &str) -> Vec<String> {
     for step in steps {
         names.extend(names.last().and_then(|name| step(name)).map(str::to_owned));
     }
-    let revised = names.last().and_then(|name| steps[3](name)).map(str::to_owned);
+    let revised = names.last().and_then(|name| without_revision(name)).map(str::to_owned);
     names.extend(revised);
     names
+}
+
+/// Without `-v2` or `-v1:0`.
+fn without_revision(id: &str) -> Option<&str> {
+    id.rsplit_once("-v").filter(|(_, revision)| is_numeric(revision, ":")).map(|(model, _)| model)
 }
 
 /// Without `-20250514` or `-2025-05-14`.

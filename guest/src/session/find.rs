@@ -25,28 +25,34 @@ pub enum Found {
     },
 }
 
+impl Found {
+    fn own_log(self) -> Result<String> {
+        match self {
+            Self::Log(log) => Ok(log),
+            Self::Session { id, logs, .. } => logs.into_iter().next().ok_or_else(|| {
+                Error::NotFound(format!(
+                    "the log of session {id} is gone, and only its subagents' are left. Name one of those."
+                ))
+            }),
+            Self::Within { log, agent } => Err(Error::NotFound(format!(
+                "agent {agent} has no log of its own: its lines are mixed into {log}. Name that log, or ask for the agent's trace."
+            ))),
+        }
+    }
+}
+
 impl Reader<'_> {
     /// The log that holds the lines of an agent, whether or not it is the agent's own.
     pub fn find_log_holding(&mut self, name: &str) -> Result<String> {
         match self.find(name)? {
-            Found::Log(log) | Found::Within { log, .. } => Ok(log),
-            Found::Session { .. } => self.find_log(name),
+            Found::Within { log, .. } => Ok(log),
+            found => found.own_log(),
         }
     }
 
     /// The one log that a path or an id names.
     pub fn find_log(&mut self, name: &str) -> Result<String> {
-        match self.find(name)? {
-            Found::Log(log) => Ok(log),
-            Found::Session { id, logs, .. } => logs.into_iter().next().ok_or_else(|| {
-                Error::NotFound(format!(
-                    "the log of session {id} is gone, and only its subagents' are left. Name one of those."
-                ))
-            }),
-            Found::Within { log, agent } => Err(Error::NotFound(format!(
-                "agent {agent} has no log of its own: its lines are mixed into {log}. Name that log, or ask for the agent's trace."
-            ))),
-        }
+        self.find(name)?.own_log()
     }
 
     pub fn find(&mut self, name: &str) -> Result<Found> {

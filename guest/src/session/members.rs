@@ -6,11 +6,8 @@ use super::find::Found;
 use crate::layout::{self, LogName, SUBAGENTS};
 use crate::path;
 use crate::prelude::*;
-use crate::time::Time;
+use crate::time::{DAY_MILLIS, Time};
 use crate::transcript::Detail;
-
-/// Local dates lie up to a day from UTC.
-const DAY_MILLIS: i64 = 86_400_000;
 
 /// Bounds the climb from a child thread, whose parents might form a cycle.
 const MAX_ANCESTORS: usize = 64;
@@ -97,6 +94,7 @@ impl Reader<'_> {
 
     /// The rollouts that began between two times, each with the thread that launched it.
     pub(super) fn child_threads(&mut self, home: &str, from: Time, until: Time) -> Vec<(String, String)> {
+        // Local dates lie up to a day from UTC.
         let (first_day, last_day) =
             (day(Time(from.0.saturating_sub(DAY_MILLIS))), day(Time(until.0.saturating_add(DAY_MILLIS))));
         let is_in_range = |date: &str| (&first_day[..date.len()]..=&last_day[..date.len()]).contains(&date);

@@ -26,14 +26,10 @@ pub trait Digest {
     fn weight(&self) -> usize;
 
     /// Whether this digest, made for another want, can serve `want` too.
-    fn serves(&self, _want: &Self::Want) -> bool {
-        true
-    }
+    fn serves(&self, want: &Self::Want) -> bool;
 
     /// Whether the rest of the log makes no difference to `want`.
-    fn suffices(&self, _want: &Self::Want) -> bool {
-        false
-    }
+    fn suffices(&self, want: &Self::Want) -> bool;
 
     /// The lines before this one are only counted.
     fn first_line(&self) -> u64 {

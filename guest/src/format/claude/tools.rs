@@ -1,13 +1,13 @@
 //! What Claude Code's built-in tools do.
 
 use crate::event::{Action, Body, Brief, Role};
-use crate::json::{Json, Text};
+use crate::json::Json;
 use crate::words;
 
 pub fn action(name: &str, input: Json) -> Action {
     let action = Action::of(name, input);
     match name {
-        "Bash" => action.running(&input.get("command").text().map(Text::decode).unwrap_or_default(), ""),
+        "Bash" => action.running(&input.get("command").decoded(), ""),
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
             action.editing(input.pick(["file_path", "notebook_path"]).into_iter().filter_map(Json::string).collect())
         }

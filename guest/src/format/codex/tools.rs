@@ -2,7 +2,7 @@
 
 use crate::event::{Action, Brief, Role};
 use crate::format::patch;
-use crate::json::{Json, Text};
+use crate::json::Json;
 use crate::prelude::*;
 
 pub fn action(name: &str, input: Json) -> Action {
@@ -15,9 +15,10 @@ pub fn action(name: &str, input: Json) -> Action {
             action.running(&command_line(if cmd.exists() { cmd } else { command }), &folder)
         }
         "apply_patch" => {
-            action.editing(patch::files(&decoded(if input.is_object() { input.get("input") } else { input }), ""))
+            let text = if input.is_object() { input.get("input") } else { input };
+            action.editing(patch::files(&text.decoded(), ""))
         }
-        "exec" => script(action, &decoded(input)),
+        "exec" => script(action, &input.decoded()),
         "spawn_agent" => {
             let [name, role, message] = input.pick(["task_name", "agent_type", "message"]);
             let description = name.string().or(message.string()).or(role.string());
@@ -35,15 +36,11 @@ pub fn action(name: &str, input: Json) -> Action {
     }
 }
 
-fn decoded(text: Json<'_>) -> Cow<'_, str> {
-    text.text().map(Text::decode).unwrap_or_default()
-}
-
 /// A command is a string, or the arguments of a program, which is most often `bash -lc`.
 fn command_line(command: Json) -> String {
-    let arguments: Vec<_> = command.items().map(decoded).collect();
+    let arguments: Vec<_> = command.items().map(Json::decoded).collect();
     match arguments.as_slice() {
-        [] => decoded(command).into_owned(),
+        [] => command.decoded().into_owned(),
         [_, flag, script] if flag.starts_with('-') && flag.ends_with('c') && arguments[0].ends_with("sh") => {
             script.to_string()
         }

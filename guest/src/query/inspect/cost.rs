@@ -9,12 +9,10 @@ use crate::key::Key;
 use crate::prelude::*;
 use crate::query::page;
 use crate::session::Session;
-use crate::time::{self, Time, span_argument};
+use crate::time::{self, DAY_MILLIS, Time, span_argument};
 use crate::transcript::Detail;
 use crate::wit::inspect::{CostReply, Usage, UtcOffset};
 use crate::wit::shares::Share;
-
-const DAY_MILLIS: i64 = 86_400_000;
 
 impl Inspector<'_> {
     pub fn cost_estimate(mut self, session: Option<&str>, period_seconds: Option<f64>) -> Result<CostReply> {

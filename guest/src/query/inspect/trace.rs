@@ -26,13 +26,6 @@ impl Inspector<'_> {
                 && status.as_ref().is_none_or(|status| status == own_status)
         };
         let subject = self.subject(session, Detail::Activity)?;
-        let kinds_of_calls = kinds_of_calls(&subject);
-        if !kinds_of_calls.is_empty() && !kinds_of_calls.iter().any(|(tool, status)| is_wanted(tool, status)) {
-            let listed = |names: BTreeSet<&str>| words::clip(&Vec::from_iter(names).join(", "), 1000);
-            let (tools, statuses) = kinds_of_calls.into_iter().unzip();
-            let (tools, statuses) = (listed(tools), listed(statuses));
-            self.reader.notes.add(format!("The session's calls have the tools {tools}, and the statuses {statuses}."));
-        }
         let (result, next_offset) = match &subject {
             Subject::Transcript(session) => self.steps(session, &is_wanted),
             Subject::Recorded(session) => {
@@ -43,6 +36,11 @@ impl Inspector<'_> {
                 })
             }
         };
+        if result.is_empty()
+            && let Some(note) = why_none_fits(&subject, &is_wanted)
+        {
+            self.reader.notes.add(note);
+        }
         Ok(TraceReply { result, next_offset, notes: self.reader.notes.take() })
     }
 
@@ -63,14 +61,20 @@ impl Inspector<'_> {
     }
 }
 
-/// Each pair of tool and status that there is, for a filter that fits none to be mended by.
-fn kinds_of_calls(subject: &Subject) -> Set<(&str, &str)> {
-    match subject {
+/// The tools and statuses that there are, if there are calls and the filter admits none.
+fn why_none_fits(subject: &Subject, is_wanted: &dyn Fn(&str, &str) -> bool) -> Option<String> {
+    let kinds: Set<(&str, &str)> = match subject {
         Subject::Transcript(session) => {
             session.agents.iter().flat_map(Agent::calls).map(|call| (&*call.tool, call.status().name())).collect()
         }
         Subject::Recorded(session) => session.trace.iter().map(|call| (&*call.tool, &*call.status)).collect(),
+    };
+    if kinds.is_empty() || kinds.iter().any(|(tool, status)| is_wanted(tool, status)) {
+        return None;
     }
+    let listed = |names: BTreeSet<&str>| words::clip(&Vec::from_iter(names).join(", "), 1000);
+    let (tools, statuses) = kinds.into_iter().unzip();
+    Some(format!("The session's calls have the tools {}, and the statuses {}.", listed(tools), listed(statuses)))
 }
 
 /// JSON text, and whether something in it was cut.
