@@ -11,7 +11,9 @@ const PRESENT: &str = "2026-03-02T09:01:59Z";
 const KEY: &str = r#""timestamp":""#;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let [_, from, to] = &std::env::args().collect::<Vec<_>>()[..] else { Err("usage: replay FROM TO")? };
+    let [_, from, to] = &std::env::args().collect::<Vec<_>>()[..] else {
+        Err("usage: replay FROM TO")?
+    };
     copy(from.as_ref(), to.as_ref(), Timestamp::now().duration_since(PRESENT.parse()?))
 }
 

@@ -28,14 +28,16 @@ fn main() -> ExitCode {
 
 fn place_component() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let component = if Path::new("guest/Cargo.toml").exists() { build_guest(&out)? } else { packaged()? };
+    let component =
+        if Path::new("guest/Cargo.toml").exists() { build_guest(&out)? } else { packaged()? };
     Ok(fs::write(out.join("subwatch.wasm"), component)?)
 }
 
 fn packaged() -> Result<Vec<u8>> {
     println!("cargo::rerun-if-changed={PACKAGED}");
     let advice = "Make the crate with `make package`, which builds the component first.";
-    Ok(fs::read(PACKAGED).map_err(|error| format!("this package has no {PACKAGED} ({error}). {advice}"))?)
+    Ok(fs::read(PACKAGED)
+        .map_err(|error| format!("this package has no {PACKAGED} ({error}). {advice}"))?)
 }
 
 fn build_guest(out: &Path) -> Result<Vec<u8>> {
@@ -71,20 +73,28 @@ fn with_docs(mut component: Vec<u8>) -> Result<Vec<u8>> {
     let built = &mut decoded.worlds[world];
     built.docs = written.docs.clone();
     for (name, export) in &mut built.exports {
-        if let (WorldItem::Function(built), Some(WorldItem::Function(written))) = (export, written.exports.get(name)) {
+        if let (WorldItem::Function(built), Some(WorldItem::Function(written))) =
+            (export, written.exports.get(name))
+        {
             built.docs = written.docs.clone();
         }
     }
     let package = built.package.ok_or("the guest's world has no package.")?;
     let docs = PackageMetadata::extract(&decoded, package).encode()?;
-    CustomSection { name: PackageMetadata::SECTION_NAME.into(), data: docs.into() }.append_to_component(&mut component);
+    CustomSection { name: PackageMetadata::SECTION_NAME.into(), data: docs.into() }
+        .append_to_component(&mut component);
     Ok(component)
 }
 
 fn ensure_target() -> Result<()> {
-    let printed = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    let printed = Command::new(env::var("RUSTC")?)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output()?;
     if Path::new(String::from_utf8(printed.stdout)?.trim()).exists() {
         return Ok(());
     }
-    Err(format!("the {TARGET} target is not installed. Run `rustup target add {TARGET}`, and build again.").into())
+    Err(format!(
+        "the {TARGET} target is not installed. Run `rustup target add {TARGET}`, and build again."
+    )
+    .into())
 }

@@ -21,12 +21,19 @@ impl Roots {
 
     /// Where Claude Code and Codex keep their logs, going by `CLAUDE_CONFIG_DIR`, `CODEX_HOME` and the home folder.
     pub fn standard() -> Self {
-        let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(|folder| vec![PathBuf::from(folder)]);
-        let at_home =
-            |folders: &[&str]| env::home_dir().iter().flat_map(|home| folders.iter().map(|f| home.join(f))).collect();
-        let claude: Vec<PathBuf> = set("CLAUDE_CONFIG_DIR").unwrap_or_else(|| at_home(&[".claude", ".config/claude"]));
+        let set = |name| {
+            env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(|folder| vec![PathBuf::from(folder)])
+        };
+        let at_home = |folders: &[&str]| {
+            env::home_dir().iter().flat_map(|home| folders.iter().map(|f| home.join(f))).collect()
+        };
+        let claude: Vec<PathBuf> =
+            set("CLAUDE_CONFIG_DIR").unwrap_or_else(|| at_home(&[".claude", ".config/claude"]));
         let codex: Vec<PathBuf> = set("CODEX_HOME").unwrap_or_else(|| at_home(&[".codex"]));
-        let codex = codex.iter().flat_map(|home| [home.join("sessions"), home.join("archived_sessions")]);
+        let codex =
+            codex.iter().flat_map(|home| [home.join("sessions"), home.join("archived_sessions")]);
         Self::new(claude.iter().map(|config| config.join("projects")).chain(codex))
     }
 
@@ -70,9 +77,8 @@ impl ResolvedRoots {
         }
         if is_inside && !self.0.iter().any(|root| real.starts_with(root) && root.exists()) {
             // The guest is given no such root, and would call the path an outside one.
-            return Err(
-                ErrorKind::NotFound.because(format!("{name} does not exist, nor does its folder. Check the path."))
-            );
+            return Err(ErrorKind::NotFound
+                .because(format!("{name} does not exist, nor does its folder. Check the path.")));
         }
         if is_inside {
             return Ok(guest_path(&real));
@@ -92,7 +98,10 @@ pub(crate) fn is_task_output(path: &Path) -> bool {
 }
 
 pub(crate) fn expand_home(path: &Path) -> PathBuf {
-    path.strip_prefix("~").ok().zip(env::home_dir()).map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+    path.strip_prefix("~")
+        .ok()
+        .zip(env::home_dir())
+        .map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 /// The absolute `path` with its symlinks resolved, as far as it exists. Where a link leads must not

@@ -16,7 +16,8 @@ const LINES: &str = concat!(
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (log, mut instance) = (OneLog(LINES.as_bytes().into()), Instance::default());
     let mut ask = |cursor| {
-        let options = StatesOptions { cursor, stall_seconds: None, caller: None, offset: None, limit: None };
+        let options =
+            StatesOptions { cursor, stall_seconds: None, caller: None, offset: None, limit: None };
         log.logs(&mut instance).agent_states(Some(LOG), NOW, Some(options))
     };
     let good = ask(None).expect("the log is fine").cursor;

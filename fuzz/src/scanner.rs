@@ -15,13 +15,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let own = Scanner::default().scan(bytes).map(rewritten);
     assert_eq!(own, Json::parse(bytes).map(rewritten), "the index changes nothing");
     // serde_json keeps this key for its own use.
-    if own == Err(Fault::TooDeep) || own.as_ref().is_ok_and(|text| text.contains("$serde_json::private")) {
+    if own == Err(Fault::TooDeep)
+        || own.as_ref().is_ok_and(|text| text.contains("$serde_json::private"))
+    {
         return;
     }
     // Invalid UTF-8 and lone surrogates both read as U+FFFD here, and are errors there.
     let text = String::from_utf8_lossy(bytes);
     match (own, serde_json::from_str::<Value>(&text)) {
-        (Ok(own), Ok(theirs)) => assert_eq!(own.parse::<Value>().expect("the writer writes JSON"), theirs),
+        (Ok(own), Ok(theirs)) => {
+            assert_eq!(own.parse::<Value>().expect("the writer writes JSON"), theirs)
+        }
         (Ok(own), Err(_)) => {
             assert!(
                 own.contains('\u{FFFD}') && text.to_ascii_lowercase().contains("\\ud"),

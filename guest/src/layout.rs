@@ -37,7 +37,8 @@ impl<'a> LogName<'a> {
         let rollout = || {
             let rest = stem.strip_prefix("rollout-")?;
             let thread = rest.split('_').next()?;
-            let thread = thread.get(thread.len().checked_sub(UUID_LENGTH)?..).filter(|id| is_uuid(id))?;
+            let thread =
+                thread.get(thread.len().checked_sub(UUID_LENGTH)?..).filter(|id| is_uuid(id))?;
             Some(Self::Rollout { thread, day: rest.get(..10)? })
         };
         match stem.strip_prefix("agent-") {
@@ -105,7 +106,8 @@ impl<'a> TaskOutput<'a> {
         let mut parts = path.rsplit(['/', '\\']);
         let agent = parts.next()?.strip_suffix(".output")?;
         parts.next().filter(|folder| *folder == "tasks")?;
-        let (session, project) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let (session, project) =
+            (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
         Some(Self { agent, likely: format!("{project}/{session}/{SUBAGENTS}/agent-{agent}.jsonl") })
     }
 }
@@ -126,7 +128,10 @@ mod tests {
     #[test]
     fn names() {
         assert_eq!(LogName::of(&format!("/p/{ID}.JSONL.gz")), LogName::Session(ID));
-        assert_eq!(LogName::of("/p/s/subagents/agent-abob-the-2nd.jsonl"), LogName::Agent("abob-the-2nd"));
+        assert_eq!(
+            LogName::of("/p/s/subagents/agent-abob-the-2nd.jsonl"),
+            LogName::Agent("abob-the-2nd")
+        );
         assert_eq!(LogName::of("/p/notes.jsonl"), LogName::Unnamed);
         let reverted = format!("/c/rollout-2026-05-23T20-12-45-{ID}_0a1b.jsonl.zst");
         assert_eq!(LogName::of(&reverted), LogName::Rollout { thread: ID, day: "2026-05-23" });

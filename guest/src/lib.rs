@@ -39,7 +39,8 @@ use crate::time::Time;
 use crate::wit::inspect::InspectOptions;
 use crate::wit::roots::RootsReply;
 use crate::wit::supervise::{
-    FilesOptions, FilesReply, ProblemsOptions, ProblemsReply, SearchOptions, SearchReply, StatesOptions, StatesReply,
+    FilesOptions, FilesReply, ProblemsOptions, ProblemsReply, SearchOptions, SearchReply,
+    StatesOptions, StatesReply,
 };
 use crate::wit::tail::{LineOptions, LineReply, StatusReply, TailOptions, ToolsReply};
 
@@ -71,7 +72,11 @@ impl<'a> Logs<'a> {
         options: Option<TailOptions>,
     ) -> Result<StatusReply> {
         let path = &Reader::new(self.files, &mut self.instance.remembered, None).find_log(path)?;
-        tail::last_status(self.files, &mut self.instance.tails, &Request { path, count, after_line, options })
+        tail::last_status(
+            self.files,
+            &mut self.instance.tails,
+            &Request { path, count, after_line, options },
+        )
     }
 
     pub fn last_tools(
@@ -82,27 +87,57 @@ impl<'a> Logs<'a> {
         options: Option<TailOptions>,
     ) -> Result<ToolsReply> {
         let path = &Reader::new(self.files, &mut self.instance.remembered, None).find_log(path)?;
-        tail::last_tools(self.files, &mut self.instance.tails, &Request { path, count, after_line, options })
+        tail::last_tools(
+            self.files,
+            &mut self.instance.tails,
+            &Request { path, count, after_line, options },
+        )
     }
 
-    pub fn read_line(self, path: &str, line: u64, options: Option<LineOptions>) -> Result<LineReply> {
-        let path = Reader::new(self.files, &mut self.instance.remembered, None).find_log_holding(path)?;
+    pub fn read_line(
+        self,
+        path: &str,
+        line: u64,
+        options: Option<LineOptions>,
+    ) -> Result<LineReply> {
+        let path =
+            Reader::new(self.files, &mut self.instance.remembered, None).find_log_holding(path)?;
         line::read_line(self.files, &path, line, options)
     }
 
-    pub fn agent_states(self, session: Option<&str>, now: f64, options: Option<StatesOptions>) -> Result<StatesReply> {
+    pub fn agent_states(
+        self,
+        session: Option<&str>,
+        now: f64,
+        options: Option<StatesOptions>,
+    ) -> Result<StatesReply> {
         supervise::agent_states(&mut self.reader(now), session, options)
     }
 
-    pub fn problems(self, session: Option<&str>, now: f64, options: Option<ProblemsOptions>) -> Result<ProblemsReply> {
+    pub fn problems(
+        self,
+        session: Option<&str>,
+        now: f64,
+        options: Option<ProblemsOptions>,
+    ) -> Result<ProblemsReply> {
         supervise::problems(&mut self.reader(now), session, options)
     }
 
-    pub fn changed_files(self, session: Option<&str>, now: f64, options: Option<FilesOptions>) -> Result<FilesReply> {
+    pub fn changed_files(
+        self,
+        session: Option<&str>,
+        now: f64,
+        options: Option<FilesOptions>,
+    ) -> Result<FilesReply> {
         supervise::changed_files(&mut self.reader(now), session, options)
     }
 
-    pub fn search(self, query: &str, now: f64, options: Option<SearchOptions>) -> Result<SearchReply> {
+    pub fn search(
+        self,
+        query: &str,
+        now: f64,
+        options: Option<SearchOptions>,
+    ) -> Result<SearchReply> {
         supervise::search(&mut self.reader(now), query, options)
     }
 
@@ -117,7 +152,11 @@ impl<'a> Logs<'a> {
             Some(prices) => prices,
             unread => unread.insert(PriceList::built_in()?),
         };
-        Inspector::new(Reader::new(self.files, remembered, Some(Time::from_seconds(now))), prices, options)
+        Inspector::new(
+            Reader::new(self.files, remembered, Some(Time::from_seconds(now))),
+            prices,
+            options,
+        )
     }
 
     fn reader(self, now: f64) -> Reader<'a> {

@@ -23,7 +23,10 @@ impl Notes {
 
     pub fn damaged(&mut self, path: &str, count: u64, first: u64) {
         self.on_file(path, || {
-            format!("Skipped {} of {path}, from line {first}.", words::counted(count, "damaged line"))
+            format!(
+                "Skipped {} of {path}, from line {first}.",
+                words::counted(count, "damaged line")
+            )
         });
     }
 
@@ -41,10 +44,12 @@ impl Notes {
         let Self { mut general, on_files, troubled_files } = core::mem::take(self);
         let untold = (troubled_files.len() - on_files.len()) as u64;
         general.extend(on_files);
-        general.extend(
-            (untold > 0)
-                .then(|| format!("{} had damaged lines or could not be read.", words::counted(untold, "more file"))),
-        );
+        general.extend((untold > 0).then(|| {
+            format!(
+                "{} had damaged lines or could not be read.",
+                words::counted(untold, "more file")
+            )
+        }));
         general
     }
 }

@@ -46,8 +46,9 @@ impl Time {
         else {
             return None;
         };
-        let pair =
-            |a: u8, b: u8| (a.is_ascii_digit() && b.is_ascii_digit()).then(|| ((a - b'0') * 10 + (b - b'0')) as i8);
+        let pair = |a: u8, b: u8| {
+            (a.is_ascii_digit() && b.is_ascii_digit()).then(|| ((a - b'0') * 10 + (b - b'0')) as i8)
+        };
         let year = i16::from(pair(y1, y2)?) * 100 + i16::from(pair(y3, y4)?);
         let civil = jiff::civil::DateTime::new(
             year,
@@ -90,7 +91,9 @@ pub fn span_argument(name: &str, seconds: f64) -> Result<u64> {
     if seconds >= 0.0 {
         Ok((seconds * 1000.0) as u64)
     } else {
-        Err(Error::InvalidArgument(format!("{name} is {seconds}. Pass a number of seconds, 0 or more.")))
+        Err(Error::InvalidArgument(format!(
+            "{name} is {seconds}. Pass a number of seconds, 0 or more."
+        )))
     }
 }
 
@@ -106,6 +109,7 @@ pub fn spoken(millis: u64) -> String {
 
 /// YYYY-MM-DD in UTC, for the years 0 to 9999.
 pub fn date(time: Time) -> Option<String> {
-    let date = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time.0).ok()?).date();
+    let date =
+        jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time.0).ok()?).date();
     (date.year() >= 0).then(|| format!("{:04}-{:02}-{:02}", date.year(), date.month(), date.day()))
 }

@@ -1,6 +1,11 @@
 //! The types of `wit/`. Queries build their replies from these directly.
 
-#[allow(unsafe_code, clippy::all, clippy::undocumented_unsafe_blocks, reason = "generated glue for the canonical ABI")]
+#[allow(
+    unsafe_code,
+    clippy::all,
+    clippy::undocumented_unsafe_blocks,
+    reason = "generated glue for the canonical ABI"
+)]
 pub mod bindings {
     wit_bindgen::generate!({
         path: "../wit",

@@ -20,5 +20,6 @@ pub fn write(file: &Path) -> Result<()> {
 
 fn is_wasm(file: &Path) -> bool {
     let mut magic = [0; 4];
-    File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && COMPONENT.starts_with(&magic)
+    File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && COMPONENT.starts_with(&magic)
 }

@@ -70,9 +70,17 @@ async fn examine(call: &Call) -> Result<Report> {
     let roots = toolbox.roots.folders().iter().map(|folder| {
         let name = guest_path(&real_path(folder));
         let root = seen.roots.iter().find(|root| root.path == name);
-        let (logs, bytes, last_written) =
-            root.map_or((0, 0, None), |Root { logs, bytes, last_written, .. }| (*logs, *bytes, *last_written));
-        RootState { path: folder.display().to_string(), state: state(is_readable(folder)), logs, bytes, last_written }
+        let (logs, bytes, last_written) = root
+            .map_or((0, 0, None), |Root { logs, bytes, last_written, .. }| {
+                (*logs, *bytes, *last_written)
+            });
+        RootState {
+            path: folder.display().to_string(),
+            state: state(is_readable(folder)),
+            logs,
+            bytes,
+            last_written,
+        }
     });
     let roots = roots.collect();
 
@@ -80,10 +88,14 @@ async fn examine(call: &Call) -> Result<Report> {
     let store = Place { location: toolbox.storage.store.location(), state: state(store_exists) };
     let folder = toolbox.sandbox.cache_folder();
     let is_cached = toolbox.sandbox.is_cached().then_some(true).ok_or_else(|| uncached(folder));
-    let cache = Place { location: folder.map(|folder| folder.display().to_string()), state: state(is_cached) };
+    let cache = Place {
+        location: folder.map(|folder| folder.display().to_string()),
+        state: state(is_cached),
+    };
 
     // The price file is read by every report, even by one that asks for no rows.
-    let options = InspectOptions { prices: toolbox.prices.clone(), limit: Some(0), ..Default::default() };
+    let options =
+        InspectOptions { prices: toolbox.prices.clone(), limit: Some(0), ..Default::default() };
     let priced = call.query(move |logs| logs.recent_sessions(Some(&options))).await;
     problems.extend(priced.err().map(|error| error.to_string()));
 
@@ -95,8 +107,10 @@ fn is_readable(root: &Path) -> Result<bool> {
     match fs::read_dir(root) {
         Ok(_) => Ok(true),
         Err(error) if error.kind() == NotFound => Ok(false),
-        Err(error) => Err(ErrorKind::Forbidden
-            .because(format!("the root {} cannot be read: {error}. Mend that, or pass --root.", root.display()))),
+        Err(error) => Err(ErrorKind::Forbidden.because(format!(
+            "the root {} cannot be read: {error}. Mend that, or pass --root.",
+            root.display()
+        ))),
     }
 }
 

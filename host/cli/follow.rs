@@ -57,7 +57,10 @@ pub async fn tail<T: Tool<Reply: TailReply>>(
             terminal.print(&reply)?;
         }
         if reply.last_line() < last_line {
-            output::warn(&format!("the log was cut back to {} lines; showing its end again.", reply.last_line()));
+            output::warn(&format!(
+                "the log was cut back to {} lines; showing its end again.",
+                reply.last_line()
+            ));
             (tail.after_line, tail.count) = (0, first_count);
         } else {
             (tail.after_line, tail.count) = (tail.after_line.max(reply.last_line()), ALL);
@@ -99,7 +102,8 @@ fn redraw(screen: &str) -> Result<(), Stop> {
     const HOME: &str = "\x1b[H";
     const CLEAR_TO_END_OF_LINE: &str = "\x1b[K";
     const CLEAR_BELOW: &str = "\x1b[J";
-    let height = terminal_size::terminal_size().map_or(usize::MAX, |(_, height)| usize::from(height.0));
+    let height =
+        terminal_size::terminal_size().map_or(usize::MAX, |(_, height)| usize::from(height.0));
     let (lines, room) = (screen.lines().count(), height.saturating_sub(2).max(1));
     let more = (lines > room).then(|| format!("… and {} more lines", lines - room));
     // Not through `output::print`, which drops these sequences along with colour.

@@ -59,7 +59,9 @@ async fn run(Cli { command, settings }: Cli) -> Result<(), Stop> {
         Command::Import { file } => store::import(&settings, file).await,
         Command::Token(command) => store::token(&settings, command).await,
         Command::CreateTable => store::create_table(&settings).await,
-        Command::Mcp => Ok(mcp::stdio::serve(settings.toolbox(None)?, terminal::own_session_id()).await?),
+        Command::Mcp => {
+            Ok(mcp::stdio::serve(settings.toolbox(None)?, terminal::own_session_id()).await?)
+        }
         Command::Serve(options) => Ok(crate::http::serve(settings.toolbox(None)?, options).await?),
         Command::Doctor => doctor::run(&settings).await,
         Command::Component { file } => Ok(component::write(&file)?),

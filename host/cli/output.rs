@@ -22,7 +22,9 @@ impl Stop {
     pub fn report(self) -> ExitCode {
         match self {
             // `head` has seen enough.
-            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
             Self::Shown => {}
             stop => _ = writeln!(io::stderr(), "{}", harmless(&in_flags(&stop.to_string()))),
         }
@@ -32,9 +34,15 @@ impl Stop {
 
 /// Advice names a tool's arguments; here the reader has flags.
 fn in_flags(message: &str) -> String {
-    let names =
-        [("after_line=", "--after-line "), ("skip_malformed=true", "--skip-malformed"), ("max_chars", "--max-chars")];
-    let others = [("pass regex=false", "leave out --regex"), ("List the recent sessions", "Run `subwatch sessions`")];
+    let names = [
+        ("after_line=", "--after-line "),
+        ("skip_malformed=true", "--skip-malformed"),
+        ("max_chars", "--max-chars"),
+    ];
+    let others = [
+        ("pass regex=false", "leave out --regex"),
+        ("List the recent sessions", "Run `subwatch sessions`"),
+    ];
     names
         .into_iter()
         .chain(others)

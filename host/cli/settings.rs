@@ -50,7 +50,9 @@ impl Settings {
     /// `granted` is one more root, for a log that was named on the command line.
     pub fn toolbox(&self, granted: Option<PathBuf>) -> Result<Arc<Toolbox>> {
         let roots = if self.roots.is_empty() { Roots::standard() } else { Roots::new(&self.roots) };
-        for missing in roots.folders().iter().filter(|folder| !self.roots.is_empty() && !folder.is_dir()) {
+        for missing in
+            roots.folders().iter().filter(|folder| !self.roots.is_empty() && !folder.is_dir())
+        {
             super::output::warn(&format!(
                 "--root {} is not a folder; it is read if it becomes one.",
                 missing.display()
@@ -58,21 +60,34 @@ impl Settings {
         }
         let read = |file: &PathBuf| {
             std::fs::read_to_string(file).map_err(|error| {
-                ErrorKind::InvalidArgument
-                    .because(format!("--prices {} cannot be read: {error}. Name a JSON file.", file.display()))
+                ErrorKind::InvalidArgument.because(format!(
+                    "--prices {} cannot be read: {error}. Name a JSON file.",
+                    file.display()
+                ))
             })
         };
         let sandbox = Sandbox::builder().timeout(self.timeout);
-        let sandbox = cache_folder().into_iter().fold(sandbox, |sandbox, folder| sandbox.cache_folder(folder));
+        let sandbox = cache_folder()
+            .into_iter()
+            .fold(sandbox, |sandbox, folder| sandbox.cache_folder(folder));
         let roots = Roots::new(roots.folders().iter().cloned().chain(granted));
-        Ok(Toolbox::new(sandbox.build(), roots, self.prices.as_ref().map(read).transpose()?, self.storage()))
+        Ok(Toolbox::new(
+            sandbox.build(),
+            roots,
+            self.prices.as_ref().map(read).transpose()?,
+            self.storage(),
+        ))
     }
 
     fn storage(&self) -> Storage {
         if self.db.is_some() && backend_name() == "dynamodb" {
             super::output::warn("--db is not used, since STORAGE_BACKEND is dynamodb.");
         }
-        Storage { store: Store::chosen(self.db.clone()), user: self.user.clone(), read_only: self.read_only }
+        Storage {
+            store: Store::chosen(self.db.clone()),
+            user: self.user.clone(),
+            read_only: self.read_only,
+        }
     }
 }
 

@@ -78,7 +78,9 @@ fn session_from_stdin() -> Result<RecordSession> {
     }
     mend_surrogates(&mut json);
     let given = serde_json::from_slice(json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&json));
-    arguments::parse(given.map_err(|error| invalid(format!("standard input is not a JSON object: {error}")))?)
+    arguments::parse(
+        given.map_err(|error| invalid(format!("standard input is not a JSON object: {error}")))?,
+    )
 }
 
 pub async fn journal(settings: &Settings, command: Journal) -> Result<(), Stop> {
@@ -95,7 +97,8 @@ pub async fn import(settings: &Settings, file: PathBuf) -> Result<(), Stop> {
         shown.set_length(total as u64);
         shown.set_position(done as u64);
     };
-    let imported = terminal.call.write_store(move |store, user| store.import(user, &file, progress)).await;
+    let imported =
+        terminal.call.write_store(move |store, user| store.import(user, &file, progress)).await;
     bar.finish_and_clear();
     terminal.print(&imported?)
 }
@@ -114,18 +117,28 @@ pub async fn token(settings: &Settings, command: Token) -> Result<(), Stop> {
         }
         Token::List { name } => {
             let holders = terminal.call.read_store(|store, _| store.token_holders()).await?;
-            let wanted = holders.into_iter().filter(|holder| name.as_ref().is_none_or(|name| *name == holder.user));
-            let users = wanted.map(|holder| TokenRow { name: holder.user, created_at: rfc3339(holder.created_at) });
+            let wanted = holders
+                .into_iter()
+                .filter(|holder| name.as_ref().is_none_or(|name| *name == holder.user));
+            let users = wanted.map(|holder| TokenRow {
+                name: holder.user,
+                created_at: rfc3339(holder.created_at),
+            });
             terminal.print(&TokenList { users: users.collect() })
         }
     }
 }
 
 pub async fn create_table(settings: &Settings) -> Result<(), Stop> {
-    let outcome = Call::new(settings.toolbox(None)?).write_store(|store, _| store.create_table()).await?;
+    let outcome =
+        Call::new(settings.toolbox(None)?).write_store(|store, _| store.create_table()).await?;
     say(settings, &outcome, json!({"result": outcome}))
 }
 
 fn say(settings: &Settings, line: &str, json: serde_json::Value) -> Result<(), Stop> {
-    if settings.json { output::print_json(&json.to_string()) } else { output::print(&format!("{line}\n")) }
+    if settings.json {
+        output::print_json(&json.to_string())
+    } else {
+        output::print(&format!("{line}\n"))
+    }
 }

@@ -68,7 +68,8 @@ pub fn own_session_id() -> Option<String> {
 fn grant(subject: &mut String) -> Option<PathBuf> {
     let path = expand_home(Path::new(subject));
     // A bare word is an id, even where a session's folder has that name.
-    if !subject.contains(std::path::is_separator) && !path.is_file() && !subject.contains(".jsonl") {
+    if !subject.contains(std::path::is_separator) && !path.is_file() && !subject.contains(".jsonl")
+    {
         return None;
     }
     let path = std::path::absolute(path).ok()?;

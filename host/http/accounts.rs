@@ -29,9 +29,12 @@ impl OwnerToken {
         let given = std::env::var_os("MCP_AUTH_TOKEN").unwrap_or_default();
         match given.to_string_lossy().trim() {
             "" => secret().map(Self::Made),
-            token if token.bytes().all(|byte| matches!(byte, b' '..=b'~')) => Ok(Self::Given(token.to_owned())),
-            _ => Err(ErrorKind::InvalidArgument
-                .because("MCP_AUTH_TOKEN holds a character that no header can carry. Use printable ASCII.")),
+            token if token.bytes().all(|byte| matches!(byte, b' '..=b'~')) => {
+                Ok(Self::Given(token.to_owned()))
+            }
+            _ => Err(ErrorKind::InvalidArgument.because(
+                "MCP_AUTH_TOKEN holds a character that no header can carry. Use printable ASCII.",
+            )),
         }
     }
 }
@@ -66,9 +69,20 @@ pub struct Accounts {
 }
 
 impl Accounts {
-    pub fn new(toolbox: Arc<Toolbox>, token: &OwnerToken, max_calls: u16, cancel_calls: CancellationToken) -> Self {
+    pub fn new(
+        toolbox: Arc<Toolbox>,
+        token: &OwnerToken,
+        max_calls: u16,
+        cancel_calls: CancellationToken,
+    ) -> Self {
         let (OwnerToken::Given(token) | OwnerToken::Made(token)) = token;
-        Self { toolbox, owner_digest: Sha256::digest(token).into(), max_calls, cancel_calls, known: Mutex::default() }
+        Self {
+            toolbox,
+            owner_digest: Sha256::digest(token).into(),
+            max_calls,
+            cancel_calls,
+            known: Mutex::default(),
+        }
     }
 
     /// The store is asked each time, so that a revoked token fails at once.
@@ -93,7 +107,11 @@ impl Accounts {
     fn account(&self, user: Option<String>) -> Arc<Account> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let account = known.entry(user).or_insert_with_key(|user| {
-            let server = Server { toolbox: self.toolbox.clone(), client_session: None, token_user: user.clone() };
+            let server = Server {
+                toolbox: self.toolbox.clone(),
+                client_session: None,
+                token_user: user.clone(),
+            };
             Arc::new(Account {
                 mcp: Endpoint::new(server.clone(), self.cancel_calls.clone()),
                 server,

@@ -76,6 +76,8 @@ fn content_type(name: &str) -> &'static str {
 }
 
 pub async fn with_browser_rules(mut response: Response) -> Response {
-    response.headers_mut().extend(BROWSER_RULES.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+        .headers_mut()
+        .extend(BROWSER_RULES.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
 }

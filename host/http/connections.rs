@@ -42,7 +42,8 @@ pub struct LocalAddress(pub SocketAddr);
 #[cfg(unix)]
 pub fn interruption() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -76,11 +77,12 @@ pub async fn serve(
             sleep(Duration::from_millis(50)).await;
             continue;
         };
-        let (seat, routes, patience) = match (seats.clone().try_acquire_owned(), refusals.clone().try_acquire_owned()) {
-            (Ok(seat), _) => (seat, routes.clone(), options.client_timeout),
-            (_, Ok(seat)) => (seat, refusal.clone(), REFUSAL_PATIENCE),
-            _ => continue,
-        };
+        let (seat, routes, patience) =
+            match (seats.clone().try_acquire_owned(), refusals.clone().try_acquire_owned()) {
+                (Ok(seat), _) => (seat, routes.clone(), options.client_timeout),
+                (_, Ok(seat)) => (seat, refusal.clone(), REFUSAL_PATIENCE),
+                _ => continue,
+            };
         let closing = closing.clone();
         tokio::spawn(async move {
             _ = converse(stream, routes, patience, closing).await;
@@ -98,8 +100,10 @@ pub async fn serve(
 
 fn refusal() -> Router {
     Router::new().fallback(async || {
-        let advice = "the server has too many connections. Try again shortly, or raise --max-connections.";
-        let failure = Failure::new(StatusCode::SERVICE_UNAVAILABLE, ErrorKind::TooLarge.because(advice));
+        let advice =
+            "the server has too many connections. Try again shortly, or raise --max-connections.";
+        let failure =
+            Failure::new(StatusCode::SERVICE_UNAVAILABLE, ErrorKind::TooLarge.because(advice));
         ([(header::CONNECTION, "close")], failure)
     })
 }

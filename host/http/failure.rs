@@ -40,7 +40,9 @@ impl IntoResponse for Failure {
         let mut response = (self.status, body).into_response();
         let (name, value) = match self.status {
             StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer realm=\"subwatch\""),
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                (header::RETRY_AFTER, "1")
+            }
             _ => return response,
         };
         response.headers_mut().insert(name, HeaderValue::from_static(value));

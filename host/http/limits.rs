@@ -35,7 +35,8 @@ pub async fn admit(
     }
     let (mut parts, body) = request.into_parts();
     let mut body = tokio::time::timeout(patience, read(body)).await.map_err(|_| {
-        let advice = "the request's body came too slowly. Send it again, or raise --client-timeout.";
+        let advice =
+            "the request's body came too slowly. Send it again, or raise --client-timeout.";
         Failure::new(StatusCode::REQUEST_TIMEOUT, ErrorKind::Timeout.because(advice))
     })??;
     mend_surrogates(&mut body);
@@ -48,21 +49,28 @@ pub async fn admit(
 }
 
 fn too_many_calls() -> Failure {
-    let advice = "you have too many calls running. Try again when one has ended, or raise --max-calls.";
+    let advice =
+        "you have too many calls running. Try again when one has ended, or raise --max-calls.";
     Failure::new(StatusCode::TOO_MANY_REQUESTS, ErrorKind::TooLarge.because(advice))
 }
 
 fn is_cancellation(body: &[u8]) -> bool {
-    serde_json::from_slice(body).is_ok_and(|message: Value| message["method"] == "notifications/cancelled")
+    serde_json::from_slice(body)
+        .is_ok_and(|message: Value| message["method"] == "notifications/cancelled")
 }
 
 async fn read(mut body: Body) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // The hint is what remains of Content-Length, so a body that announces too much is not read at all.
-    while (bytes.len() as u64).saturating_add(body.size_hint().lower()) <= arguments::MAX_REQUEST_BYTES as u64 {
-        let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await else { return Ok(bytes) };
+    while (bytes.len() as u64).saturating_add(body.size_hint().lower())
+        <= arguments::MAX_REQUEST_BYTES as u64
+    {
+        let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await else {
+            return Ok(bytes);
+        };
         let frame = frame.map_err(|error| {
-            ErrorKind::InvalidArgument.because(format!("the request's body broke off: {error}. Send it again."))
+            ErrorKind::InvalidArgument
+                .because(format!("the request's body broke off: {error}. Send it again."))
         })?;
         bytes.extend_from_slice(&frame.into_data().unwrap_or_default());
     }

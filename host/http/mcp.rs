@@ -41,7 +41,8 @@ impl Endpoint {
             .disable_allowed_hosts()
             .with_json_response(true)
             .with_cancellation_token(cancel_calls);
-        let service = StreamableHttpService::new(move || Ok(server.clone()), sessions.clone(), config);
+        let service =
+            StreamableHttpService::new(move || Ok(server.clone()), sessions.clone(), config);
         Self { service, sessions, session_ids: Mutex::default() }
     }
 
@@ -60,7 +61,8 @@ impl Endpoint {
 }
 
 pub async fn handle(Extension(account): Extension<Arc<Account>>, request: Request) -> Response {
-    let (sent_id, ends_session) = (session_id(request.headers()), request.method() == Method::DELETE);
+    let (sent_id, ends_session) =
+        (session_id(request.headers()), request.method() == Method::DELETE);
     let mut response = account.mcp.service.handle(request).await;
     // The Python client reports rmcp's 202 as a failure.
     if ends_session && response.status() == StatusCode::ACCEPTED {

@@ -36,13 +36,15 @@ pub async fn serve(toolbox: Arc<Toolbox>, options: Options) -> Result<()> {
     let token = OwnerToken::from_environment()?;
     let wanted = SocketAddr::new(options.bind, options.port);
     let cannot_listen = |error| {
-        ErrorKind::InvalidArgument
-            .because(format!("cannot listen on {wanted}: {error}. Choose another --port or --bind."))
+        ErrorKind::InvalidArgument.because(format!(
+            "cannot listen on {wanted}: {error}. Choose another --port or --bind."
+        ))
     };
     let listener = TcpListener::bind(wanted).await.map_err(cannot_listen)?;
     let address = listener.local_addr().map_err(cannot_listen)?;
-    let interrupted = connections::interruption()
-        .map_err(|error| ErrorKind::Internal.because(format!("cannot watch for signals: {error}.")))?;
+    let interrupted = connections::interruption().map_err(|error| {
+        ErrorKind::Internal.because(format!("cannot watch for signals: {error}."))
+    })?;
 
     toolbox.warm_up();
 

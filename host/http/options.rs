@@ -6,7 +6,9 @@ use std::time::Duration;
 use super::sites::{Host, Origin};
 
 #[derive(clap::Args)]
-#[command(after_help = "The owner's token is MCP_AUTH_TOKEN, else one that is made at start and printed.")]
+#[command(
+    after_help = "The owner's token is MCP_AUTH_TOKEN, else one that is made at start and printed."
+)]
 pub struct Options {
     /// The port to listen on. 0 takes any free one.
     #[arg(long, env = "MCP_SERVER_PORT", default_value_t = 8787)]
@@ -33,10 +35,13 @@ pub struct Options {
 
 fn address(text: &str) -> Result<IpAddr, &'static str> {
     let text = if text == "localhost" { "127.0.0.1" } else { text.trim_matches(['[', ']']) };
-    text.parse().map_err(|_| "expected an IP address, such as 127.0.0.1 or ::1; the port goes in --port")
+    text.parse()
+        .map_err(|_| "expected an IP address, such as 127.0.0.1 or ::1; the port goes in --port")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 86_400.0);
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0, and at most 86400")
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected a number of seconds above 0, and at most 86400")
 }

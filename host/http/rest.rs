@@ -15,7 +15,8 @@ use super::accounts::Account;
 use super::failure::Failure;
 use crate::tools::arguments::MAX_REQUEST_BYTES;
 use crate::tools::inspect::{
-    AgentTrace, ContextTimeline, CostEstimate, RecentSessions, SessionMetrics, TokenBreakdown, ToolMetrics,
+    AgentTrace, ContextTimeline, CostEstimate, RecentSessions, SessionMetrics, TokenBreakdown,
+    ToolMetrics,
 };
 use crate::tools::remember::RecordSession;
 use crate::tools::{JsonObject, Reply, Tool};
@@ -42,7 +43,9 @@ pub fn routes() -> Router {
 
 async fn me(account: User) -> Json<Value> {
     let call = account.call();
-    Json(json!({"user": call.user, "reads_logs": call.reads_logs, "version": env!("CARGO_PKG_VERSION")}))
+    Json(
+        json!({"user": call.user, "reads_logs": call.reads_logs, "version": env!("CARGO_PKG_VERSION")}),
+    )
 }
 
 async fn tools(account: User) -> Json<Value> {
@@ -52,7 +55,8 @@ async fn tools(account: User) -> Json<Value> {
 async fn any_tool(account: User, mut url: UrlArguments, body: Bytes) -> Result<Response, Failure> {
     let name = url.0.remove("name").unwrap_or_default();
     if let Some(stray) = url.0.keys().next() {
-        let advice = format!("{stray} is in the URL. Send a tool's arguments as a JSON object in the body.");
+        let advice =
+            format!("{stray} is in the URL. Send a tool's arguments as a JSON object in the body.");
         return Err(ErrorKind::InvalidArgument.because(advice).into());
     }
     let reply = run(&account, name.as_str().unwrap_or_default(), body_arguments(&body)?).await?;
@@ -61,7 +65,9 @@ async fn any_tool(account: User, mut url: UrlArguments, body: Bytes) -> Result<R
 
 async fn record(account: User, body: Bytes) -> Answer {
     if account.call().toolbox.tool(RecordSession::NAME).is_none() {
-        return Err(ErrorKind::Forbidden.because("this server is read-only. Start it without --read-only.").into());
+        return Err(ErrorKind::Forbidden
+            .because("this server is read-only. Start it without --read-only.")
+            .into());
     }
     Ok(Json(run(&account, RecordSession::NAME, body_arguments(&body)?).await?.value))
 }
@@ -73,7 +79,8 @@ async fn sessions(account: User, mut url: UrlArguments) -> Answer {
 
 async fn session(account: User, url: UrlArguments) -> Answer {
     if let Some(stray) = url.0.keys().find(|name| *name != "session_id") {
-        let advice = format!("{stray} is not an argument of this route. Leave it out, or use /api/tools.");
+        let advice =
+            format!("{stray} is not an argument of this route. Leave it out, or use /api/tools.");
         return Err(ErrorKind::InvalidArgument.because(advice).into());
     }
     let mut with_every_agent = url.0.clone();
@@ -100,7 +107,11 @@ async fn list<T: Tool>(account: User, url: UrlArguments) -> Answer {
 }
 
 /// A bare list cannot say that there is more, so it holds every page, up to the caller's own `limit`.
-async fn whole_list(account: &Account, tool: &str, mut arguments: JsonObject) -> Result<Value, Failure> {
+async fn whole_list(
+    account: &Account,
+    tool: &str,
+    mut arguments: JsonObject,
+) -> Result<Value, Failure> {
     let wanted = arguments.entry("limit").or_insert(ALL.into()).as_f64().unwrap_or(0.0) as u64;
     let mut rows = Vec::new();
     loop {
@@ -110,21 +121,28 @@ async fn whole_list(account: &Account, tool: &str, mut arguments: JsonObject) ->
         if page["next_offset"].is_null() || missing == 0 {
             return Ok(rows.into());
         }
-        arguments.extend([("offset".into(), page["next_offset"].take()), ("limit".into(), missing.into())]);
+        arguments.extend([
+            ("offset".into(), page["next_offset"].take()),
+            ("limit".into(), missing.into()),
+        ]);
     }
 }
 
 async fn run(account: &Account, name: &str, arguments: JsonObject) -> Result<Reply, Failure> {
     let call = account.call();
     let tool = call.toolbox.tool(name).ok_or_else(|| {
-        ErrorKind::NotFound.because(format!("there is no tool {name:.80}. GET /api/tools lists the tools."))
+        ErrorKind::NotFound
+            .because(format!("there is no tool {name:.80}. GET /api/tools lists the tools."))
     })?;
     // This future is dropped when the client hangs up.
     let _cancel_on_drop = call.cancelled.clone().drop_guard();
     tool.start(arguments, call).await.map_err(|error| {
         if error.kind() == ErrorKind::Timeout && account.is_shutting_down() {
             let advice = "the server is shutting down. Call again when it is back.";
-            return Failure::new(StatusCode::SERVICE_UNAVAILABLE, ErrorKind::Timeout.because(advice));
+            return Failure::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                ErrorKind::Timeout.because(advice),
+            );
         }
         error.into()
     })
@@ -133,12 +151,14 @@ async fn run(account: &Account, name: &str, arguments: JsonObject) -> Result<Rep
 fn body_arguments(body: &[u8]) -> Result<JsonObject> {
     match serde_json::from_slice(if body.trim_ascii().is_empty() { b"{}" } else { body }) {
         Ok(Value::Object(arguments)) => Ok(arguments),
-        Ok(_) => Err(ErrorKind::InvalidArgument.because("the body is no JSON object. Send the arguments by name.")),
+        Ok(_) => Err(ErrorKind::InvalidArgument
+            .because("the body is no JSON object. Send the arguments by name.")),
         Err(error) if error.to_string().starts_with("recursion limit") => {
             Err(ErrorKind::TooLarge.because("the body is nested too deeply. Send flatter JSON."))
         }
-        Err(error) => Err(ErrorKind::InvalidArgument
-            .because(format!("the body is not JSON: {error}. Send the arguments as a JSON object."))),
+        Err(error) => Err(ErrorKind::InvalidArgument.because(format!(
+            "the body is not JSON: {error}. Send the arguments as a JSON object."
+        ))),
     }
 }
 
@@ -162,10 +182,14 @@ impl<S: Send + Sync> FromRequestParts<S> for UrlArguments {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
         type Pairs = Vec<(String, String)>;
-        let malformed = |cause: String| ErrorKind::InvalidArgument.because(format!("{cause}. Percent-encode UTF-8."));
-        let Query(query) = Query::<Pairs>::try_from_uri(&parts.uri).map_err(|error| malformed(error.body_text()))?;
-        let Path(path) =
-            Path::<Pairs>::from_request_parts(parts, state).await.map_err(|error| malformed(error.body_text()))?;
+        let malformed = |cause: String| {
+            ErrorKind::InvalidArgument.because(format!("{cause}. Percent-encode UTF-8."))
+        };
+        let Query(query) = Query::<Pairs>::try_from_uri(&parts.uri)
+            .map_err(|error| malformed(error.body_text()))?;
+        let Path(path) = Path::<Pairs>::from_request_parts(parts, state)
+            .await
+            .map_err(|error| malformed(error.body_text()))?;
         let given = query.into_iter().filter(|(_, value)| !value.is_empty()).chain(path);
         Ok(Self(given.map(|(name, value)| (name, value.into())).collect()))
     }

@@ -16,8 +16,7 @@ use super::connections::LocalAddress;
 use super::failure::Failure;
 use crate::{ErrorKind, Result};
 
-const REQUEST_HEADERS: &str =
-    "authorization, content-type, last-event-id, mcp-method, mcp-name, mcp-protocol-version, mcp-session-id";
+const REQUEST_HEADERS: &str = "authorization, content-type, last-event-id, mcp-method, mcp-name, mcp-protocol-version, mcp-session-id";
 const RESPONSE_HEADERS: &str = "mcp-session-id, retry-after, www-authenticate";
 
 #[derive(Clone, PartialEq)]
@@ -30,7 +29,8 @@ impl FromStr for Host {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const EXPECTED: &str = "expected one host name, with or without a port, such as logs.example:8443";
+        const EXPECTED: &str =
+            "expected one host name, with or without a port, such as logs.example:8443";
         let authority = Authority::from_str(text).map_err(|_| EXPECTED)?;
         let (name, port) = (authority.host(), authority.port_u16());
         // `Authority` passes over a user name, and over a port that is no number.
@@ -46,7 +46,8 @@ impl Host {
     /// Whether no one else's DNS record can lead to this name.
     fn is_own(&self, local: SocketAddr) -> bool {
         let ip = self.name.trim_matches(['[', ']']).parse::<IpAddr>();
-        self.name == "localhost" || ip.is_ok_and(|ip| ip.is_loopback() || ip == local.ip().to_canonical())
+        self.name == "localhost"
+            || ip.is_ok_and(|ip| ip.is_loopback() || ip == local.ip().to_canonical())
     }
 }
 
@@ -60,7 +61,8 @@ impl FromStr for Origin {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const EXPECTED: &str = "expected a scheme and one host, without a path, such as https://app.example";
+        const EXPECTED: &str =
+            "expected a scheme and one host, without a path, such as https://app.example";
         let (scheme, host) = text.split_once("://").ok_or(EXPECTED)?;
         Ok(Self::new(scheme, host.strip_suffix('/').unwrap_or(host).parse().map_err(|_| EXPECTED)?))
     }
@@ -85,25 +87,34 @@ impl Sites {
     }
 
     fn check(&self, headers: &HeaderMap, local: SocketAddr) -> Result<()> {
-        let host = only::<Host>(headers, header::HOST).filter(|host| host.is_own(local) || self.lists(host));
+        let host = only::<Host>(headers, header::HOST)
+            .filter(|host| host.is_own(local) || self.lists(host));
         let host = host.ok_or_else(|| {
-            ErrorKind::Forbidden.because("the Host header names a foreign host. To admit it, pass --allow-host.")
+            ErrorKind::Forbidden
+                .because("the Host header names a foreign host. To admit it, pass --allow-host.")
         })?;
         let is_admitted = |origin: Origin| {
             self.origins.contains(&origin)
                 || origin == Origin::new("http", host.clone())
                 || (origin == Origin::new("https", host.clone()) && self.lists(&host))
-                || (origin.scheme == "http" && origin.host.is_own(local) && origin.host.port == Some(local.port()))
+                || (origin.scheme == "http"
+                    && origin.host.is_own(local)
+                    && origin.host.port == Some(local.port()))
         };
-        if headers.contains_key(header::ORIGIN) && !only(headers, header::ORIGIN).is_some_and(is_admitted) {
-            return Err(ErrorKind::Forbidden
-                .because("the Origin header names a foreign site. To admit it, pass --allow-origin."));
+        if headers.contains_key(header::ORIGIN)
+            && !only(headers, header::ORIGIN).is_some_and(is_admitted)
+        {
+            return Err(ErrorKind::Forbidden.because(
+                "the Origin header names a foreign site. To admit it, pass --allow-origin.",
+            ));
         }
         Ok(())
     }
 
     fn lists(&self, host: &Host) -> bool {
-        self.hosts.iter().any(|listed| listed.name == host.name && (listed.port.is_none() || listed.port == host.port))
+        self.hosts.iter().any(|listed| {
+            listed.name == host.name && (listed.port.is_none() || listed.port == host.port)
+        })
     }
 }
 
@@ -124,12 +135,13 @@ pub async fn admit(
         return Ok(next.run(request).await);
     };
     // A browser asks before it sends a token, so this question comes without one.
-    let is_preflight =
-        request.method() == Method::OPTIONS && request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD);
+    let is_preflight = request.method() == Method::OPTIONS
+        && request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD);
     let mut response = if is_preflight { preflight() } else { next.run(request).await };
     let headers = response.headers_mut();
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-    headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(RESPONSE_HEADERS));
+    headers
+        .insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(RESPONSE_HEADERS));
     headers.append(header::VARY, HeaderValue::from_static("origin"));
     Ok(response)
 }

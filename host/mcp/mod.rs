@@ -5,8 +5,9 @@ pub mod stdio;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -78,7 +79,8 @@ impl ServerHandler for Server {
             ));
         };
         let (report, mut reports) = mpsc::unbounded_channel();
-        let tool_use_id = context.meta.get(TOOL_USE_ID).and_then(|id| id.as_str()).map(str::to_owned);
+        let tool_use_id =
+            context.meta.get(TOOL_USE_ID).and_then(|id| id.as_str()).map(str::to_owned);
         let call = Call {
             caller: Caller { tool_use_id, session_id: self.client_session.clone() },
             cancelled: context.ct.clone(),
@@ -92,7 +94,9 @@ impl ServerHandler for Server {
                 step += 1.0;
                 _ = context
                     .peer
-                    .notify_progress(ProgressNotificationParam::new(token, step).with_message(message))
+                    .notify_progress(
+                        ProgressNotificationParam::new(token, step).with_message(message),
+                    )
                     .await;
             }
         }

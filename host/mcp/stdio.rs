@@ -23,9 +23,13 @@ pub async fn serve(toolbox: Arc<Toolbox>, client_session: Option<String>) -> Res
     let (requests, feed) = tokio::io::duplex(64 << 10);
     let runtime = Handle::current();
     std::thread::spawn(move || forward_stdin(&runtime, feed));
-    let failed =
-        |error: &dyn std::fmt::Display| ErrorKind::Internal.because(format!("the MCP connection failed: {error}."));
-    match (Server { toolbox, client_session, token_user: None }).serve((requests, tokio::io::stdout())).await {
+    let failed = |error: &dyn std::fmt::Display| {
+        ErrorKind::Internal.because(format!("the MCP connection failed: {error}."))
+    };
+    match (Server { toolbox, client_session, token_user: None })
+        .serve((requests, tokio::io::stdout()))
+        .await
+    {
         Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
         // The client only looked, and left.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -55,6 +59,7 @@ fn is_response(line: &[u8]) -> bool {
         result: Option<IgnoredAny>,
         error: Option<IgnoredAny>,
     }
-    serde_json::from_slice(line)
-        .is_ok_and(|message: Message| message.method.is_none() && message.result.or(message.error).is_some())
+    serde_json::from_slice(line).is_ok_and(|message: Message| {
+        message.method.is_none() && message.result.or(message.error).is_some()
+    })
 }

@@ -18,7 +18,11 @@ const EXTENSION: &str = "cwasm";
 /// Code for another version of subwatch is removed when it is this old.
 const STALE_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
-pub fn load_or_compile(engine: &Engine, wasm: &[u8], folder: Option<&Path>) -> wasmtime::Result<Component> {
+pub fn load_or_compile(
+    engine: &Engine,
+    wasm: &[u8],
+    folder: Option<&Path>,
+) -> wasmtime::Result<Component> {
     let Some(folder) = folder else { return Component::new(engine, wasm) };
     let file = file_for(engine, wasm, folder);
     if let Some(component) = load(engine, &file) {
@@ -56,7 +60,8 @@ fn load(engine: &Engine, path: &Path) -> Option<Component> {
 /// The last eight bytes are a checksum of the rest. The loader does not mind them.
 fn is_whole(file: &mut File, length: u64) -> io::Result<bool> {
     let (mut hash, mut checksum) = (Xxh3Default::new(), [0; 8]);
-    let mut code = BufReader::with_capacity(128 << 10, Read::by_ref(file).take(length.saturating_sub(8)));
+    let mut code =
+        BufReader::with_capacity(128 << 10, Read::by_ref(file).take(length.saturating_sub(8)));
     while let bytes @ [_, ..] = code.fill_buf()? {
         hash.update(bytes);
         let used = bytes.len();

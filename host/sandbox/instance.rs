@@ -25,16 +25,25 @@ impl Program {
         let load = || {
             let mut config = Config::new();
             // Maps for debuggers and profilers are a third of the compiled code, and are read at every start.
-            config.epoch_interruption(true).generate_address_map(false).native_unwind_info(cfg!(windows));
+            config
+                .epoch_interruption(true)
+                .generate_address_map(false)
+                .native_unwind_info(cfg!(windows));
             let engine = Engine::new(&config)?;
-            let component = cache::load_or_compile(&engine, &settings.component, settings.cache_folder.as_deref())?;
+            let component = cache::load_or_compile(
+                &engine,
+                &settings.component,
+                settings.cache_folder.as_deref(),
+            )?;
             let mut linker = Linker::new(&engine);
             wasi::add_to_linker(&mut linker)?;
             let linked = SubwatchPre::new(linker.instantiate_pre(&component)?)?;
             wasmtime::Result::<_>::Ok(Self { component, linked, ticker: Ticker::start(engine)? })
         };
         load().map_err(|error| {
-            ErrorKind::Internal.because(format!("the component could not be loaded: {error:#}. Reinstall subwatch."))
+            ErrorKind::Internal.because(format!(
+                "the component could not be loaded: {error:#}. Reinstall subwatch."
+            ))
         })
     }
 
@@ -43,7 +52,11 @@ impl Program {
     }
 
     pub fn imports(&self) -> Vec<String> {
-        self.component.component_type().imports(self.engine()).map(|(name, _)| name.to_owned()).collect()
+        self.component
+            .component_type()
+            .imports(self.engine())
+            .map(|(name, _)| name.to_owned())
+            .collect()
     }
 
     /// Runs one query in `idle`, or in a new instance. An instance that trapped is not given back.
@@ -58,7 +71,8 @@ impl Program {
         let (mut store, exports) =
             idle.map_or_else(|| (self.new_store(), None), |idle| (idle.store, Some(idle.exports)));
         let state = store.data_mut();
-        (state.grants, state.limits, state.began) = (Some(Grants::new(roots)), limits, Instant::now());
+        (state.grants, state.limits, state.began) =
+            (Some(Grants::new(roots)), limits, Instant::now());
         store.set_epoch_deadline(1);
         let exports = exports.map_or_else(|| self.linked.instantiate(&mut store), Ok);
         match exports.and_then(|exports| Ok((query(&exports, &mut store)?, exports))) {
@@ -72,18 +86,27 @@ impl Program {
     }
 
     fn new_store(&self) -> Store<State> {
-        let state = State { grants: None, limits: Limits::default(), began: Instant::now(), memory: 0, bytes_read: 0 };
+        let state = State {
+            grants: None,
+            limits: Limits::default(),
+            began: Instant::now(),
+            memory: 0,
+            bytes_read: 0,
+        };
         let mut store = Store::new(self.engine(), state);
         store.limiter(|state| state);
-        store.epoch_deadline_callback(|store| Ok(store.data().check_time().map(|()| UpdateDeadline::Continue(1))?));
+        store.epoch_deadline_callback(|store| {
+            Ok(store.data().check_time().map(|()| UpdateDeadline::Continue(1))?)
+        });
         store
     }
 }
 
 fn crashed(trap: wasmtime::Error) -> Error {
     let cause = trap.root_cause();
-    ErrorKind::Internal
-        .because(format!("the log reader crashed ({cause}). The next query gets a new one; please report this."))
+    ErrorKind::Internal.because(format!(
+        "the log reader crashed ({cause}). The next query gets a new one; please report this."
+    ))
 }
 
 pub struct Instance {
@@ -143,7 +166,12 @@ pub fn timed_out(timeout: Duration) -> Error {
 }
 
 impl ResourceLimiter for State {
-    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
         self.memory = self.memory.saturating_add(desired - current);
         if self.memory > self.limits.memory {
             let limit = self.limits.memory >> 20;
@@ -154,7 +182,12 @@ impl ResourceLimiter for State {
         Ok(true)
     }
 
-    fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+    fn table_growing(
+        &mut self,
+        _: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
         Ok(desired <= MAX_TABLE_ELEMENTS)
     }
 }

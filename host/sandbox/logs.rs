@@ -26,7 +26,8 @@ pub struct Logs<'a> {
 
 impl<'a> Logs<'a> {
     pub(super) fn new(sandbox: &'a Sandbox, roots: &Roots) -> Self {
-        Self { sandbox, roots: roots.resolved(), control: Control::default(), now: 0.0 }.at(SystemTime::now())
+        Self { sandbox, roots: roots.resolved(), control: Control::default(), now: 0.0 }
+            .at(SystemTime::now())
     }
 
     /// Lets another thread cancel the query and watch its progress.
@@ -48,7 +49,9 @@ impl<'a> Logs<'a> {
         options: Option<&TailOptions>,
     ) -> Result<StatusReply> {
         let path = self.roots.locate(path)?;
-        self.call(|guest, store| guest.call_get_last_status(store, &path, count, after_line, options.copied()))
+        self.call(|guest, store| {
+            guest.call_get_last_status(store, &path, count, after_line, options.copied())
+        })
     }
 
     /// The last `count` assistant lines after `after_line` that hold tool calls.
@@ -60,36 +63,62 @@ impl<'a> Logs<'a> {
         options: Option<&TailOptions>,
     ) -> Result<ToolsReply> {
         let path = self.roots.locate(path)?;
-        self.call(|guest, store| guest.call_get_last_tools(store, &path, count, after_line, options.copied()))
+        self.call(|guest, store| {
+            guest.call_get_last_tools(store, &path, count, after_line, options.copied())
+        })
     }
 
     /// What one line says, as readable text.
-    pub fn read_line(self, path: &str, line: u64, options: Option<&LineOptions>) -> Result<LineReply> {
+    pub fn read_line(
+        self,
+        path: &str,
+        line: u64,
+        options: Option<&LineOptions>,
+    ) -> Result<LineReply> {
         let path = self.roots.locate(path)?;
         self.call(|guest, store| guest.call_read_line(store, &path, line, options.copied()))
     }
 
     /// The state of each agent of a session, or of the most recently written one.
-    pub fn agent_states(self, session: Option<&str>, options: Option<&StatesOptions>) -> Result<StatesReply> {
+    pub fn agent_states(
+        self,
+        session: Option<&str>,
+        options: Option<&StatesOptions>,
+    ) -> Result<StatesReply> {
         let session = self.locate_any(session)?;
-        self.call(|guest, store| guest.call_get_agent_states(store, session.as_deref(), self.now, options))
+        self.call(|guest, store| {
+            guest.call_get_agent_states(store, session.as_deref(), self.now, options)
+        })
     }
 
     /// A session's failed calls, loops and slow calls.
-    pub fn problems(self, session: Option<&str>, options: Option<&ProblemsOptions>) -> Result<ProblemsReply> {
+    pub fn problems(
+        self,
+        session: Option<&str>,
+        options: Option<&ProblemsOptions>,
+    ) -> Result<ProblemsReply> {
         let session = self.locate_any(session)?;
-        self.call(|guest, store| guest.call_get_problems(store, session.as_deref(), self.now, options))
+        self.call(|guest, store| {
+            guest.call_get_problems(store, session.as_deref(), self.now, options)
+        })
     }
 
     /// The files that a session's agents changed.
-    pub fn changed_files(self, session: Option<&str>, options: Option<&FilesOptions>) -> Result<FilesReply> {
+    pub fn changed_files(
+        self,
+        session: Option<&str>,
+        options: Option<&FilesOptions>,
+    ) -> Result<FilesReply> {
         let session = self.locate_any(session)?;
-        self.call(|guest, store| guest.call_get_changed_files(store, session.as_deref(), self.now, options))
+        self.call(|guest, store| {
+            guest.call_get_changed_files(store, session.as_deref(), self.now, options)
+        })
     }
 
     /// The lines whose decoded text matches `query`.
     pub fn search(self, query: &str, options: Option<&SearchOptions>) -> Result<SearchReply> {
-        let session_id = self.locate_any(options.and_then(|options| options.session_id.as_deref()))?;
+        let session_id =
+            self.locate_any(options.and_then(|options| options.session_id.as_deref()))?;
         let options = options.map(|options| SearchOptions { session_id, ..options.clone() });
         self.call(|guest, store| guest.call_search_logs(store, query, self.now, options.as_ref()))
     }
@@ -100,21 +129,35 @@ impl<'a> Logs<'a> {
     }
 
     /// A session's tokens, calls, duration and cost.
-    pub fn session_metrics(self, session: &str, options: Option<&InspectOptions>) -> Result<MetricsReply> {
+    pub fn session_metrics(
+        self,
+        session: &str,
+        options: Option<&InspectOptions>,
+    ) -> Result<MetricsReply> {
         let session = self.roots.locate(session)?;
         self.call(|guest, store| guest.call_get_session_metrics(store, &session, self.now, options))
     }
 
     /// The tokens of each model response of a session.
-    pub fn token_breakdown(self, session: &str, options: Option<&InspectOptions>) -> Result<TokensReply> {
+    pub fn token_breakdown(
+        self,
+        session: &str,
+        options: Option<&InspectOptions>,
+    ) -> Result<TokensReply> {
         let session = self.roots.locate(session)?;
         self.call(|guest, store| guest.call_get_token_breakdown(store, &session, self.now, options))
     }
 
     /// Tool calls by name and status, in one session or in all.
-    pub fn tool_metrics(self, session: Option<&str>, options: Option<&InspectOptions>) -> Result<ToolMetricsReply> {
+    pub fn tool_metrics(
+        self,
+        session: Option<&str>,
+        options: Option<&InspectOptions>,
+    ) -> Result<ToolMetricsReply> {
         let session = self.locate_any(session)?;
-        self.call(|guest, store| guest.call_get_tool_metrics(store, session.as_deref(), self.now, options))
+        self.call(|guest, store| {
+            guest.call_get_tool_metrics(store, session.as_deref(), self.now, options)
+        })
     }
 
     /// A session's tool calls, in order.
@@ -125,7 +168,9 @@ impl<'a> Logs<'a> {
         options: Option<&InspectOptions>,
     ) -> Result<TraceReply> {
         let session = self.roots.locate(session)?;
-        self.call(|guest, store| guest.call_get_agent_trace(store, &session, self.now, filter, options))
+        self.call(|guest, store| {
+            guest.call_get_agent_trace(store, &session, self.now, filter, options)
+        })
     }
 
     /// The cost of one session or of all, over the last `period_seconds` or ever. That of all takes two threads.
@@ -137,12 +182,24 @@ impl<'a> Logs<'a> {
     ) -> Result<CostReply> {
         if let Some(session) = self.locate_any(session)? {
             return self.call(|guest, store| {
-                guest.call_get_cost_estimate(store, Some(&session), period_seconds, self.now, options)
+                guest.call_get_cost_estimate(
+                    store,
+                    Some(&session),
+                    period_seconds,
+                    self.now,
+                    options,
+                )
             });
         }
         let read = |share| {
             self.call_for(Some(share), |guest, store| {
-                guest.subwatch_logs_shares().call_read_share(store, share, 2, period_seconds, self.now)
+                guest.subwatch_logs_shares().call_read_share(
+                    store,
+                    share,
+                    2,
+                    period_seconds,
+                    self.now,
+                )
             })
         };
         let (first, second) = std::thread::scope(|scope| {
@@ -151,7 +208,13 @@ impl<'a> Logs<'a> {
         });
         let shares = [first?, second?];
         self.call(|guest, store| {
-            guest.subwatch_logs_shares().call_cost_of_shares(store, &shares, period_seconds, self.now, options)
+            guest.subwatch_logs_shares().call_cost_of_shares(
+                store,
+                &shares,
+                period_seconds,
+                self.now,
+                options,
+            )
         })
     }
 
@@ -163,7 +226,9 @@ impl<'a> Logs<'a> {
         options: Option<&InspectOptions>,
     ) -> Result<TimelineReply> {
         let session = self.roots.locate(session)?;
-        self.call(|guest, store| guest.call_get_context_timeline(store, &session, self.now, view, options))
+        self.call(|guest, store| {
+            guest.call_get_context_timeline(store, &session, self.now, view, options)
+        })
     }
 
     /// The roots that exist, and how many logs each holds.

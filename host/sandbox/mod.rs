@@ -107,7 +107,9 @@ impl Sandbox {
 
     /// Whether the next process will find the compiled component in the cache folder.
     pub(crate) fn is_cached(&self) -> bool {
-        let (Ok(program), Some(folder)) = (self.program(), self.cache_folder()) else { return false };
+        let (Ok(program), Some(folder)) = (self.program(), self.cache_folder()) else {
+            return false;
+        };
         cache::holds(program.engine(), &self.settings.component, folder)
     }
 
@@ -130,7 +132,8 @@ impl Sandbox {
     fn take_idle(&self, share: Option<u32>) -> Option<Instance> {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let own = idle.iter().rposition(|instance| share.is_none() || instance.share == share);
-        own.or_else(|| idle.iter().rposition(|instance| instance.share.is_none())).map(|place| idle.remove(place))
+        own.or_else(|| idle.iter().rposition(|instance| instance.share.is_none()))
+            .map(|place| idle.remove(place))
     }
 
     fn keep_idle(&self, instance: Instance) {

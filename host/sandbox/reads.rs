@@ -52,7 +52,8 @@ impl Scan {
         if self.file.as_ptr() != Arc::as_ptr(file) || self.next_offset != offset {
             *self = Self { file: Arc::downgrade(file), ..Self::default() };
         }
-        (self.next_offset, self.chunks_read) = (offset.checked_add(CHUNK as u64)?, self.chunks_read.saturating_add(1));
+        (self.next_offset, self.chunks_read) =
+            (offset.checked_add(CHUNK as u64)?, self.chunks_read.saturating_add(1));
         if self.chunks_read == LONG_SCAN {
             self.ahead = Some(batches_from(file.clone(), offset).into_iter().flatten());
         }
@@ -63,7 +64,9 @@ impl Scan {
 /// Its thread ends at the first chunk that is not whole, or when the receiver is dropped.
 fn batches_from(file: Arc<File>, offset: u64) -> Receiver<Vec<Chunk>> {
     let (sender, batches) = sync_channel(1);
-    let mut chunks = (offset..u64::MAX).step_by(CHUNK).map_while(move |offset| filled(zeroed(CHUNK), &file, offset));
+    let mut chunks = (offset..u64::MAX)
+        .step_by(CHUNK)
+        .map_while(move |offset| filled(zeroed(CHUNK), &file, offset));
     // Without a thread the receiver is empty, and the scan reads for itself.
     _ = thread::Builder::new().name("subwatch-reader".into()).spawn(move || {
         loop {

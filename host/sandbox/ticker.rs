@@ -30,7 +30,8 @@ impl Ticker {
                 }
             }
         };
-        let thread = thread::Builder::new().name("subwatch-ticker".into()).spawn(beat)?.thread().clone();
+        let thread =
+            thread::Builder::new().name("subwatch-ticker".into()).spawn(beat)?.thread().clone();
         Ok(Self { queries: Some(queries), thread })
     }
 

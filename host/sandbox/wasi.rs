@@ -24,7 +24,11 @@ impl Grants {
     pub fn new(roots: &ResolvedRoots) -> Self {
         let mut context = WasiCtx::builder();
         // Set before the preopens, which copy it: each read is then spared a hop to another thread.
-        context.allow_blocking_current_thread(true).allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+        context
+            .allow_blocking_current_thread(true)
+            .allow_tcp(false)
+            .allow_udp(false)
+            .allow_ip_name_lookup(false);
         for (folder, name) in roots.preopens() {
             // A root that is missing or cannot be opened holds no logs yet.
             _ = context.preopened_dir(folder, name, FsPerms::ReadOnly);
@@ -35,7 +39,8 @@ impl Grants {
 
 impl WasiView for State {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        let grants = self.grants.get_or_insert_with(|| Grants::new(&crate::Roots::default().resolved()));
+        let grants =
+            self.grants.get_or_insert_with(|| Grants::new(&crate::Roots::default().resolved()));
         WasiCtxView { ctx: &mut grants.context, table: &mut grants.table }
     }
 }
@@ -45,7 +50,8 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     // `read` is counted: that is how a long scan shows progress without a new import.
     linker.allow_shadowing(true).instance(FILESYSTEM)?.func_wrap(
         "[method]descriptor.read",
-        |mut store: StoreContextMut<State>, (file, length, offset): (Resource<Descriptor>, u64, u64)| {
+        |mut store: StoreContextMut<State>,
+         (file, length, offset): (Resource<Descriptor>, u64, u64)| {
             let state = store.data_mut();
             let quickly = state.grants.as_mut().and_then(|grants| match grants.table.get(&file) {
                 Ok(Descriptor::File(file)) => grants.reads.exactly(&file.file, length, offset),
@@ -53,7 +59,10 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
             });
             let read = match quickly {
                 Some(chunk) => Ok((chunk, false)),
-                None => state.filesystem().read(file, length, offset).map(|(bytes, at_end)| (bytes.into(), at_end)),
+                None => state
+                    .filesystem()
+                    .read(file, length, offset)
+                    .map(|(bytes, at_end)| (bytes.into(), at_end)),
             };
             Ok((match read {
                 Ok(read) => {

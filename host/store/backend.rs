@@ -35,7 +35,13 @@ pub trait Backend: Send + Sync {
     fn append(&self, journal: &Journal, entry: Entry, unless_exists: bool) -> Result<Entry>;
 
     /// The newest `limit` within `span` of each index, in any order.
-    fn entries(&self, journal: &Journal, indexes: &[Index], span: &Span, limit: usize) -> Result<Vec<Entry>>;
+    fn entries(
+        &self,
+        journal: &Journal,
+        indexes: &[Index],
+        span: &Span,
+        limit: usize,
+    ) -> Result<Vec<Entry>>;
 
     /// False if that user has a token already.
     fn add_token(&self, holder: &Holder, hash: &str) -> Result<bool>;

@@ -27,7 +27,12 @@ pub struct Imported {
 
 impl Store {
     /// The sessions become `user`'s. `progress` is told how many are done, and of how many.
-    pub(crate) fn import(&self, user: &str, source: &Path, progress: impl Fn(usize, usize)) -> Result<Imported> {
+    pub(crate) fn import(
+        &self,
+        user: &str,
+        source: &Path,
+        progress: impl Fn(usize, usize),
+    ) -> Result<Imported> {
         let (sessions, mut imported) = (read(source, user)?, 0);
         for (index, batch) in sessions.chunks(BATCH).enumerate() {
             progress(index * BATCH, sessions.len());
@@ -39,9 +44,14 @@ impl Store {
 
 fn read(path: &Path, user: &str) -> Result<Vec<Session>> {
     let refused = |kind: ErrorKind, cause: &str| {
-        kind.because(format!("{} {cause}. Name the metrics.db of mcp-context-inspector.", path.display()))
+        kind.because(format!(
+            "{} {cause}. Name the metrics.db of mcp-context-inspector.",
+            path.display()
+        ))
     };
-    let unreadable = |error: rusqlite::Error| refused(ErrorKind::InvalidArgument, &format!("cannot be read: {error}"));
+    let unreadable = |error: rusqlite::Error| {
+        refused(ErrorKind::InvalidArgument, &format!("cannot be read: {error}"))
+    };
     if !path.exists() {
         return Err(refused(ErrorKind::NotFound, "does not exist"));
     }
@@ -53,8 +63,13 @@ fn read(path: &Path, user: &str) -> Result<Vec<Session>> {
     source.execute_batch("PRAGMA query_only = ON; BEGIN").map_err(unreadable)?;
     match Kind::of(&source).map_err(unreadable)? {
         Kind::Inspector => sessions(&source, user).map_err(unreadable),
-        Kind::Store(_) => Err(refused(ErrorKind::InvalidArgument, "is a subwatch store already, for use with --db")),
-        Kind::Empty | Kind::Foreign => Err(refused(ErrorKind::InvalidArgument, "lacks the inspector's tables")),
+        Kind::Store(_) => Err(refused(
+            ErrorKind::InvalidArgument,
+            "is a subwatch store already, for use with --db",
+        )),
+        Kind::Empty | Kind::Foreign => {
+            Err(refused(ErrorKind::InvalidArgument, "lacks the inspector's tables"))
+        }
     }
 }
 
@@ -81,7 +96,10 @@ fn sessions(source: &Connection, user: &str) -> rusqlite::Result<Vec<Session>> {
             id,
         })
     };
-    source.prepare("SELECT * FROM sessions WHERE session_id <> '' ORDER BY rowid")?.query_map([], session)?.collect()
+    source
+        .prepare("SELECT * FROM sessions WHERE session_id <> '' ORDER BY rowid")?
+        .query_map([], session)?
+        .collect()
 }
 
 /// These tables have no index, so each is read once and not once a session.
@@ -93,7 +111,8 @@ fn by_session<T>(
 ) -> rusqlite::Result<HashMap<String, Vec<T>>> {
     let mut grouped = HashMap::<_, Vec<_>>::new();
     if file::has_table(source, table)? {
-        let mut statement = source.prepare(&format!("SELECT * FROM {table} ORDER BY {order}, rowid"))?;
+        let mut statement =
+            source.prepare(&format!("SELECT * FROM {table} ORDER BY {order}, rowid"))?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             grouped.entry(text(row, "session_id").unwrap_or_default()).or_default().push(read(row));
@@ -114,7 +133,9 @@ fn turn(row: &Row) -> LoopTurn {
 
 fn call(row: &Row) -> LoopCall {
     // Python writes NaN, which is not JSON. Such arguments are kept as their text.
-    let parse = |args: String| args.parse().ok().filter(|args| !is_too_deep(args)).unwrap_or(Value::String(args));
+    let parse = |args: String| {
+        args.parse().ok().filter(|args| !is_too_deep(args)).unwrap_or(Value::String(args))
+    };
     LoopCall {
         tool: text(row, "tool_name").unwrap_or_default(),
         args: text(row, "args").map_or(Value::Null, parse),

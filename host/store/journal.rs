@@ -93,7 +93,13 @@ pub struct ListReply {
 
 impl Entry {
     pub fn new(body: String, subject: Option<String>, tags: Vec<String>) -> Self {
-        Self { id: Uuid::now_v7().to_string(), created_at: Timestamp::now().as_microsecond(), body, subject, tags }
+        Self {
+            id: Uuid::now_v7().to_string(),
+            created_at: Timestamp::now().as_microsecond(),
+            body,
+            subject,
+            tags,
+        }
     }
 
     /// Each index that lists it, once.
@@ -119,13 +125,23 @@ pub fn rfc3339(microseconds: i64) -> String {
 }
 
 impl Store {
-    pub(crate) fn write_entry(&self, journal: &Journal, entry: Entry, unless_exists: bool) -> Result<WriteReply> {
+    pub(crate) fn write_entry(
+        &self,
+        journal: &Journal,
+        entry: Entry,
+        unless_exists: bool,
+    ) -> Result<WriteReply> {
         check_keys(journal, entry.subject.as_deref(), &entry.tags)?;
         if !(1..=MAX_BODY_BYTES).contains(&entry.body.len()) {
-            return invalid(format!("body has {} bytes. Pass 1 to {MAX_BODY_BYTES}.", entry.body.len()));
+            return invalid(format!(
+                "body has {} bytes. Pass 1 to {MAX_BODY_BYTES}.",
+                entry.body.len()
+            ));
         }
         if unless_exists && entry.subject.is_none() {
-            return invalid("unless_exists needs a subject to look for. Pass one, such as task:ENG-123.".into());
+            return invalid(
+                "unless_exists needs a subject to look for. Pass one, such as task:ENG-123.".into(),
+            );
         }
         let id = entry.id.clone();
         let stored = self.backend()?.append(journal, entry, unless_exists)?;
@@ -135,8 +151,9 @@ impl Store {
     pub(crate) fn list_entries(&self, journal: &Journal, query: &Query) -> Result<ListReply> {
         check_keys(journal, query.subject.as_deref(), &query.tags)?;
         let mut span = query.span()?;
-        let (limit, mut room) =
-            query.limit.map_or((DEFAULT_LIMIT, DEFAULT_PAGE_BYTES), |limit| (limit as usize, MAX_PAGE_BYTES));
+        let (limit, mut room) = query
+            .limit
+            .map_or((DEFAULT_LIMIT, DEFAULT_PAGE_BYTES), |limit| (limit as usize, MAX_PAGE_BYTES));
         let (indexes, batch) = (query.indexes(), limit.saturating_add(1).min(BATCH));
         let (mut page, mut last_listed) = (ListReply::default(), None);
         if limit == 0 {
@@ -154,7 +171,9 @@ impl Store {
                 let (size, listed) = (encode(&entry).len() + 1, page.entries.len());
                 if listed == limit || (size > room && listed > 0) {
                     if listed < limit {
-                        page.notes.push(format!("Showing {listed} entries, as more would make the reply too long."));
+                        page.notes.push(format!(
+                            "Showing {listed} entries, as more would make the reply too long."
+                        ));
                     }
                     page.next_cursor = last_listed.map(|(time, id)| format!("{time}_{id}"));
                     return Ok(page);
@@ -187,32 +206,46 @@ impl Query {
     fn span(&self) -> Result<Span> {
         let since = match self.since.as_deref().map(str::parse::<Timestamp>) {
             None => 0,
-            Some(Ok(time)) => (time.as_microsecond() + i64::from(time.subsec_nanosecond() % 1000 > 0)).max(0),
+            Some(Ok(time)) => {
+                (time.as_microsecond() + i64::from(time.subsec_nanosecond() % 1000 > 0)).max(0)
+            }
             Some(Err(_)) => {
-                return invalid("since is not an RFC 3339 time. Pass one such as 2026-03-01T09:00:00Z.".into());
+                return invalid(
+                    "since is not an RFC 3339 time. Pass one such as 2026-03-01T09:00:00Z.".into(),
+                );
             }
         };
         let position = |cursor: &str| {
             let (time, id) = cursor.split_once('_')?;
-            Some((time.parse().ok().filter(|time| *time >= 0)?, Uuid::try_parse(id).ok()?.to_string()))
+            Some((
+                time.parse().ok().filter(|time| *time >= 0)?,
+                Uuid::try_parse(id).ok()?.to_string(),
+            ))
         };
         match self.cursor.as_deref().map_or(Some((i64::MAX, String::new())), position) {
             Some(before) => Ok(Span { since, before }),
-            None => invalid("cursor is not one that a list gave. Pass a next_cursor as it is, or none.".into()),
+            None => invalid(
+                "cursor is not one that a list gave. Pass a next_cursor as it is, or none.".into(),
+            ),
         }
     }
 }
 
 fn check_keys(journal: &Journal, subject: Option<&str>, tags: &[String]) -> Result<()> {
     if journal.account.is_empty() {
-        return invalid("account_id is empty. Pass the name of a journal, such as a project or a customer.".into());
+        return invalid(
+            "account_id is empty. Pass the name of a journal, such as a project or a customer."
+                .into(),
+        );
     }
     check_length("account_id", &journal.account, MAX_ACCOUNT_CHARS)?;
     check_length("subject", subject.unwrap_or_default(), MAX_SUBJECT_CHARS)?;
     if tags.len() > MAX_TAGS {
         return invalid(format!("tags has {} items. Pass at most {MAX_TAGS}.", tags.len()));
     }
-    tags.iter().enumerate().try_for_each(|(index, tag)| check_length(&format!("tags[{index}]"), tag, MAX_TAG_CHARS))
+    tags.iter()
+        .enumerate()
+        .try_for_each(|(index, tag)| check_length(&format!("tags[{index}]"), tag, MAX_TAG_CHARS))
 }
 
 fn invalid<T>(cause: String) -> Result<T> {

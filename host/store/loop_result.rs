@@ -100,7 +100,9 @@ impl LoopResult {
     /// Refuses what the types let through and the store could not give back.
     pub(super) fn check(&self) -> Result<()> {
         let bad_latency = |within: &str, latency: f64| {
-            let cause = format!("loop_result.{within}latency_ms is {latency}. Pass milliseconds, 0 or more.");
+            let cause = format!(
+                "loop_result.{within}latency_ms is {latency}. Pass milliseconds, 0 or more."
+            );
             Err(ErrorKind::InvalidArgument.because(cause))
         };
         if !is_measure(self.latency_ms) {
@@ -110,8 +112,9 @@ impl LoopResult {
             return bad_latency(&format!("turns[{index}]."), self.turns[index].latency_ms);
         }
         match self.trace.iter().position(|call| is_too_deep(&call.args)) {
-            Some(index) => Err(ErrorKind::TooLarge
-                .because(format!("loop_result.trace[{index}].args is nested over {MAX_DEPTH} deep. Flatten it."))),
+            Some(index) => Err(ErrorKind::TooLarge.because(format!(
+                "loop_result.trace[{index}].args is nested over {MAX_DEPTH} deep. Flatten it."
+            ))),
             None => Ok(()),
         }
     }
@@ -125,7 +128,9 @@ pub(super) fn is_too_deep(value: &Value) -> bool {
     fn exceeds(value: &Value, room: usize) -> bool {
         match value {
             Value::Array(items) => room == 0 || items.iter().any(|item| exceeds(item, room - 1)),
-            Value::Object(members) => room == 0 || members.values().any(|member| exceeds(member, room - 1)),
+            Value::Object(members) => {
+                room == 0 || members.values().any(|member| exceeds(member, room - 1))
+            }
             _ => false,
         }
     }

@@ -63,7 +63,9 @@ impl Store {
             #[cfg(feature = "dynamodb")]
             "dynamodb" => match env::var("METRICS_TABLE").ok().filter(|name| !name.is_empty()) {
                 Some(name) => Self(Ok(Arc::new(dynamodb::DynamoDb::new(name)))),
-                None => refused("STORAGE_BACKEND is dynamodb, but no table is named. Set METRICS_TABLE."),
+                None => refused(
+                    "STORAGE_BACKEND is dynamodb, but no table is named. Set METRICS_TABLE.",
+                ),
             },
             #[cfg(not(feature = "dynamodb"))]
             "dynamodb" => refused(
@@ -106,16 +108,17 @@ pub(crate) fn backend_name() -> String {
 
 fn default_file() -> Option<PathBuf> {
     let named = env::var_os("METRICS_DB_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
-    named.or_else(|| Some(etcetera::choose_base_strategy().ok()?.data_dir().join("subwatch/store.db")))
+    named.or_else(|| {
+        Some(etcetera::choose_base_strategy().ok()?.data_dir().join("subwatch/store.db"))
+    })
 }
 
 /// Refuses a text of more than `most` characters.
 fn check_length(name: &str, text: &str, most: usize) -> Result<()> {
     match text.chars().count() {
         length if length <= most => Ok(()),
-        length => {
-            Err(ErrorKind::InvalidArgument.because(format!("{name} has {length} characters. Pass at most {most}.")))
-        }
+        length => Err(ErrorKind::InvalidArgument
+            .because(format!("{name} has {length} characters. Pass at most {most}."))),
     }
 }
 

@@ -66,12 +66,20 @@ impl Store {
     /// assert_eq!(id.len(), 36);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn record_session(&self, user: &str, prompt: &str, model_id: &str, loop_result: LoopResult) -> Result<String> {
+    pub fn record_session(
+        &self,
+        user: &str,
+        prompt: &str,
+        model_id: &str,
+        loop_result: LoopResult,
+    ) -> Result<String> {
         tokens::check_user(user)?;
         check_length("model_id", model_id, MAX_MODEL_CHARS)?;
         loop_result.check()?;
-        let (id, user, prompt, model) = (Uuid::new_v4().to_string(), user.into(), prompt.into(), model_id.into());
-        let session = Session { id: id.clone(), user, timestamp: now(), prompt, model, loop_result };
+        let (id, user, prompt, model) =
+            (Uuid::new_v4().to_string(), user.into(), prompt.into(), model_id.into());
+        let session =
+            Session { id: id.clone(), user, timestamp: now(), prompt, model, loop_result };
         self.backend()?.add_sessions(&[session])?;
         Ok(id)
     }
@@ -89,10 +97,21 @@ impl Store {
     }
 
     /// The newest `limit` of the last so many seconds, oldest first: of equal times the guest lists the last first.
-    pub(crate) fn summaries(&self, user: &str, seconds: f64, limit: usize) -> Result<Vec<RecordedSession>> {
+    pub(crate) fn summaries(
+        &self,
+        user: &str,
+        seconds: f64,
+        limit: usize,
+    ) -> Result<Vec<RecordedSession>> {
         // The guest draws the line; a second more covers its rounding.
         let since = (now() - seconds - 1.0).max(0.0);
-        Ok(self.backend()?.summaries(Viewer::of(user), since, limit)?.into_iter().rev().map(Into::into).collect())
+        Ok(self
+            .backend()?
+            .summaries(Viewer::of(user), since, limit)?
+            .into_iter()
+            .rev()
+            .map(Into::into)
+            .collect())
     }
 }
 

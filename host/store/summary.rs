@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::LoopTurn;
 use super::session::Session;
-use crate::types::{Json, RecordedBlock, RecordedCall, RecordedSession, RecordedToolCount, RecordedTurn};
+use crate::types::{
+    Json, RecordedBlock, RecordedCall, RecordedSession, RecordedToolCount, RecordedTurn,
+};
 
 // What a summary may leave out is set in `wit/recorded.wit`.
 const SUMMARY_PROMPT_CHARS: usize = 1000;
@@ -34,12 +36,16 @@ impl Session {
     pub fn summary(&self) -> Summary {
         let run = &self.loop_result;
         let mut counts = BTreeMap::<(&str, &str), u64>::new();
-        run.trace.iter().for_each(|call| *counts.entry((&call.tool, &call.status)).or_default() += 1);
-        let sum =
-            |tokens: fn(&LoopTurn) -> Option<u64>| run.turns.iter().filter_map(tokens).fold(0, u64::saturating_add);
+        run.trace
+            .iter()
+            .for_each(|call| *counts.entry((&call.tool, &call.status)).or_default() += 1);
+        let sum = |tokens: fn(&LoopTurn) -> Option<u64>| {
+            run.turns.iter().filter_map(tokens).fold(0, u64::saturating_add)
+        };
         let is_long = |turn: &&LoopTurn| {
             let cached = [turn.cache_read_input_tokens, turn.cache_write_input_tokens];
-            cached.into_iter().flatten().fold(turn.input_tokens, u64::saturating_add) > LONG_TURN_TOKENS
+            cached.into_iter().flatten().fold(turn.input_tokens, u64::saturating_add)
+                > LONG_TURN_TOKENS
         };
         Summary {
             id: self.id.clone(),

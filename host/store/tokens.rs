@@ -32,8 +32,9 @@ impl Store {
         if self.backend()?.add_token(&holder, &sha256(&token))? {
             return Ok(token);
         }
-        Err(ErrorKind::InvalidArgument
-            .because(format!("{user} has a token already. To replace it, run `subwatch token revoke {user}` first.")))
+        Err(ErrorKind::InvalidArgument.because(format!(
+            "{user} has a token already. To replace it, run `subwatch token revoke {user}` first."
+        )))
     }
 
     /// The user's journal and sessions stay, and a new token of that name reaches them.
@@ -42,7 +43,8 @@ impl Store {
         if self.backend()?.remove_token(user)? {
             return Ok(());
         }
-        Err(ErrorKind::NotFound.because(format!("{user} has no token. Run `subwatch token list` to see who has.")))
+        Err(ErrorKind::NotFound
+            .because(format!("{user} has no token. Run `subwatch token list` to see who has.")))
     }
 
     pub(crate) fn token_holders(&self) -> Result<Vec<Holder>> {
@@ -60,8 +62,9 @@ impl Store {
 /// 256 random bits, in hexadecimal.
 pub fn secret() -> Result<String> {
     let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| ErrorKind::Internal.because(format!("the system gave no random bytes: {error}.")))?;
+    getrandom::fill(&mut bytes).map_err(|error| {
+        ErrorKind::Internal.because(format!("the system gave no random bytes: {error}."))
+    })?;
     Ok(hex(&bytes))
 }
 
@@ -69,6 +72,7 @@ pub fn check_user(name: &str) -> Result<()> {
     if (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && !name.contains(char::is_control) {
         return Ok(());
     }
-    Err(ErrorKind::InvalidArgument
-        .because(format!("that is no user's name. Pass 1 to {MAX_NAME_CHARS} characters, with no control characters.")))
+    Err(ErrorKind::InvalidArgument.because(format!(
+        "that is no user's name. Pass 1 to {MAX_NAME_CHARS} characters, with no control characters."
+    )))
 }

@@ -30,12 +30,16 @@ pub fn too_large() -> Error {
 /// To JSON Schema `5.0` is an integer, and so is `1e30`. One past its type's range means as much as the largest.
 fn make_integers_fit(value: &mut Value, schema: &Value) {
     match value {
-        Value::Object(members) => {
-            members.iter_mut().for_each(|(name, member)| make_integers_fit(member, &schema["properties"][name]))
+        Value::Object(members) => members
+            .iter_mut()
+            .for_each(|(name, member)| make_integers_fit(member, &schema["properties"][name])),
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| make_integers_fit(item, &schema["items"]))
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| make_integers_fit(item, &schema["items"])),
         Value::Number(number) => {
-            let whole = number.as_u64().or(number.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as u64));
+            let whole = number
+                .as_u64()
+                .or(number.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as u64));
             match (whole, schema["format"].as_str()) {
                 (Some(whole), Some("uint32")) => *number = whole.min(u32::MAX.into()).into(),
                 (Some(whole), Some("uint64")) => *number = whole.into(),
@@ -46,19 +50,27 @@ fn make_integers_fit(value: &mut Value, schema: &Value) {
     }
 }
 
-fn explain(error: &serde_path_to_error::Error<serde_json::Error>, given: &Value, schema: &Value) -> Error {
+fn explain(
+    error: &serde_path_to_error::Error<serde_json::Error>,
+    given: &Value,
+    schema: &Value,
+) -> Error {
     use serde_path_to_error::Segment;
-    let (value, schema) = error.path().iter().fold((given, schema), |(value, schema), step| match step {
-        Segment::Seq { index } => (&value[index], &schema["items"]),
-        Segment::Map { key } => (&value[key], &schema["properties"][key]),
-        _ => (value, schema),
-    });
+    let (value, schema) =
+        error.path().iter().fold((given, schema), |(value, schema), step| match step {
+            Segment::Seq { index } => (&value[index], &schema["items"]),
+            Segment::Map { key } => (&value[key], &schema["properties"][key]),
+            _ => (value, schema),
+        });
     let (path, cause) = (shortened(&error.path().to_string()), error.inner().to_string());
-    let message = if let Some(name) = cause.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`')) {
+    let message = if let Some(name) =
+        cause.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`'))
+    {
         let within = if path == "." { String::new() } else { format!("{path}.") };
         format!("{within}{name} is missing. Pass {}.", expected(&schema["properties"][name]))
     } else if cause.starts_with("unknown field") {
-        let known = cause.rsplit_once(", expected ").map_or("", |(_, known)| known).replace('`', "");
+        let known =
+            cause.rsplit_once(", expected ").map_or("", |(_, known)| known).replace('`', "");
         format!("{path} is not an argument of this tool. Use {known}.")
     } else {
         format!("{path} is {}. Pass {}.", shortened(&value.to_string()), expected(schema))
@@ -79,5 +91,7 @@ fn expected(schema: &Value) -> &'static str {
 }
 
 fn shortened(text: &str) -> String {
-    text.char_indices().nth(80).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(80)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

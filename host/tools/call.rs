@@ -35,11 +35,21 @@ pub struct Call {
 impl Call {
     pub fn new(toolbox: Arc<Toolbox>) -> Self {
         let (user, cancelled) = (toolbox.storage.user.clone(), CancellationToken::new());
-        Self { toolbox, user, reads_logs: true, caller: Caller::default(), cancelled, progress: Box::new(drop) }
+        Self {
+            toolbox,
+            user,
+            reads_logs: true,
+            caller: Caller::default(),
+            cancelled,
+            progress: Box::new(drop),
+        }
     }
 
     /// Runs a query that is about logs.
-    pub async fn query<T: Send + 'static>(&self, ask: impl FnOnce(Logs) -> Result<T> + Send + 'static) -> Result<T> {
+    pub async fn query<T: Send + 'static>(
+        &self,
+        ask: impl FnOnce(Logs) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         if !self.reads_logs {
             return Err(ErrorKind::Forbidden.because(
                 "only the owner may read transcripts. Your token reaches your own journal and recorded sessions.",
@@ -49,14 +59,20 @@ impl Call {
     }
 
     /// Runs a query on a blocking thread, over the logs that the caller may read, if any. Dropping the future stops it.
-    pub async fn report<T: Send + 'static>(&self, ask: impl FnOnce(Logs) -> Result<T> + Send + 'static) -> Result<T> {
+    pub async fn report<T: Send + 'static>(
+        &self,
+        ask: impl FnOnce(Logs) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let _turn = self.unless_cancelled(self.toolbox.queries.acquire()).await?;
         let (toolbox, control) = (self.toolbox.clone(), CancelOnDrop(Control::default()));
         let guest_control = control.0.clone();
         let roots = if self.reads_logs { toolbox.roots.clone() } else { Roots::default() };
-        let mut running = spawn_blocking(move || ask(toolbox.sandbox.logs(&roots).controlled_by(&guest_control)));
-        let (timeout, mut ticks) =
-            (self.toolbox.sandbox.timeout(), interval_at(Instant::now() + PROGRESS_EVERY, PROGRESS_EVERY));
+        let mut running =
+            spawn_blocking(move || ask(toolbox.sandbox.logs(&roots).controlled_by(&guest_control)));
+        let (timeout, mut ticks) = (
+            self.toolbox.sandbox.timeout(),
+            interval_at(Instant::now() + PROGRESS_EVERY, PROGRESS_EVERY),
+        );
         // Compiling the component, on a first start, is not the query's time.
         let mut began = Instant::now();
         loop {
@@ -81,7 +97,9 @@ impl Call {
         work: impl FnOnce(&Store, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (store, user) = (self.toolbox.storage.store.clone(), self.user.clone());
-        self.unless_cancelled(spawn_blocking(move || work(&store, &user))).await?.map_err(panicked)?
+        self.unless_cancelled(spawn_blocking(move || work(&store, &user)))
+            .await?
+            .map_err(panicked)?
     }
 
     /// As [`read_store`](Self::read_store). A write that has begun ends even if the call is cancelled.
@@ -90,7 +108,8 @@ impl Call {
         work: impl FnOnce(&Store, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         if self.toolbox.storage.read_only {
-            return Err(ErrorKind::Forbidden.because("this would write to the store. Leave out --read-only."));
+            return Err(ErrorKind::Forbidden
+                .because("this would write to the store. Leave out --read-only."));
         }
         let _turn = self.unless_cancelled(self.toolbox.writes.acquire()).await?;
         self.read_store(work).await

@@ -9,8 +9,8 @@ use super::recorded::{self, Scope};
 use super::{Call, Tool};
 use crate::Result;
 use crate::types::{
-    CostReply, InspectOptions, MetricsReply, SessionsReply, TimelineReply, TimelineView, TokensReply, ToolMetricsReply,
-    TraceFilter, TraceReply, UtcOffset,
+    CostReply, InspectOptions, MetricsReply, SessionsReply, TimelineReply, TimelineView,
+    TokensReply, ToolMetricsReply, TraceFilter, TraceReply, UtcOffset,
 };
 
 /// The guest's default for `get_recent_sessions`.
@@ -24,9 +24,12 @@ fn options(call: &Call, offset: Option<u32>, limit: Option<u32>) -> InspectOptio
 fn local_offsets() -> Vec<UtcOffset> {
     let (zone, now) = (TimeZone::system(), Timestamp::now());
     let start = now - SignedDuration::from_hours(10 * 366 * 24);
-    let changes = zone.following(start).map(|change| change.timestamp()).take_while(|time| *time <= now);
-    let offset =
-        |time: Timestamp| UtcOffset { since: time.as_second() as f64, seconds: zone.to_offset(time).seconds() };
+    let changes =
+        zone.following(start).map(|change| change.timestamp()).take_while(|time| *time <= now);
+    let offset = |time: Timestamp| UtcOffset {
+        since: time.as_second() as f64,
+        seconds: zone.to_offset(time).seconds(),
+    };
     std::iter::once(start).chain(changes).map(offset).collect()
 }
 
@@ -51,9 +54,15 @@ impl Tool for RecentSessions {
     async fn run(self, call: &Call) -> Result<SessionsReply> {
         let options = options(call, self.offset, self.limit);
         // One more tells whether another page follows.
-        let needed = self.offset.unwrap_or(0).saturating_add(self.limit.unwrap_or(RECENT_SESSIONS)).saturating_add(1);
-        recorded::overview(call, Scope::Newest(needed as usize), options, |logs, options| logs.recent_sessions(options))
-            .await
+        let needed = self
+            .offset
+            .unwrap_or(0)
+            .saturating_add(self.limit.unwrap_or(RECENT_SESSIONS))
+            .saturating_add(1);
+        recorded::overview(call, Scope::Newest(needed as usize), options, |logs, options| {
+            logs.recent_sessions(options)
+        })
+        .await
     }
 }
 
@@ -80,7 +89,10 @@ impl Tool for SessionMetrics {
 
     async fn run(self, call: &Call) -> Result<MetricsReply> {
         let options = options(call, self.offset, self.limit);
-        recorded::one(call, self.session_id, options, |logs, id, options| logs.session_metrics(id, options)).await
+        recorded::one(call, self.session_id, options, |logs, id, options| {
+            logs.session_metrics(id, options)
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -111,7 +123,10 @@ impl Tool for TokenBreakdown {
 
     async fn run(self, call: &Call) -> Result<TokensReply> {
         let options = options(call, self.offset, self.limit);
-        recorded::one(call, self.session_id, options, |logs, id, options| logs.token_breakdown(id, options)).await
+        recorded::one(call, self.session_id, options, |logs, id, options| {
+            logs.token_breakdown(id, options)
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -142,8 +157,10 @@ impl Tool for ToolMetrics {
 
     async fn run(self, call: &Call) -> Result<ToolMetricsReply> {
         let options = options(call, self.offset, self.limit);
-        recorded::one_or_all(call, self.session_id, None, options, |logs, id, options| logs.tool_metrics(id, options))
-            .await
+        recorded::one_or_all(call, self.session_id, None, options, |logs, id, options| {
+            logs.tool_metrics(id, options)
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -218,7 +235,10 @@ impl Tool for CostEstimate {
     type Reply = CostReply;
 
     async fn run(self, call: &Call) -> Result<CostReply> {
-        let options = InspectOptions { utc_offsets: Some(local_offsets()), ..options(call, self.offset, self.limit) };
+        let options = InspectOptions {
+            utc_offsets: Some(local_offsets()),
+            ..options(call, self.offset, self.limit)
+        };
         let period = self.period_seconds;
         recorded::one_or_all(call, self.session_id, period, options, move |logs, id, options| {
             logs.cost_estimate(id, period, options)
@@ -264,7 +284,11 @@ impl Tool for ContextTimeline {
 
     async fn run(self, call: &Call) -> Result<TimelineReply> {
         let options = options(call, self.offset, self.limit);
-        let view = TimelineView { context_window: self.context_window, phase: self.phase, agent_id: self.agent_id };
+        let view = TimelineView {
+            context_window: self.context_window,
+            phase: self.phase,
+            agent_id: self.agent_id,
+        };
         recorded::one(call, self.session_id, options, move |logs, id, options| {
             logs.context_timeline(id, Some(&view), options)
         })

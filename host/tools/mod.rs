@@ -91,12 +91,18 @@ impl Definition {
             read_only: T::READ_ONLY,
             input_schema: schema::of_arguments::<T>,
             output_schema: schema::of_reply::<T::Reply>,
-            run: |given, call| Box::pin(async move { Reply::of(&arguments::parse::<T>(given)?.run(call).await?) }),
+            run: |given, call| {
+                Box::pin(async move { Reply::of(&arguments::parse::<T>(given)?.run(call).await?) })
+            },
         }
     }
 
     /// Starts a call in a task of its own, because a handler that panics would never answer.
-    pub fn start(&'static self, arguments: JsonObject, call: Call) -> impl Future<Output = Result<Reply>> {
+    pub fn start(
+        &'static self,
+        arguments: JsonObject,
+        call: Call,
+    ) -> impl Future<Output = Result<Reply>> {
         let running = tokio::spawn(async move { (self.run)(arguments, &call).await });
         async { running.await.map_err(panicked)? }
     }

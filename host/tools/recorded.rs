@@ -44,7 +44,9 @@ pub async fn overview<T: Overview>(
 ) -> Result<T> {
     let summaries = call.read_store(move |store, user| match scope {
         Scope::Newest(limit) => store.summaries(user, f64::INFINITY, limit),
-        Scope::Period(seconds) => store.summaries(user, seconds.unwrap_or(f64::INFINITY), usize::MAX),
+        Scope::Period(seconds) => {
+            store.summaries(user, seconds.unwrap_or(f64::INFINITY), usize::MAX)
+        }
     });
     let (recorded, note) = match summaries.await {
         Ok(summaries) => (Some(summaries), None),
@@ -53,7 +55,8 @@ pub async fn overview<T: Overview>(
         }
         Err(error) => return Err(error),
     };
-    let mut reply = call.report(move |logs| ask(logs, Some(&InspectOptions { recorded, ..options }))).await?;
+    let mut reply =
+        call.report(move |logs| ask(logs, Some(&InspectOptions { recorded, ..options }))).await?;
     reply.notes().extend(note);
     Ok(reply)
 }
@@ -81,8 +84,12 @@ pub async fn one<T: Send + 'static>(
         Err(error) => return Err(error),
     };
     match (call.query(move |logs| ask(logs, &name, Some(&options))).await, unreadable) {
-        (Err(error), Some(unreadable)) if error.kind() == ErrorKind::NotFound => Err(ErrorKind::Storage
-            .because(format!("no log has that id, and recorded sessions cannot be read: {}", unreadable.message()))),
+        (Err(error), Some(unreadable)) if error.kind() == ErrorKind::NotFound => {
+            Err(ErrorKind::Storage.because(format!(
+                "no log has that id, and recorded sessions cannot be read: {}",
+                unreadable.message()
+            )))
+        }
         (reply, _) => reply,
     }
 }
@@ -96,8 +103,15 @@ pub async fn one_or_all<T: Overview>(
     ask: impl FnOnce(Logs, Option<&str>, Option<&InspectOptions>) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     match name {
-        Some(name) => one(call, name, options, |logs, id, options| ask(logs, Some(id), options)).await,
-        None => overview(call, Scope::Period(period_seconds), options, |logs, options| ask(logs, None, options)).await,
+        Some(name) => {
+            one(call, name, options, |logs, id, options| ask(logs, Some(id), options)).await
+        }
+        None => {
+            overview(call, Scope::Period(period_seconds), options, |logs, options| {
+                ask(logs, None, options)
+            })
+            .await
+        }
     }
 }
 
@@ -123,8 +137,10 @@ async fn find(call: &Call, name: &str) -> Result<Option<RecordedSession>> {
     match &ids[..] {
         [] => Ok(None),
         [id] => load(id.clone()).await,
-        _ => Err(ErrorKind::InvalidArgument
-            .because(format!("{name} is the start of several session ids ({}). Give more of it.", ids.join(", ")))),
+        _ => Err(ErrorKind::InvalidArgument.because(format!(
+            "{name} is the start of several session ids ({}). Give more of it.",
+            ids.join(", ")
+        ))),
     }
 }
 

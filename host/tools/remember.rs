@@ -34,7 +34,9 @@ impl Tool for RecordSession {
 
     async fn run(self, call: &Call) -> Result<RecordReply> {
         let Self { prompt, model_id, loop_result } = self;
-        let id = call.write_store(move |store, user| store.record_session(user, &prompt, &model_id, loop_result));
+        let id = call.write_store(move |store, user| {
+            store.record_session(user, &prompt, &model_id, loop_result)
+        });
         Ok(RecordReply { result: id.await? })
     }
 }
@@ -110,6 +112,9 @@ impl Tool for JournalList {
     async fn run(self, call: &Call) -> Result<ListReply> {
         let Self { account_id: account, subject, tags, since, limit, cursor } = self;
         let query = Query { subject, tags: tags.unwrap_or_default(), since, limit, cursor };
-        call.read_store(move |store, user| store.list_entries(&Journal { user: user.into(), account }, &query)).await
+        call.read_store(move |store, user| {
+            store.list_entries(&Journal { user: user.into(), account }, &query)
+        })
+        .await
     }
 }

@@ -24,12 +24,14 @@ pub struct Reply {
 
 impl Reply {
     pub fn of(record: &impl Serialize) -> Result<Self> {
-        let mut value = serde_json::to_value(record).map_err(|error| ErrorKind::Internal.because(error.to_string()))?;
+        let mut value = serde_json::to_value(record)
+            .map_err(|error| ErrorKind::Internal.because(error.to_string()))?;
         tidy(&mut value);
         let text = value.to_string();
         if text.len() > MAX_REPLY_BYTES {
-            return Err(ErrorKind::TooLarge
-                .because("the reply is over 8 MiB. Ask for a smaller count or limit, or set max_chars."));
+            return Err(ErrorKind::TooLarge.because(
+                "the reply is over 8 MiB. Ask for a smaller count or limit, or set max_chars.",
+            ));
         }
         Ok(Self { value, text })
     }
@@ -52,7 +54,9 @@ fn tidy(value: &mut Value) {
         }
         // 900 rather than 900.0: shorter, and what a recorded session gave.
         Value::Number(number) => {
-            if let Some(whole) = number.as_str().strip_suffix(".0").and_then(|whole| whole.parse::<u64>().ok()) {
+            if let Some(whole) =
+                number.as_str().strip_suffix(".0").and_then(|whole| whole.parse::<u64>().ok())
+            {
                 *number = whole.into();
             }
         }

@@ -9,7 +9,8 @@ use super::reply::{NOTES, NULLABLE, RAW_JSON};
 
 /// As schemars makes it, but for references.
 pub fn with_formats<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
@@ -47,7 +48,9 @@ fn simplify(schema: &mut Value, is_reply: bool) {
         *schema = json!({"anyOf": types.map(|name| json!({"type": name}))});
     }
     let Value::Object(keywords) = schema else { return };
-    keywords.retain(|keyword, value| !matches!(keyword.as_str(), "$schema" | "title" | "format") && !value.is_null());
+    keywords.retain(|keyword, value| {
+        !matches!(keyword.as_str(), "$schema" | "title" | "format") && !value.is_null()
+    });
     keywords.retain(|keyword, value| !goes_without_saying(keyword, value));
     if let Some(Value::String(description)) = keywords.get_mut("description") {
         *description = description.replace('\n', " ");
@@ -61,7 +64,9 @@ fn simplify(schema: &mut Value, is_reply: bool) {
     if let Some(Value::Array(required)) = keywords.get_mut("required").filter(|_| is_reply) {
         required.retain(|name| name != NOTES);
     }
-    for (name, field) in keywords.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+    for (name, field) in
+        keywords.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten()
+    {
         let is_nullable = is_reply && field["type"].is_array() && NULLABLE.contains(&name.as_str());
         simplify(field, is_reply);
         if is_nullable {

@@ -8,7 +8,8 @@ use tokio::time::Instant;
 
 use super::{Call, Tool, wait};
 use crate::types::{
-    FilesOptions, FilesReply, ProblemsOptions, ProblemsReply, SearchOptions, SearchReply, StatesOptions, StatesReply,
+    FilesOptions, FilesReply, ProblemsOptions, ProblemsReply, SearchOptions, SearchReply,
+    StatesOptions, StatesReply,
 };
 use crate::{ErrorKind, Logs, Result};
 
@@ -49,16 +50,34 @@ impl Tool for AgentStates {
         let Self { session_id, cursor, wait_seconds, stall_seconds, offset, limit } = self;
         let wait = wait_seconds.unwrap_or(0.0);
         if !(0.0..=MAX_WAIT_SECONDS).contains(&wait) {
-            return Err(ErrorKind::InvalidArgument
-                .because(format!("wait_seconds is {wait}. Pass 0 to 600, and call again to wait longer.")));
+            return Err(ErrorKind::InvalidArgument.because(format!(
+                "wait_seconds is {wait}. Pass 0 to 600, and call again to wait longer."
+            )));
         }
         let deadline = Instant::now() + Duration::from_secs_f64(wait);
-        let options = StatesOptions { cursor, stall_seconds, caller: Some(call.caller.clone()), offset, limit };
+        let options = StatesOptions {
+            cursor,
+            stall_seconds,
+            caller: Some(call.caller.clone()),
+            offset,
+            limit,
+        };
         let first_options = options.clone();
-        let ask = move |logs: Logs, session: Option<&str>| logs.agent_states(session, Some(&first_options));
-        let first =
-            wait::in_own_session(call, session_id, |reply: &StatesReply| reply.chosen_by.as_deref(), ask).await?;
-        if wait == 0.0 { Ok(first) } else { wait::for_a_change(call, first, options, deadline).await }
+        let ask = move |logs: Logs, session: Option<&str>| {
+            logs.agent_states(session, Some(&first_options))
+        };
+        let first = wait::in_own_session(
+            call,
+            session_id,
+            |reply: &StatesReply| reply.chosen_by.as_deref(),
+            ask,
+        )
+        .await?;
+        if wait == 0.0 {
+            Ok(first)
+        } else {
+            wait::for_a_change(call, first, options, deadline).await
+        }
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -92,9 +111,16 @@ impl Tool for Problems {
 
     async fn run(self, call: &Call) -> Result<ProblemsReply> {
         let Self { session_id, slow_seconds, offset, limit } = self;
-        let options = ProblemsOptions { slow_seconds, caller: Some(call.caller.clone()), offset, limit };
+        let options =
+            ProblemsOptions { slow_seconds, caller: Some(call.caller.clone()), offset, limit };
         let ask = move |logs: Logs, session: Option<&str>| logs.problems(session, Some(&options));
-        wait::in_own_session(call, session_id, |reply: &ProblemsReply| reply.chosen_by.as_deref(), ask).await
+        wait::in_own_session(
+            call,
+            session_id,
+            |reply: &ProblemsReply| reply.chosen_by.as_deref(),
+            ask,
+        )
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -126,8 +152,10 @@ impl Tool for ChangedFiles {
     async fn run(self, call: &Call) -> Result<FilesReply> {
         let Self { session_id, offset, limit } = self;
         let options = FilesOptions { caller: Some(call.caller.clone()), offset, limit };
-        let ask = move |logs: Logs, session: Option<&str>| logs.changed_files(session, Some(&options));
-        wait::in_own_session(call, session_id, |reply: &FilesReply| reply.chosen_by.as_deref(), ask).await
+        let ask =
+            move |logs: Logs, session: Option<&str>| logs.changed_files(session, Some(&options));
+        wait::in_own_session(call, session_id, |reply: &FilesReply| reply.chosen_by.as_deref(), ask)
+            .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -173,9 +201,18 @@ impl Tool for SearchLogs {
     type Reply = SearchReply;
 
     async fn run(self, call: &Call) -> Result<SearchReply> {
-        let Self { query, regex, case_sensitive, session_id, kinds, since_seconds, offset, limit } = self;
+        let Self { query, regex, case_sensitive, session_id, kinds, since_seconds, offset, limit } =
+            self;
         let (regex, case_sensitive) = (Some(regex), Some(case_sensitive));
-        let options = SearchOptions { regex, case_sensitive, session_id, kinds, since_seconds, offset, limit };
+        let options = SearchOptions {
+            regex,
+            case_sensitive,
+            session_id,
+            kinds,
+            since_seconds,
+            offset,
+            limit,
+        };
         call.query(move |logs| logs.search(&query, Some(&options))).await
     }
 

@@ -8,7 +8,9 @@ pub fn mend_surrogates(json: &mut [u8]) {
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
     let mut at = 0;
-    while let Some(found) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+    while let Some(found) =
+        json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\'))
+    {
         at += found;
         match (unit(json, at), unit(json, at + 6)) {
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 6,

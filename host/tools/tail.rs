@@ -49,7 +49,10 @@ impl Tool for LastStatus {
 
     async fn run(self, call: &Call) -> Result<StatusReply> {
         let Self(tail) = self;
-        call.query(move |logs| logs.last_status(&tail.path, tail.count, tail.after_line, Some(&tail.options()))).await
+        call.query(move |logs| {
+            logs.last_status(&tail.path, tail.count, tail.after_line, Some(&tail.options()))
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -70,7 +73,10 @@ impl Tool for LastTools {
 
     async fn run(self, call: &Call) -> Result<ToolsReply> {
         let Self(tail) = self;
-        call.query(move |logs| logs.last_tools(&tail.path, tail.count, tail.after_line, Some(&tail.options()))).await
+        call.query(move |logs| {
+            logs.last_tools(&tail.path, tail.count, tail.after_line, Some(&tail.options()))
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {
@@ -103,7 +109,10 @@ impl Tool for ReadLine {
 
     async fn run(self, call: &Call) -> Result<LineReply> {
         let Self { path, line, offset, max_chars } = self;
-        call.query(move |logs| logs.read_line(&path, line, Some(&LineOptions { offset, max_chars }))).await
+        call.query(move |logs| {
+            logs.read_line(&path, line, Some(&LineOptions { offset, max_chars }))
+        })
+        .await
     }
 
     fn subject(&mut self) -> Option<&mut String> {

@@ -33,7 +33,12 @@ pub struct Toolbox {
 }
 
 impl Toolbox {
-    pub fn new(sandbox: Sandbox, roots: Roots, prices: Option<String>, storage: Storage) -> Arc<Self> {
+    pub fn new(
+        sandbox: Sandbox,
+        roots: Roots,
+        prices: Option<String>,
+        storage: Storage,
+    ) -> Arc<Self> {
         let (queries, writes) = (Semaphore::new(MAX_QUERIES), Semaphore::new(MAX_WRITES));
         Arc::new(Self { sandbox, roots, prices, storage, queries, writes })
     }

@@ -38,7 +38,10 @@ pub async fn in_own_session<T: Send + 'static>(
             // Another session's cursor does not fit, for one.
             Err(error) => matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidArgument),
         };
-        if !is_seeking || !may_improve || Instant::now() >= *deadline.get_or_insert(Instant::now() + CALLER_LAG) {
+        if !is_seeking
+            || !may_improve
+            || Instant::now() >= *deadline.get_or_insert(Instant::now() + CALLER_LAG)
+        {
             return reply;
         }
         call.sleep(pause).await?;
@@ -53,7 +56,8 @@ pub async fn for_a_change(
     options: StatesOptions,
     deadline: Instant,
 ) -> Result<StatesReply> {
-    let has_news = |reply: &StatesReply| reply.state_changed == Some(true) || reply.active_subagents == 0;
+    let has_news =
+        |reply: &StatesReply| reply.state_changed == Some(true) || reply.active_subagents == 0;
     if has_news(&first) {
         return Ok(first);
     }
@@ -67,7 +71,10 @@ pub async fn for_a_change(
     let (mut pause, mut next_progress) = (POLL_EVERY, Instant::now());
     while Instant::now() < deadline {
         if Instant::now() >= next_progress {
-            (call.progress)(format!("waiting for a change among {} subagents", first.active_subagents));
+            (call.progress)(format!(
+                "waiting for a change among {} subagents",
+                first.active_subagents
+            ));
             next_progress += PROGRESS_EVERY;
         }
         call.sleep(pause.min(deadline - Instant::now())).await?;

@@ -15,10 +15,16 @@ fn on_fixtures(command: &str) -> String {
 
 #[test]
 fn status_and_tools_are_readable() {
-    let status = "line 3  2026-03-02 09:00:19\n  A token bucket for each API key fits best here.\n\n";
-    assert!(on_fixtures("status a5d0c0de5d0c0de01").starts_with(status), "{}", on_fixtures("status a5d0c0de5d0c0de01"));
+    let status =
+        "line 3  2026-03-02 09:00:19\n  A token bucket for each API key fits best here.\n\n";
     assert!(
-        on_fixtures("tools a5d0c0de5d0c0de01 -n 1").contains("  Bash\n    command: pytest tests/test_limiter.py -q\n")
+        on_fixtures("status a5d0c0de5d0c0de01").starts_with(status),
+        "{}",
+        on_fixtures("status a5d0c0de5d0c0de01")
+    );
+    assert!(
+        on_fixtures("tools a5d0c0de5d0c0de01 -n 1")
+            .contains("  Bash\n    command: pytest tests/test_limiter.py -q\n")
     );
 }
 
@@ -49,7 +55,10 @@ fn json_is_the_tools_reply() {
     let over_mcp = Home::new()
         .server_with(&["--root", FIXTURES])
         .call("get_agent_trace", json!({"session_id": "5d0c0de5", "tool": "Bash"}));
-    assert_eq!(on_fixtures("trace 5d0c0de5 --tool Bash --json").parse::<Value>().unwrap(), over_mcp);
+    assert_eq!(
+        on_fixtures("trace 5d0c0de5 --tool Bash --json").parse::<Value>().unwrap(),
+        over_mcp
+    );
 }
 
 #[test]
@@ -72,13 +81,30 @@ fn log_text_never_controls_the_terminal() {
         calls("t", nasty, json!({nasty: nasty})),
         failure("t", nasty),
     ]);
-    for command in ["status", "tools", "agents", "problems", "metrics", "trace", "tool-metrics", "cost", "context"] {
+    for command in [
+        "status",
+        "tools",
+        "agents",
+        "problems",
+        "metrics",
+        "trace",
+        "tool-metrics",
+        "cost",
+        "context",
+    ] {
         for flags in [&[][..], &["--json"]] {
-            let output =
-                home.command().env("CLICOLOR_FORCE", "1").args([command, SESSION]).args(flags).output().unwrap();
+            let output = home
+                .command()
+                .env("CLICOLOR_FORCE", "1")
+                .args([command, SESSION])
+                .args(flags)
+                .output()
+                .unwrap();
             let printed = String::from_utf8(output.stdout).unwrap();
             assert!(
-                printed.contains("NEEDLE") && !printed.contains("\x1b]") && !printed.contains(['\x07', '\u{9b}', '\r']),
+                printed.contains("NEEDLE")
+                    && !printed.contains("\x1b]")
+                    && !printed.contains(['\x07', '\u{9b}', '\r']),
                 "{command}: {printed:?}"
             );
         }
@@ -111,10 +137,15 @@ fn follow_prints_each_change_once() {
         ("status", "entries", "texts", says("second"), [json!([["first"]]), json!([["second"]])]),
         ("agents", "agents", "state", answers("done"), [json!(["working"]), json!(["finished"])]),
     ] {
-        let mut follower =
-            home.command().args([command, SESSION, "--follow", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+        let mut follower = home
+            .command()
+            .args([command, SESSION, "--follow", "--json"])
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut lines = BufReader::new(follower.stdout.take().unwrap()).lines();
-        let mut next = || column(&lines.next().unwrap().unwrap().parse::<Value>().unwrap()[list], field);
+        let mut next =
+            || column(&lines.next().unwrap().unwrap().parse::<Value>().unwrap()[list], field);
         let before = next();
         append(&path, jsonl(&[added]));
         let after = next();
@@ -128,7 +159,10 @@ fn follow_prints_each_change_once() {
 fn following_waits_for_a_first_session() {
     let home = Home::new();
     let mut command = home.command();
-    let command = command.args(["agents", "--follow", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let command = command
+        .args(["agents", "--follow", "--json"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut follower = command.spawn().unwrap();
     let warning = BufReader::new(follower.stderr.take().unwrap()).lines().next().unwrap().unwrap();
     home.session(&[user("go")]);
@@ -152,13 +186,18 @@ fn the_component_replaces_only_a_component() {
 #[test]
 fn an_answer_that_would_puzzle_says_why() {
     for (command, words) in [
-        ("problems 5d0c0de5", "Agent a5d0c0de5d0c0de04 failed (ended on an error at line 5: API Error: 529"),
+        (
+            "problems 5d0c0de5",
+            "Agent a5d0c0de5d0c0de04 failed (ended on an error at line 5: API Error: 529",
+        ),
         ("trace 5d0c0de5 --status failed", "and the statuses error, ok, pending."),
     ] {
         assert!(on_fixtures(command).contains(words), "{}", on_fixtures(command));
     }
     assert!(!on_fixtures("trace 5d0c0de5 --status error").contains("statuses"));
-    for (name, words) in [("main", "give the session's id"), ("./no-folder/a.jsonl", "nor does its folder")] {
+    for (name, words) in
+        [("main", "give the session's id"), ("./no-folder/a.jsonl", "nor does its folder")]
+    {
         let error = String::from_utf8(Home::new().run(&["status", name]).stderr).unwrap();
         assert!(error.starts_with("not-found: ") && error.contains(words), "{error}");
     }
@@ -167,9 +206,13 @@ fn an_answer_that_would_puzzle_says_why() {
 #[test]
 fn ids_are_shortened_only_while_they_differ() {
     let home = Home::new();
-    let ids = ["aaaaaaaa-1", "aaaaaaaa-2", "bbbbbbbb-1"].map(|start| format!("{start}111-4222-8333-444455556666"));
+    let ids = ["aaaaaaaa-1", "aaaaaaaa-2", "bbbbbbbb-1"]
+        .map(|start| format!("{start}111-4222-8333-444455556666"));
     for id in &ids {
-        home.in_project(&format!("{id}.jsonl"), jsonl(&[user("needle").with(json!({"sessionId": id}))]));
+        home.in_project(
+            &format!("{id}.jsonl"),
+            jsonl(&[user("needle").with(json!({"sessionId": id}))]),
+        );
     }
     for command in [&["sessions"][..], &["search", "needle"]] {
         let printed = home.printed(command);

@@ -24,8 +24,7 @@ fn event(kind: &str) -> Value {
 
 /// A response of 1,000 tokens in and 10 out, which is the thread's `nth`.
 fn tokens(nth: u64) -> Value {
-    let usage =
-        |times| json!({"input_tokens": 1000 * times, "cached_input_tokens": 400 * times, "output_tokens": 10 * times});
+    let usage = |times| json!({"input_tokens": 1000 * times, "cached_input_tokens": 400 * times, "output_tokens": 10 * times});
     event("token_count")
         .with(json!({"payload": {"info": {"total_token_usage": usage(nth), "last_token_usage": usage(1)}}}))
 }
@@ -59,7 +58,10 @@ fn a_rollout_answers_every_tool() {
     assert_eq!(states(&mut server, FIXTURE), json!({"main": "finished"}));
     let mut ask = |tool| server.call(tool, json!({"session_id": FIXTURE}));
     let error = "Process exited with code 1 cat: VERSION.txt: No such file or directory";
-    assert_like(&ask("get_problems")["failures"], json!([{"summary": "cat VERSION.txt", "error": error}]));
+    assert_like(
+        &ask("get_problems")["failures"],
+        json!([{"summary": "cat VERSION.txt", "error": error}]),
+    );
     assert_like(
         &ask("get_changed_files")["files"],
         json!([{"path": "/home/dev/orchard/pyproject.toml", "certain": true}]),
@@ -69,13 +71,17 @@ fn a_rollout_answers_every_tool() {
         &ask("get_session_metrics"),
         json!({"session": {"model": "gpt-5.4", "source": "codex"}, "prompt_metrics": metrics}),
     );
-    assert_like(&ask("get_context_timeline"), json!({"context_window": 258_400, "total_tokens": 9250 + 12}));
+    assert_like(
+        &ask("get_context_timeline"),
+        json!({"context_window": 258_400, "total_tokens": 9250 + 12}),
+    );
 }
 
 #[test]
 fn the_oldest_rollouts_have_no_envelope() {
     let home = Home::new();
-    let output = json!({"output": "no\n", "metadata": {"exit_code": 1, "duration_seconds": 0.2}}).to_string();
+    let output = json!({"output": "no\n", "metadata": {"exit_code": 1, "duration_seconds": 0.2}})
+        .to_string();
     let path = home.write("codex/sessions/old.jsonl", jsonl(&[
         json!({"id": "bare-thread", "timestamp": "2025-08-01T00:00:00Z", "instructions": null}),
         json!({"record_type": "state"}),
@@ -124,7 +130,10 @@ fn child_threads_are_subagents() {
         json!({"session_id": thread(1), "agents": [{"parent": thread(2), "description": "Scout"}, {"agent_id": thread(2)}]}),
     );
     assert_eq!(output_tokens(&mut server, 1), 20, "equal totals in unrelated threads are chance");
-    assert_eq!(server.call("get_recent_sessions", json!({}))["result"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        server.call("get_recent_sessions", json!({}))["result"].as_array().unwrap().len(),
+        2
+    );
 }
 
 #[test]
@@ -132,8 +141,14 @@ fn a_fork_counts_only_its_own_usage() {
     let home = Home::new();
     write(&home, 1, json!({}), &[tokens(1), tokens(1), tokens(2)]);
     write(&home, 2, json!({"forked_from_id": thread(1)}), &[tokens(1), tokens(2), tokens(3)]);
-    let numbered = [(4, tokens(1)), (5, tokens(2))].map(|(ordinal, line)| line.with(json!({"ordinal": ordinal})));
-    write(&home, 3, json!({"forked_from_id": "gone", "subagent_history_start_ordinal": 5}), &numbered);
+    let numbered = [(4, tokens(1)), (5, tokens(2))]
+        .map(|(ordinal, line)| line.with(json!({"ordinal": ordinal})));
+    write(
+        &home,
+        3,
+        json!({"forked_from_id": "gone", "subagent_history_start_ordinal": 5}),
+        &numbered,
+    );
     let mut server = home.server();
     assert_eq!([1, 2, 3].map(|number| output_tokens(&mut server, number)), [20, 10, 10]);
     assert_like(
@@ -143,6 +158,9 @@ fn a_fork_counts_only_its_own_usage() {
 
     write(&home, 4, json!({"forked_from_id": "gone"}), &[tokens(1)]);
     assert!(
-        server.call("get_cost_estimate", json!({}))["notes"][0].as_str().unwrap().contains("parent log is missing")
+        server.call("get_cost_estimate", json!({}))["notes"][0]
+            .as_str()
+            .unwrap()
+            .contains("parent log is missing")
     );
 }

@@ -42,7 +42,10 @@ fn each_kind_of_token_has_its_rate() {
 fn a_price_is_never_guessed_but_can_be_supplied() {
     let home = Home::new();
     let million = json!({"output_tokens": 1_000_000});
-    home.session(&[priced("claude-opus-4-70", million.clone()), priced("us.anthropic.claude-opus-4-7", million)]);
+    home.session(&[
+        priced("claude-opus-4-70", million.clone()),
+        priced("us.anthropic.claude-opus-4-7", million),
+    ]);
     let reply = home.server().call("get_cost_estimate", json!({}));
     assert_like(&reply, json!({"result": 27.5, "unpriced_models": ["claude-opus-4-70"]}));
     assert!(reply["notes"][0].as_str().unwrap().contains("--prices"));
@@ -54,15 +57,20 @@ fn a_price_is_never_guessed_but_can_be_supplied() {
         json!({"result": 12, "unpriced_models": null}),
     );
     home.write("prices.json", r#"{"models": {"mine": {"input": 1, "outptu": 2}}}"#);
-    let error =
-        home.server_with(&["--prices", "prices.json"]).refuses("invalid-argument", "get_cost_estimate", json!({}));
+    let error = home.server_with(&["--prices", "prices.json"]).refuses(
+        "invalid-argument",
+        "get_cost_estimate",
+        json!({}),
+    );
     assert!(error.contains("outptu in mine"), "{error}");
 }
 
 #[test]
 fn cost_splits_by_agent_model_and_local_day() {
     let home = Home::new();
-    let at = |time: &str, model| priced(model, json!({"output_tokens": 100_000})).with(json!({"timestamp": time}));
+    let at = |time: &str, model| {
+        priced(model, json!({"output_tokens": 100_000})).with(json!({"timestamp": time}))
+    };
     home.session(&[at("2026-03-01T22:30:00.000Z", MODEL), at("2026-03-02T10:00:00+02:00", MODEL)]);
     home.subagent("a1", &[at("2026-03-02T09:00:00.000Z", "claude-haiku-4-5")]);
     assert_like(
@@ -74,8 +82,8 @@ fn cost_splits_by_agent_model_and_local_day() {
             "by_day": [{"day": "2026-03-02", "estimated_cost": 3}, {"day": "2026-03-01", "estimated_cost": 2.5}],
         }),
     );
-    let two_hours_east =
-        Server::start(home.command().env("TZ", "EET-2").arg("mcp")).call("get_cost_estimate", json!({}));
+    let two_hours_east = Server::start(home.command().env("TZ", "EET-2").arg("mcp"))
+        .call("get_cost_estimate", json!({}));
     assert_like(&two_hours_east["by_day"], json!([{"day": "2026-03-02", "estimated_cost": 5.5}]));
 }
 
@@ -99,5 +107,8 @@ fn a_period_selects_responses_by_their_own_time() {
     let old = response(1_000_000).ago(7200);
     home.session(&[old.clone(), response(100_000).ago(60)]);
     home.in_project("copy.jsonl", jsonl(&[old.ago(0)]));
-    assert_like(&home.server().call("get_cost_estimate", json!({"period_seconds": 3600})), json!({"result": 2.5}));
+    assert_like(
+        &home.server().call("get_cost_estimate", json!({"period_seconds": 3600})),
+        json!({"result": 2.5}),
+    );
 }

@@ -26,16 +26,29 @@ fn a_line_may_have_256_mib_and_no_more() {
     let mut server = home.server();
     let fits = home.in_project("fits.jsonl.gz", with_a_line_of(MAX_LINE));
     let reply = server.call("get_last_status", json!({"path": fits, "count": 2, "max_chars": 5}));
-    assert_like(&reply["entries"], json!([{"texts": ["xxxxx"], "truncated": true}, {"texts": ["after"]}]));
-    assert!(server.refuses("too-large", "get_last_status", json!({"path": fits, "count": 2})).contains("max_chars"));
+    assert_like(
+        &reply["entries"],
+        json!([{"texts": ["xxxxx"], "truncated": true}, {"texts": ["after"]}]),
+    );
+    assert!(
+        server
+            .refuses("too-large", "get_last_status", json!({"path": fits, "count": 2}))
+            .contains("max_chars")
+    );
 
     let over = home.in_project("over.jsonl.gz", with_a_line_of(MAX_LINE + 1));
-    assert!(server.refuses("too-large", "get_last_status", json!({"path": over, "count": 2})).contains("line 1 "));
-    let skipping = server.call("get_last_status", json!({"path": over, "count": 2, "skip_malformed": true}));
+    assert!(
+        server
+            .refuses("too-large", "get_last_status", json!({"path": over, "count": 2}))
+            .contains("line 1 ")
+    );
+    let skipping =
+        server.call("get_last_status", json!({"path": over, "count": 2, "skip_malformed": true}));
     assert_like(&skipping, json!({"entries": [{"line": 2}], "skipped_lines": [1]}));
     let report = server.call("get_agent_states", json!({"session_id": over}));
     assert!(
-        report["notes"][0].as_str().unwrap().contains("1 damaged line") && report["agents"][0]["last_text"] == "after"
+        report["notes"][0].as_str().unwrap().contains("1 damaged line")
+            && report["agents"][0]["last_text"] == "after"
     );
 }
 
@@ -44,16 +57,23 @@ fn nesting_may_be_100_deep_and_no_more() {
     let home = Home::new();
     let nested = |depth: usize| {
         let input = format!("{}{}", "[".repeat(depth - 4), "]".repeat(depth - 4));
-        format!(r#"{{"type":"assistant","message":{{"content":[{{"type":"tool_use","name":"T","input":{input}}}]}}}}"#)
-            + "\n"
+        format!(
+            r#"{{"type":"assistant","message":{{"content":[{{"type":"tool_use","name":"T","input":{input}}}]}}}}"#
+        ) + "\n"
     };
     let mut server = home.server();
     let path = home.in_project("a.jsonl", nested(100));
     assert!(
-        server.call("get_last_tools", json!({"path": path, "count": 1}))["entries"][0]["tools"][0]["input"].is_array()
+        server.call("get_last_tools", json!({"path": path, "count": 1}))["entries"][0]["tools"][0]
+            ["input"]
+            .is_array()
     );
     append(&path, nested(101) + &nested(1_000_000));
-    assert!(server.refuses("too-large", "get_last_tools", json!({"path": path, "count": 1})).contains("line 2 "));
+    assert!(
+        server
+            .refuses("too-large", "get_last_tools", json!({"path": path, "count": 1}))
+            .contains("line 2 ")
+    );
     assert_eq!(
         server.call("get_last_tools", json!({"path": path, "count": 1, "skip_malformed": true}))["skipped_lines"],
         json!([2, 3])
@@ -71,7 +91,11 @@ fn a_file_that_expands_without_end_runs_into_the_timeout() {
         server.begin("get_last_status", json!({"path": bomb, "count": 1})),
         server.begin("read_line", json!({"path": small, "line": 1})),
     );
-    assert_eq!(server.receive(|message| message["id"].is_u64())["id"], poll, "a quick call passes a long one");
+    assert_eq!(
+        server.receive(|message| message["id"].is_u64())["id"],
+        poll,
+        "a quick call passes a long one"
+    );
     assert!(server.finish(scan).unwrap_err().starts_with("timeout: "));
     assert_eq!(texts(&mut server, small), json!([[1, ["fine"]]]));
 }
@@ -81,7 +105,10 @@ fn a_costly_regex_is_refused_or_runs_in_linear_time() {
     let home = Home::new();
     home.session(&[says(&"a".repeat(100_000))]);
     let mut server = home.server();
-    assert_eq!(server.call("search_logs", json!({"query": "(a+)+[bc]$", "regex": true}))["matches"], json!([]));
+    assert_eq!(
+        server.call("search_logs", json!({"query": "(a+)+[bc]$", "regex": true}))["matches"],
+        json!([])
+    );
     for query in ["(\\w{1000}){1000}".to_owned(), "(".repeat(10_000) + &")".repeat(10_000)] {
         server.refuses("invalid-argument", "search_logs", json!({"query": query, "regex": true}));
     }
@@ -100,22 +127,37 @@ fn huge_numbers_neither_wrap_nor_crash() {
     server.refuses("too-large", "get_last_status", json!({"path": path, "count": 100_001}));
     server.refuses("too-large", "get_last_status", json!({"path": path, "count": 1e30}));
     let metrics = server.call("get_session_metrics", json!({"session_id": SESSION}));
-    assert_like(&metrics["prompt_metrics"], json!({"total_tokens": u64::MAX, "cache_read_input_tokens": 0}));
-    for tool in ["get_token_breakdown", "get_agent_trace", "get_context_timeline", "get_tool_metrics"] {
+    assert_like(
+        &metrics["prompt_metrics"],
+        json!({"total_tokens": u64::MAX, "cache_read_input_tokens": 0}),
+    );
+    for tool in
+        ["get_token_breakdown", "get_agent_trace", "get_context_timeline", "get_tool_metrics"]
+    {
         assert_eq!(
             server.call(tool, json!({"session_id": SESSION, "offset": 1e20, "limit": u64::MAX}))["result"],
             json!([])
         );
     }
-    assert!(server.call("get_cost_estimate", json!({"period_seconds": 1e300}))["result"].as_f64().unwrap() > 1e12);
-    assert_eq!(server.call("get_context_timeline", json!({"session_id": SESSION}))["total_tokens"], u64::MAX);
+    assert!(
+        server.call("get_cost_estimate", json!({"period_seconds": 1e300}))["result"]
+            .as_f64()
+            .unwrap()
+            > 1e12
+    );
+    assert_eq!(
+        server.call("get_context_timeline", json!({"session_id": SESSION}))["total_tokens"],
+        u64::MAX
+    );
 }
 
 #[test]
 fn a_log_that_is_cut_replaced_or_deleted_in_mid_read_is_never_misread() {
     let home = Home::new();
-    let version = |word: &str, size| jsonl(&(0..600).map(|_| says(&word.repeat(size))).collect::<Vec<_>>());
-    let (versions, path, done) = ([version("a", 3001), version("b", 2003)], home.session(&[]), AtomicBool::new(false));
+    let version =
+        |word: &str, size| jsonl(&(0..600).map(|_| says(&word.repeat(size))).collect::<Vec<_>>());
+    let (versions, path, done) =
+        ([version("a", 3001), version("b", 2003)], home.session(&[]), AtomicBool::new(false));
     let mut server = home.server();
     let outcomes: Vec<_> = std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -128,8 +170,9 @@ fn a_log_that_is_cut_replaced_or_deleted_in_mid_read_is_never_misread() {
                 std::thread::sleep(std::time::Duration::from_millis(round as u64 % 7));
             }
         });
-        let outcomes =
-            (0..300).map(|_| server.try_call("get_last_status", json!({"path": path, "count": 50}))).collect();
+        let outcomes = (0..300)
+            .map(|_| server.try_call("get_last_status", json!({"path": path, "count": 50})))
+            .collect();
         done.store(true, Ordering::Relaxed);
         outcomes
     });
@@ -142,9 +185,15 @@ fn a_log_that_is_cut_replaced_or_deleted_in_mid_read_is_never_misread() {
                     .iter()
                     .map(|entry| entry["texts"][0].as_str().unwrap())
                     .collect();
-                assert!(texts.iter().all(|text| *text == texts[0] && [3001, 2003].contains(&text.len())));
+                assert!(
+                    texts
+                        .iter()
+                        .all(|text| *text == texts[0] && [3001, 2003].contains(&text.len()))
+                );
             }
-            Err(error) => assert!(error.starts_with("not-found: ") || error.contains("rewritten"), "{error}"),
+            Err(error) => {
+                assert!(error.starts_with("not-found: ") || error.contains("rewritten"), "{error}")
+            }
         }
     }
 }
@@ -154,10 +203,16 @@ fn what_may_not_be_read_costs_a_note_or_a_clear_error() {
     const NOBODY: u32 = 65534;
     let home = Home::new();
     home.session(&[user("go"), answers("done")]);
-    let (file, folder) =
-        (home.subagent("a1", &[user("job")]), home.write("claude/projects/closed/x.jsonl", "").with_file_name(""));
-    let set_mode = |path: &std::path::Path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
-    [(&file, 0), (&folder, 0), (&home.path, 0o755)].iter().for_each(|(path, mode)| set_mode(path, *mode));
+    let (file, folder) = (
+        home.subagent("a1", &[user("job")]),
+        home.write("claude/projects/closed/x.jsonl", "").with_file_name(""),
+    );
+    let set_mode = |path: &std::path::Path, mode| {
+        fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap()
+    };
+    [(&file, 0), (&folder, 0), (&home.path, 0o755)]
+        .iter()
+        .for_each(|(path, mode)| set_mode(path, *mode));
     let mut command = home.command();
     // Nothing is closed to root, so the server runs as another user, from a place that it can reach.
     if fs::read(&file).is_ok() {
@@ -173,10 +228,17 @@ fn what_may_not_be_read_costs_a_note_or_a_clear_error() {
             .gid(NOBODY);
     }
     let mut server = Server::start(command.arg("mcp"));
-    assert!(server.refuses("forbidden", "get_last_status", json!({"path": file, "count": 1})).contains("permission"));
+    assert!(
+        server
+            .refuses("forbidden", "get_last_status", json!({"path": file, "count": 1}))
+            .contains("permission")
+    );
     let report = server.call("get_cost_estimate", json!({}));
     assert!(report["result"].as_f64().unwrap() > 0.0);
-    assert!(["agent-a1.jsonl", "closed"].iter().all(|name| report["notes"].to_string().contains(name)), "{report}");
+    assert!(
+        ["agent-a1.jsonl", "closed"].iter().all(|name| report["notes"].to_string().contains(name)),
+        "{report}"
+    );
     assert_eq!(states(&mut server, SESSION), json!({"main": "finished"}));
     set_mode(&folder, 0o755);
 }

@@ -50,7 +50,10 @@ fn change(path: &Path, rng: &mut Rng, unwritten: &mut Vec<u8>) {
         _ => {
             unwritten.extend(some_lines(rng).bytes());
             let held_back = [0, 0, 1, rng.usize(..unwritten.len())][rng.usize(..4)];
-            return append(path, unwritten.drain(..unwritten.len() - held_back).collect::<Vec<u8>>());
+            return append(
+                path,
+                unwritten.drain(..unwritten.len() - held_back).collect::<Vec<u8>>(),
+            );
         }
     }
     fs::write(path, bytes).unwrap();
@@ -67,11 +70,15 @@ fn after_any_changes_a_live_instance_answers_as_a_fresh_one() {
         for step in 0..40 {
             change(&path, &mut rng, &mut unwritten);
             // A copy has a name that no instance has seen.
-            let copy = home.write(&format!("copy-{seed}-{step}/live-{seed}.jsonl"), fs::read(&path).unwrap());
+            let copy = home
+                .write(&format!("copy-{seed}-{step}/live-{seed}.jsonl"), fs::read(&path).unwrap());
             let written = start - Duration::from_secs(100 - step);
-            [&path, &copy].iter().for_each(|file| fs::File::open(file).unwrap().set_modified(written).unwrap());
+            [&path, &copy]
+                .iter()
+                .for_each(|file| fs::File::open(file).unwrap().set_modified(written).unwrap());
             let (count, after_line) = (rng.u32(..20), rng.u64(..4) * rng.u64(..30));
-            let options = Some(&TailOptions { skip_malformed: Some(rng.u8(..4) > 0), max_chars: None });
+            let options =
+                Some(&TailOptions { skip_malformed: Some(rng.u8(..4) > 0), max_chars: None });
             let answers = |sandbox: &Sandbox, path: &Path| {
                 let (logs, path) = (|| sandbox.logs(&roots).at(start), path.to_str().unwrap());
                 let answers = [
@@ -96,14 +103,20 @@ fn polling_with_after_line_yields_every_entry_once() {
     for seed in 0..10 {
         let mut rng = Rng::with_seed(seed);
         let words: Vec<String> = (0..60).map(|number| format!("entry {number}")).collect();
-        let lines: Vec<_> = words.iter().flat_map(|word| [user("x".repeat(rng.usize(..9000))), says(word)]).collect();
+        let lines: Vec<_> = words
+            .iter()
+            .flat_map(|word| [user("x".repeat(rng.usize(..9000))), says(word)])
+            .collect();
         let (text, path) = (jsonl(&lines), home.in_project(&format!("{seed}.jsonl"), ""));
         let (mut rest, mut seen, mut after_line) = (text.as_bytes(), Vec::new(), json!(0));
         while !rest.is_empty() {
             let line_end = rest.iter().position(|byte| *byte == b'\n').unwrap();
             let piece = [line_end.max(1), rng.usize(1..30_000)][rng.usize(..2)].min(rest.len());
             append(&path, rest.split_off(..piece).unwrap());
-            let reply = server.call("get_last_status", json!({"path": path, "count": 100, "after_line": after_line}));
+            let reply = server.call(
+                "get_last_status",
+                json!({"path": path, "count": 100, "after_line": after_line}),
+            );
             for entry in reply["entries"].as_array().unwrap() {
                 seen.push(entry["texts"][0].as_str().unwrap().to_owned());
                 after_line = entry["line"].clone();
@@ -147,7 +160,12 @@ fn listing_the_newest_sessions_leaves_the_others_unread() {
         home.in_project(&format!("{id}.jsonl"), jsonl(&lines));
     }
     let control = Control::default();
-    let newest = SANDBOX.logs(&Roots::new([&home.path])).controlled_by(&control).recent_sessions(None).unwrap().result;
+    let newest = SANDBOX
+        .logs(&Roots::new([&home.path]))
+        .controlled_by(&control)
+        .recent_sessions(None)
+        .unwrap()
+        .result;
     assert_eq!(
         newest.iter().map(|session| session.session_id[..8].parse().unwrap()).collect::<Vec<u8>>(),
         Vec::from_iter(0..10)

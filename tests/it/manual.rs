@@ -33,7 +33,8 @@ fn shape(schema: &Value) -> String {
 }
 
 fn marked(object: &Value, name: &str) -> String {
-    let is_required = object["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+    let is_required =
+        object["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
     let is_null_instead = object["properties"][name].get("anyOf").is_some();
     format!("{name}{}", if is_required || is_null_instead { "" } else { "?" })
 }
@@ -47,14 +48,22 @@ fn the_page_on_tools_is_up_to_date() {
         _ = write!(page, "\n## {name}\n\n{description}\n\n| Argument | Type | |\n|---|---|---|\n");
         for (name, argument) in tool["inputSchema"]["properties"].as_object().unwrap() {
             let name = marked(&tool["inputSchema"], name);
-            _ = writeln!(page, "| `{name}` | {} | {} |", text(&argument["type"]), text(&argument["description"]));
+            _ = writeln!(
+                page,
+                "| `{name}` | {} | {} |",
+                text(&argument["type"]),
+                text(&argument["description"])
+            );
         }
         _ = writeln!(page, "\n→ `{}`", shape(&tool["outputSchema"]));
     }
     if std::env::var_os("UPDATE").is_some() {
         std::fs::write(PAGE, &page).unwrap();
     }
-    assert!(std::fs::read_to_string(PAGE).unwrap() == page, "docs/tools.md is out of date: run UPDATE=1 make test");
+    assert!(
+        std::fs::read_to_string(PAGE).unwrap() == page,
+        "docs/tools.md is out of date: run UPDATE=1 make test"
+    );
 }
 
 /// Read as Wassette reads them: the first section of that name, without its version byte.
@@ -66,7 +75,9 @@ fn the_component_describes_each_of_its_queries() {
     let name = b"\x0cpackage-docs\x01";
     let start = component.windows(name.len()).position(|bytes| bytes == name).unwrap() + name.len();
     let docs: Value = serde_json::from_slice(&component[start..]).unwrap();
-    let queries = include_str!("../../wit/world.wit").lines().filter_map(|line| line.trim().strip_prefix("export "));
+    let queries = include_str!("../../wit/world.wit")
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("export "));
     let queries: Vec<_> = queries.filter_map(|line| Some(line.split_once(": func")?.0)).collect();
     assert!(queries.contains(&"get-last-status"));
     for query in queries {

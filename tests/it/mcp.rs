@@ -11,15 +11,23 @@ fn the_older_handshake_works() {
     let path = home.session(&[says("hi")]);
     for version in ["2024-11-05", "2025-06-18", "2025-11-25"] {
         let mut server = home.server();
-        let params =
-            json!({"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-        server.send_raw(json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}).to_string());
+        let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        server.send_raw(
+            json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
+                .to_string(),
+        );
         let hello = server.receive(|message| message["id"] == 1);
-        assert_like(&hello["result"], json!({"protocolVersion": version, "serverInfo": {"name": "subwatch"}}));
+        assert_like(
+            &hello["result"],
+            json!({"protocolVersion": version, "serverInfo": {"name": "subwatch"}}),
+        );
         assert!((200..2048).contains(&hello["result"]["instructions"].as_str().unwrap().len()));
         server.send_raw(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
         let params = json!({"name": "get_last_status", "arguments": {"path": path, "count": 1}});
-        server.send_raw(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": params}).to_string());
+        server.send_raw(
+            json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": params})
+                .to_string(),
+        );
         assert_eq!(server.finish(2).unwrap()["entries"][0]["texts"], json!(["hi"]));
     }
 }
@@ -31,12 +39,16 @@ fn the_list_of_tools_is_small_and_plain() {
         assert!(!tools.to_string().contains(unwanted), "{unwanted}");
     }
     for tool in tools.as_array_mut().unwrap() {
-        let writes = ["record_session", "agent_log_write"].contains(&tool["name"].as_str().unwrap());
+        let writes =
+            ["record_session", "agent_log_write"].contains(&tool["name"].as_str().unwrap());
         assert_like(
             tool,
             json!({"annotations": {"readOnlyHint": !writes}, "inputSchema": {"additionalProperties": false}}),
         );
-        assert_eq!(tool.as_object_mut().unwrap().shift_remove("outputSchema").unwrap()["type"], "object");
+        assert_eq!(
+            tool.as_object_mut().unwrap().shift_remove("outputSchema").unwrap()["type"],
+            "object"
+        );
     }
     assert!(tools.to_string().len() < 16_000, "{}", tools.to_string().len());
 }
@@ -51,10 +63,18 @@ fn a_wrong_argument_is_named_with_what_it_takes() {
             "afterline is not an argument of this tool. Use one of path, count, after_line",
         ),
         ("get_last_status", json!({"path": "a"}), "count is missing. Pass a whole number"),
-        ("get_last_status", json!({"path": "a", "count": -1}), "count is -1. Pass a whole number, 0 or more."),
+        (
+            "get_last_status",
+            json!({"path": "a", "count": -1}),
+            "count is -1. Pass a whole number, 0 or more.",
+        ),
         ("get_last_status", json!({"path": "a", "count": "3"}), "count is \"3\""),
         ("get_last_status", json!({"path": "a", "count": 1.5}), "count is 1.5"),
-        ("search_logs", json!({"query": "a", "kinds": ["text", 5]}), "kinds[1] is 5. Pass a string."),
+        (
+            "search_logs",
+            json!({"query": "a", "kinds": ["text", 5]}),
+            "kinds[1] is 5. Pass a string.",
+        ),
         ("search_logs", json!({"query": "a", "kinds": ["txt"]}), "kinds holds txt"),
         ("get_agent_states", json!({"wait_seconds": 601}), "wait_seconds is 601"),
         ("get_problems", json!({"slow_seconds": -1}), "slow_seconds is -1"),
@@ -69,8 +89,10 @@ fn arguments_as_clients_really_send_them() {
     let home = Home::new();
     let path = home.session(&[says("half \u{FFFD}")]);
     let mut server = home.server();
-    let reply =
-        server.call("get_last_status", json!({"path": path, "count": 1.0, "after_line": null, "max_chars": null}));
+    let reply = server.call(
+        "get_last_status",
+        json!({"path": path, "count": 1.0, "after_line": null, "max_chars": null}),
+    );
     assert_eq!(reply["last_line"], 1);
     let meta = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
     server.send_raw(format!(r#"{{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{{"name":"search_logs","arguments":{{"query":"half \ud83d"}},{meta}}}}}"#));
@@ -83,8 +105,10 @@ fn garbage_on_stdin_does_not_end_the_server() {
     let home = Home::new();
     let path = home.session(&[says("hi")]);
     let mut server = home.server();
-    let stray =
-        [r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#, r#"{"jsonrpc":"2.0","id":"x","result":{}}"#];
+    let stray = [
+        r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#,
+        r#"{"jsonrpc":"2.0","id":"x","result":{}}"#,
+    ];
     let garbage = [
         &b"not json"[..],
         b"",
@@ -106,8 +130,9 @@ fn a_thousand_calls_at_once_are_each_answered() {
     let home = Home::new();
     let path = home.session(&(1..=1000).map(|line| says(&line.to_string())).collect::<Vec<_>>());
     let mut server = home.server();
-    let calls: Vec<_> =
-        (1..=1000).map(|line| (line, server.begin("read_line", json!({"path": path, "line": line})))).collect();
+    let calls: Vec<_> = (1..=1000)
+        .map(|line| (line, server.begin("read_line", json!({"path": path, "line": line}))))
+        .collect();
     for (line, id) in calls {
         assert_eq!(server.finish(id).unwrap()["text"], line.to_string());
     }
@@ -143,8 +168,13 @@ fn polling_leaks_neither_memory_nor_handles() {
             server.call("get_last_tools", json!({"path": path, "count": 5}));
             server.refuses("not-found", "get_last_status", json!({"path": "absent", "count": 5}));
         }
-        let pages: u64 =
-            std::fs::read_to_string(format!("{process}/statm")).unwrap().split(' ').nth(1).unwrap().parse().unwrap();
+        let pages: u64 = std::fs::read_to_string(format!("{process}/statm"))
+            .unwrap()
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap();
         (pages, std::fs::read_dir(format!("{process}/fd")).unwrap().count())
     };
     let ((early_pages, early_handles), (pages, handles)) = (after_polls(300), after_polls(1500));

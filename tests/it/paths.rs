@@ -14,7 +14,8 @@ const AGENT: &str = "a0123456789abcdef";
 fn the_path_that_a_parent_is_given_works_in_every_form() {
     let home = Home::new();
     let log = home.subagent(AGENT, &[user("job"), says("working")]);
-    let output = home.write(&format!("tmp/claude-1/-another-slug/{SESSION}/tasks/{AGENT}.output"), "");
+    let output =
+        home.write(&format!("tmp/claude-1/-another-slug/{SESSION}/tasks/{AGENT}.output"), "");
     let (mut server, expected) = (home.server(), json!([[2, ["working"]]]));
     assert_eq!(texts(&mut server, &output), expected, "an empty file");
     fs::remove_file(&output).unwrap();
@@ -30,7 +31,9 @@ fn the_path_that_a_parent_is_given_works_in_every_form() {
 
     let shell_job = home.write("tmp/tasks/b12345.output", "plain output\n");
     assert!(
-        server.refuses("not-found", "get_last_status", json!({"path": shell_job, "count": 1})).contains("shell job")
+        server
+            .refuses("not-found", "get_last_status", json!({"path": shell_job, "count": 1}))
+            .contains("shell job")
     );
 }
 
@@ -52,12 +55,24 @@ fn outside_the_roots_the_words_are_always_the_same() {
         "no/../../../x",
     ];
     let errors = paths.map(|path| {
-        server.refuses("outside-roots", "get_last_status", json!({"path": project.join(path), "count": 1}))
+        server.refuses(
+            "outside-roots",
+            "get_last_status",
+            json!({"path": project.join(path), "count": 1}),
+        )
     });
     assert!(errors.iter().all(|error| *error == errors[0]), "{errors:?}");
     server.refuses("outside-roots", "get_agent_states", json!({"session_id": secret}));
-    server.refuses("not-found", "get_last_status", json!({"path": project.join("absent.jsonl"), "count": 1}));
-    server.refuses("invalid-argument", "get_last_status", json!({"path": "some/log.jsonl", "count": 1}));
+    server.refuses(
+        "not-found",
+        "get_last_status",
+        json!({"path": project.join("absent.jsonl"), "count": 1}),
+    );
+    server.refuses(
+        "invalid-argument",
+        "get_last_status",
+        json!({"path": "some/log.jsonl", "count": 1}),
+    );
     assert_eq!(server.call("search_logs", json!({"query": "secret"}))["matches"], json!([]));
 }
 
@@ -70,17 +85,30 @@ fn a_symlink_into_a_root_works_and_a_cycle_ends() {
     symlink("..", log.with_file_name("up")).unwrap();
     let mut server = home.server();
     assert_eq!(texts(&mut server, home.path.join("shortcut")), json!([[1, ["hi"]]]));
-    server.refuses("not-found", "get_last_status", json!({"path": log.with_file_name("loop.jsonl"), "count": 1}));
-    assert_like(&server.call("search_logs", json!({"query": "hi"}))["matches"], json!([{"path": log}]));
+    server.refuses(
+        "not-found",
+        "get_last_status",
+        json!({"path": log.with_file_name("loop.jsonl"), "count": 1}),
+    );
+    assert_like(
+        &server.call("search_logs", json!({"query": "hi"}))["matches"],
+        json!([{"path": log}]),
+    );
 }
 
 #[test]
 fn a_default_root_is_picked_up_when_it_appears() {
     let home = Home::new();
-    let mut server = Server::start(home.command().env_remove("CLAUDE_CONFIG_DIR").env_remove("CODEX_HOME").arg("mcp"));
+    let mut server = Server::start(
+        home.command().env_remove("CLAUDE_CONFIG_DIR").env_remove("CODEX_HOME").arg("mcp"),
+    );
     server.refuses("not-found", "get_agent_states", json!({}));
-    for root in [".claude/projects/p", ".config/claude/projects/p", ".codex/sessions/2026", ".codex/archived_sessions"]
-    {
+    for root in [
+        ".claude/projects/p",
+        ".config/claude/projects/p",
+        ".codex/sessions/2026",
+        ".codex/archived_sessions",
+    ] {
         assert_eq!(
             texts(&mut server, home.write(&format!("{root}/a.jsonl"), jsonl(&[says(root)]))),
             json!([[1, [root]]])
@@ -104,11 +132,25 @@ fn ids_and_their_prefixes() {
     let home = Home::new();
     home.session(&[says("named")]);
     home.in_project("12345678-9999-4333-8444-555555555555.jsonl", jsonl(&[says("other")]));
-    home.in_project("deep/er/saved.jsonl", jsonl(&[says("inner").with(json!({"sessionId": "an-id-inside"}))]));
+    home.in_project(
+        "deep/er/saved.jsonl",
+        jsonl(&[says("inner").with(json!({"sessionId": "an-id-inside"}))]),
+    );
     let mut server = home.server();
     assert_eq!(texts(&mut server, SESSION), json!([[1, ["named"]]]));
     assert_eq!(texts(&mut server, "an-id-inside"), json!([[1, ["inner"]]]));
-    assert_eq!(server.call("get_problems", json!({"session_id": "12345678-2"}))["session_id"], SESSION);
-    assert!(server.refuses("invalid-argument", "get_problems", json!({"session_id": "12345678"})).contains("2 ids"));
-    assert!(server.refuses("not-found", "get_problems", json!({"session_id": "an-id"})).contains("8 characters"));
+    assert_eq!(
+        server.call("get_problems", json!({"session_id": "12345678-2"}))["session_id"],
+        SESSION
+    );
+    assert!(
+        server
+            .refuses("invalid-argument", "get_problems", json!({"session_id": "12345678"}))
+            .contains("2 ids")
+    );
+    assert!(
+        server
+            .refuses("not-found", "get_problems", json!({"session_id": "an-id"}))
+            .contains("8 characters")
+    );
 }

@@ -13,16 +13,27 @@ fn report(tool: &str, lines: Vec<Value>) -> Value {
 }
 
 /// The same call and result, three times, with something after each.
-fn thrice(tool: &str, input: Value, output: fn(&str, usize) -> Value, between: fn(usize) -> Vec<Value>) -> Value {
-    let once =
-        |n| [vec![calls(&format!("t{n}"), tool, input.clone()), output(&format!("t{n}"), n)], between(n)].concat();
+fn thrice(
+    tool: &str,
+    input: Value,
+    output: fn(&str, usize) -> Value,
+    between: fn(usize) -> Vec<Value>,
+) -> Value {
+    let once = |n| {
+        [
+            vec![calls(&format!("t{n}"), tool, input.clone()), output(&format!("t{n}"), n)],
+            between(n),
+        ]
+        .concat()
+    };
     column(&report("get_problems", (0..3).flat_map(once).collect())["loops"], "count")
 }
 
 #[test]
 fn equal_failures_fold_and_a_later_success_resolves_them() {
-    let test =
-        |id, why: &str| calls(id, "Bash", json!({"description": why, "command": "pytest", "timeout": why.len()}));
+    let test = |id, why: &str| {
+        calls(id, "Bash", json!({"description": why, "command": "pytest", "timeout": why.len()}))
+    };
     let reply = report(
         "get_problems",
         vec![
@@ -52,14 +63,23 @@ fn refusals_and_cancellations_are_neither_failures_nor_slow() {
         "Claude requested permissions to write",
         "<tool_use_error>Sibling tool call errored</tool_use_error>",
     ];
-    let lines: Vec<_> = texts.iter().flat_map(|text| [runs(text, "rm x").ago(500), failure(text, text)]).collect();
-    assert_like(&report("get_problems", lines.clone()), json!({"failures": [], "loops": [], "slow": []}));
-    assert_eq!(column(&report("get_agent_trace", lines)["result"], "status"), json!(["denied", "denied", "cancelled"]));
+    let lines: Vec<_> =
+        texts.iter().flat_map(|text| [runs(text, "rm x").ago(500), failure(text, text)]).collect();
+    assert_like(
+        &report("get_problems", lines.clone()),
+        json!({"failures": [], "loops": [], "slow": []}),
+    );
+    assert_eq!(
+        column(&report("get_agent_trace", lines)["result"], "status"),
+        json!(["denied", "denied", "cancelled"])
+    );
 }
 
 #[test]
 fn a_reason_typed_into_an_early_client_is_a_refusal() {
-    let ended = |text, version| [runs(text, "git commit"), failure(text, text).with(json!({"version": version}))];
+    let ended = |text, version| {
+        [runs(text, "git commit"), failure(text, text).with(json!({"version": version}))]
+    };
     let lines = [
         ended("please add the icon first", "2.0.5"),
         ended("fatal: bad revision here", "2.0.5"),
@@ -73,18 +93,31 @@ fn a_reason_typed_into_an_early_client_is_a_refusal() {
 
 #[test]
 fn what_is_a_loop() {
-    let (make, same, nothing) = (json!({"command": "make"}), |id: &str, _| failure(id, "no"), |_| vec![]);
+    let (make, same, nothing) =
+        (json!({"command": "make"}), |id: &str, _| failure(id, "no"), |_| vec![]);
     assert_eq!(thrice("Bash", make.clone(), same, nothing), json!([3]));
-    assert_eq!(thrice("Read", json!({"file_path": "/a"}), |id, _| result(id, "text"), nothing), json!([3]));
+    assert_eq!(
+        thrice("Read", json!({"file_path": "/a"}), |id, _| result(id, "text"), nothing),
+        json!([3])
+    );
     let failed_edit = |n| {
-        vec![calls(&format!("e{n}"), "Edit", json!({"file_path": format!("/{n}")})), failure(&format!("e{n}"), "no")]
+        vec![
+            calls(&format!("e{n}"), "Edit", json!({"file_path": format!("/{n}")})),
+            failure(&format!("e{n}"), "no"),
+        ]
     };
     assert_eq!(thrice("Bash", make.clone(), same, failed_edit), json!([3]));
 
-    assert_eq!(thrice("Bash", make.clone(), |id, n| failure(id, &format!("{n} errors")), nothing), json!([]));
+    assert_eq!(
+        thrice("Bash", make.clone(), |id, n| failure(id, &format!("{n} errors")), nothing),
+        json!([])
+    );
     assert_eq!(thrice("Bash", make.clone(), same, |_| vec![user("Try again.")]), json!([]));
     assert_eq!(
-        thrice("Bash", make, same, |n| vec![runs(&format!("e{n}"), "sed -i s/a/b/ x"), result(&format!("e{n}"), "")]),
+        thrice("Bash", make, same, |n| vec![
+            runs(&format!("e{n}"), "sed -i s/a/b/ x"),
+            result(&format!("e{n}"), "")
+        ]),
         json!([])
     );
     for (poll, input) in [
@@ -109,7 +142,9 @@ fn what_is_slow() {
         result("b", "").ago(99),
         runs("c", "psql").ago(90),
     ];
-    let slow = report("get_problems", abandoned.into_iter().chain(waits).chain(own).collect())["slow"].take();
+    let slow =
+        report("get_problems", abandoned.into_iter().chain(waits).chain(own).collect())["slow"]
+            .take();
     assert_like(
         &slow,
         json!([{"summary": "psql", "pending": true, "line": 13}, {"summary": "make", "seconds": 300, "pending": null}]),

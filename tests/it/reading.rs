@@ -22,20 +22,30 @@ fn a_last_line_counts_once_it_parses() {
 #[test]
 fn a_damaged_line_is_named_with_both_ways_past_it() {
     let home = Home::new();
-    let path = home.in_project("a.jsonl", format!("{}\n{{\"cut\n{}\n{{}}{{}}\n", says("a"), says("b")));
+    let path =
+        home.in_project("a.jsonl", format!("{}\n{{\"cut\n{}\n{{}}{{}}\n", says("a"), says("b")));
     let mut server = home.server();
-    let error = server.refuses("malformed-line", "get_last_tools", json!({"path": path, "count": 1}));
-    assert!(["line 2 ", "after_line=2", "skip_malformed"].iter().all(|words| error.contains(words)), "{error}");
+    let error =
+        server.refuses("malformed-line", "get_last_tools", json!({"path": path, "count": 1}));
+    assert!(
+        ["line 2 ", "after_line=2", "skip_malformed"].iter().all(|words| error.contains(words)),
+        "{error}"
+    );
     assert!(
         server
-            .refuses("malformed-line", "get_last_status", json!({"path": path, "count": 1, "after_line": 2}))
+            .refuses(
+                "malformed-line",
+                "get_last_status",
+                json!({"path": path, "count": 1, "after_line": 2})
+            )
             .contains("line 4 ")
     );
     assert_like(
         &server.call("get_last_status", json!({"path": path, "count": 1, "after_line": 4})),
         json!({"entries": [], "last_line": 4}),
     );
-    let skipping = server.call("get_last_status", json!({"path": path, "count": 9, "skip_malformed": true}));
+    let skipping =
+        server.call("get_last_status", json!({"path": path, "count": 9, "skip_malformed": true}));
     assert_like(&skipping, json!({"entries": [{"line": 1}, {"line": 3}], "skipped_lines": [2, 4]}));
     server.refuses("malformed-line", "read_line", json!({"path": path, "line": 2}));
     assert_eq!(server.call("read_line", json!({"path": path, "line": 3}))["text"], "b");
@@ -45,8 +55,10 @@ fn a_damaged_line_is_named_with_both_ways_past_it() {
 fn padding_and_blank_lines_keep_their_numbers() {
     let home = Home::new();
     let nuls = "\0".repeat(70_000);
-    let path =
-        home.in_project("a.jsonl", format!("\u{FEFF}{}{nuls}\r\n\r\n \t\n{nuls}{}\n{nuls}", says("a"), says("b")));
+    let path = home.in_project(
+        "a.jsonl",
+        format!("\u{FEFF}{}{nuls}\r\n\r\n \t\n{nuls}{}\n{nuls}", says("a"), says("b")),
+    );
     assert_eq!(texts(&mut home.server(), path), json!([[1, ["a"]], [4, ["b"]]]));
 }
 
@@ -91,8 +103,9 @@ fn every_encoding_reads_as_the_plain_file() {
     let home = Home::new();
     let halves = [jsonl(&[says("상태 😀"), user("😀x".repeat(60_000))]), jsonl(&[says("b")])];
     let text = halves.concat();
-    let utf16 =
-        |bytes: fn(u16) -> [u8; 2]| format!("\u{FEFF}{text}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{FEFF}{text}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+    };
     let skippable_frame = b"\x50\x2A\x4D\x18\x03\0\0\0abc".to_vec();
     let mut server = home.server();
     for (name, bytes) in [
@@ -107,7 +120,11 @@ fn every_encoding_reads_as_the_plain_file() {
     ] {
         let path = home.in_project(name, bytes);
         assert_eq!(texts(&mut server, &path), json!([[1, ["상태 😀"]], [3, ["b"]]]), "{name}");
-        assert_eq!(server.call("read_line", json!({"path": path, "line": 3}))["text"], "b", "{name}");
+        assert_eq!(
+            server.call("read_line", json!({"path": path, "line": 3}))["text"],
+            "b",
+            "{name}"
+        );
         assert_like(
             &server.call("get_last_status", json!({"path": path, "count": 9, "after_line": 7})),
             json!({"last_line": 3}),
@@ -130,7 +147,11 @@ fn what_is_no_log_says_why() {
         (pipe.parent().unwrap().to_owned(), "folder"),
         (pipe, "FIFO"),
     ] {
-        assert!(server.refuses("not-a-log", "get_last_status", json!({"path": path, "count": 1})).contains(cause));
+        assert!(
+            server
+                .refuses("not-a-log", "get_last_status", json!({"path": path, "count": 1}))
+                .contains(cause)
+        );
     }
     let empty = json!({"path": home.in_project("empty.jsonl", ""), "count": 1});
     assert_eq!(server.call("get_last_status", empty), json!({"entries": [], "last_line": 0}));

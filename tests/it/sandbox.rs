@@ -45,8 +45,11 @@ fn order(sandbox: &Sandbox, root: &Path, order: &str) -> subwatch::Result<String
 #[test]
 fn the_component_imports_only_files_and_what_a_command_needs() {
     let imports = SANDBOX.imports().unwrap();
-    let mut names: Vec<&str> =
-        imports.iter().map(|name| name.split('@').next().unwrap()).filter(|name| name.starts_with("wasi:")).collect();
+    let mut names: Vec<&str> = imports
+        .iter()
+        .map(|name| name.split('@').next().unwrap())
+        .filter(|name| name.starts_with("wasi:"))
+        .collect();
     names.sort_unstable();
     let expected = [
         "wasi:cli/environment",
@@ -78,7 +81,8 @@ fn a_guest_can_neither_write_nor_leave_its_roots() {
         ("rename", "a.jsonl"),
         ("mkdir", "new"),
     ];
-    let escapes = ["../secret", "absolute", "relative", secret.to_str().unwrap()].map(|path| ("read", path));
+    let escapes =
+        ["../secret", "absolute", "relative", secret.to_str().unwrap()].map(|path| ("read", path));
     for (verb, name) in attempts.into_iter().chain(escapes) {
         let outcome = order(&sandbox, root, &format!("{verb} {name}")).unwrap();
         assert!(outcome.starts_with("refused"), "{verb} {name}: {outcome}");
@@ -91,7 +95,10 @@ fn a_guest_can_neither_write_nor_leave_its_roots() {
 #[test]
 fn a_guest_that_spins_eats_memory_or_crashes_is_stopped_and_the_next_call_works() {
     let home = Home::new();
-    let (hasty, frugal) = (rogue().timeout(Duration::from_millis(300)).build(), rogue().memory_limit(32 << 20).build());
+    let (hasty, frugal) = (
+        rogue().timeout(Duration::from_millis(300)).build(),
+        rogue().memory_limit(32 << 20).build(),
+    );
     for (sandbox, misdeed, kind) in [
         (&hasty, "spin", ErrorKind::Timeout),
         (&frugal, "eat", ErrorKind::TooLarge),
@@ -106,8 +113,9 @@ fn a_guest_that_spins_eats_memory_or_crashes_is_stopped_and_the_next_call_works(
 fn a_busy_guest_holds_up_no_other_and_can_be_cancelled() {
     let (home, sandbox, control) = (Home::new(), rogue().build(), Control::default());
     std::thread::scope(|scope| {
-        let spinning =
-            scope.spawn(|| sandbox.logs(&Roots::new([&home.path])).controlled_by(&control).search("spin", None));
+        let spinning = scope.spawn(|| {
+            sandbox.logs(&Roots::new([&home.path])).controlled_by(&control).search("spin", None)
+        });
         assert_eq!(order(&sandbox, &home.path, "environment").unwrap(), "[]");
         assert!(!spinning.is_finished());
         control.cancel();
@@ -119,7 +127,12 @@ fn a_busy_guest_holds_up_no_other_and_can_be_cancelled() {
 fn the_compile_cache_is_used_only_while_it_is_whole_and_private() {
     let home = Home::new();
     let folder = home.path.join("cache");
-    let start = || assert_eq!(order(&rogue().cache_folder(&folder).build(), &home.path, "environment").unwrap(), "[]");
+    let start = || {
+        assert_eq!(
+            order(&rogue().cache_folder(&folder).build(), &home.path, "environment").unwrap(),
+            "[]"
+        )
+    };
     std::thread::scope(|two_first_starts| {
         [0, 1].map(|_| two_first_starts.spawn(start)).map(|start| start.join().unwrap())
     });
@@ -127,7 +140,8 @@ fn the_compile_cache_is_used_only_while_it_is_whole_and_private() {
     let [file] = files.as_slice() else { panic!("{files:?}") };
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!((mode(&folder), mode(file)), (0o700, 0o600));
-    let (good, written) = (fs::read(file).unwrap(), || fs::metadata(file).unwrap().modified().unwrap());
+    let (good, written) =
+        (fs::read(file).unwrap(), || fs::metadata(file).unwrap().modified().unwrap());
 
     let first_written = written();
     start();

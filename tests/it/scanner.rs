@@ -9,7 +9,9 @@ use crate::support::{Home, SANDBOX, json_cases};
 const CHUNK: usize = 64 << 10;
 
 fn call_with(input: &str) -> String {
-    format!(r#"{{"message":{{"content":[{{"type":"tool_use","name":"T","input":{input}}}]}},"type":"assistant"}}"#)
+    format!(
+        r#"{{"message":{{"content":[{{"type":"tool_use","name":"T","input":{input}}}]}},"type":"assistant"}}"#
+    )
 }
 
 /// Holds the lines that the component skips, and the inputs that it returns, against serde_json.
@@ -17,25 +19,34 @@ fn assert_read_as_serde_json_does(lines: &[String]) {
     let home = Home::new();
     let path = home.write("a.jsonl", lines.join("\n") + "\n");
     let options = Some(&TailOptions { skip_malformed: Some(true), max_chars: None });
-    let reply =
-        SANDBOX.logs(&Roots::new([&home.path])).last_tools(path.to_str().unwrap(), 100_000, 0, options).unwrap();
+    let reply = SANDBOX
+        .logs(&Roots::new([&home.path]))
+        .last_tools(path.to_str().unwrap(), 100_000, 0, options)
+        .unwrap();
     let (mut skipped, mut inputs) = (Vec::new(), Vec::new());
     for (number, line) in (1..).zip(lines) {
         match serde_json::from_str::<Value>(line) {
             Err(_) => skipped.push(number),
-            Ok(line) => inputs.extend(line["message"]["content"][0].get("input").map(|input| (number, input.clone()))),
+            Ok(line) => inputs.extend(
+                line["message"]["content"][0].get("input").map(|input| (number, input.clone())),
+            ),
         }
     }
     assert!(!skipped.is_empty() && !inputs.is_empty(), "the cases cover both sides");
     assert_eq!(reply.skipped_lines.unwrap(), skipped);
-    let read: Vec<(u64, Value)> =
-        reply.entries.iter().map(|entry| (entry.line, entry.tools[0].input.raw_json.parse().unwrap())).collect();
+    let read: Vec<(u64, Value)> = reply
+        .entries
+        .iter()
+        .map(|entry| (entry.line, entry.tools[0].input.raw_json.parse().unwrap()))
+        .collect();
     assert_eq!(read, inputs);
 }
 
 #[test]
 fn accepts_and_reads_what_serde_json_does() {
-    assert_read_as_serde_json_does(&(0..10_000).map(|seed| call_with(&json_cases::text(seed))).collect::<Vec<_>>());
+    assert_read_as_serde_json_does(
+        &(0..10_000).map(|seed| call_with(&json_cases::text(seed))).collect::<Vec<_>>(),
+    );
 }
 
 #[test]

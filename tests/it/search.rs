@@ -66,14 +66,23 @@ fn each_kind_matches_once_a_line_and_copies_never() {
     home.session(&[&said[..], &unsaid, &said].concat());
     let mut server = home.server();
     let matches = server.call("search_logs", json!({"query": "needle"}))["matches"].take();
-    assert_eq!(column(&matches, "kind"), json!(["prompt", "text", "thinking", "tool_call", "tool_result"]));
-    assert_eq!(lines(&mut server, json!({"query": "needle", "kinds": ["tool_result", "system"]})), json!([5, 6]));
+    assert_eq!(
+        column(&matches, "kind"),
+        json!(["prompt", "text", "thinking", "tool_call", "tool_result"])
+    );
+    assert_eq!(
+        lines(&mut server, json!({"query": "needle", "kinds": ["tool_result", "system"]})),
+        json!([5, 6])
+    );
 }
 
 #[test]
 fn scope_order_and_paging() {
     let home = Home::new();
-    let older = home.session(&[says("hit").ago(500), says(&format!("{} hit {}", "é".repeat(500), "ü".repeat(500)))]);
+    let older = home.session(&[
+        says("hit").ago(500),
+        says(&format!("{} hit {}", "é".repeat(500), "ü".repeat(500))),
+    ]);
     std::fs::File::open(&older)
         .unwrap()
         .set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(5))
@@ -87,6 +96,12 @@ fn scope_order_and_paging() {
         &all[31],
         json!({"agent_id": "main", "path": older, "snippet": format!("…{} hit {}…", "é".repeat(69), "ü".repeat(69))}),
     );
-    assert_eq!(lines(&mut server, json!({"query": "hit", "session_id": "a1"})).as_array().unwrap().len(), 30);
-    assert_eq!(lines(&mut server, json!({"query": "hit", "since_seconds": 400, "offset": 30})), json!([2]));
+    assert_eq!(
+        lines(&mut server, json!({"query": "hit", "session_id": "a1"})).as_array().unwrap().len(),
+        30
+    );
+    assert_eq!(
+        lines(&mut server, json!({"query": "hit", "since_seconds": 400, "offset": 30})),
+        json!([2])
+    );
 }

@@ -21,15 +21,28 @@ fn subagents_are_found_in_every_layout() {
     let log = |id, prompt| jsonl(&by_agent(id, &[user(prompt), answers("Done.")]));
     home.session(&[user("go"), answers("Done.")]);
     home.in_project("agent-beside.jsonl", log("beside", "job"));
-    home.in_project("agent-foreign.jsonl", log("foreign", "job").replace(SESSION, "another-session"));
+    home.in_project(
+        "agent-foreign.jsonl",
+        log("foreign", "job").replace(SESSION, "another-session"),
+    );
     home.in_project("agent-warm.jsonl", log("warm", "Warmup"));
     home.subagent("acompact-1", &[user("Summarise."), answers("Summary.")]);
-    home.in_project(&format!("{SESSION}/subagents/workflows/wf_1/agent-step.jsonl"), log("step", "job"));
-    home.in_project(&format!("{SESSION}/subagents/workflows/wf_1/journal.jsonl"), "{\"type\":\"started\"}\n");
-    home.write(&format!("claude/projects/-a-worktree/{SESSION}/subagents/agent-moved.jsonl"), log("moved", "job"));
+    home.in_project(
+        &format!("{SESSION}/subagents/workflows/wf_1/agent-step.jsonl"),
+        log("step", "job"),
+    );
+    home.in_project(
+        &format!("{SESSION}/subagents/workflows/wf_1/journal.jsonl"),
+        "{\"type\":\"started\"}\n",
+    );
+    home.write(
+        &format!("claude/projects/-a-worktree/{SESSION}/subagents/agent-moved.jsonl"),
+        log("moved", "job"),
+    );
     home.subagent("moved", &[user("job").ago(900)]);
     let mut server = home.server();
-    let expected = json!({"main": "finished", "beside": "finished", "step": "finished", "moved": "finished"});
+    let expected =
+        json!({"main": "finished", "beside": "finished", "step": "finished", "moved": "finished"});
     assert_eq!(states(&mut server, SESSION), expected, "by looking in the projects");
     assert_eq!(states(&mut server, &SESSION[..8]), expected, "from the list of all logs");
     let metrics = server.call("get_session_metrics", json!({"session_id": SESSION}));
@@ -40,12 +53,20 @@ fn subagents_are_found_in_every_layout() {
 fn nested_subagents_are_linked_with_or_without_a_sidecar() {
     let home = Home::new();
     home.session(&launches("outer"));
-    let by_text = [calls("t1", "Agent", json!({})), result("t1", "Async agent launched.\nagentId: by-text (use it)")];
-    let others = [calls("t2", "Agent", json!({"prompt": "A unique job."})), calls("t3", "Agent", json!({}))];
+    let by_text = [
+        calls("t1", "Agent", json!({})),
+        result("t1", "Async agent launched.\nagentId: by-text (use it)"),
+    ];
+    let others =
+        [calls("t2", "Agent", json!({"prompt": "A unique job."})), calls("t3", "Agent", json!({}))];
     home.subagent("outer", &[by_text, others].concat());
-    for (agent, prompt) in
-        [("by-text", "job"), ("by-prompt", "A unique job."), ("by-call", "job"), ("by-parent", "job"), ("lost", "job")]
-    {
+    for (agent, prompt) in [
+        ("by-text", "job"),
+        ("by-prompt", "A unique job."),
+        ("by-call", "job"),
+        ("by-parent", "job"),
+        ("lost", "job"),
+    ] {
         home.subagent(agent, &[user(prompt)]);
     }
     for (agent, sidecar) in [
@@ -76,7 +97,10 @@ fn a_cycle_among_parents_loses_no_agent() {
             json!({"parentAgentId": parent}).to_string(),
         );
     }
-    assert_eq!(parents(&mut home.server(), SESSION), json!({"main": null, "a": "main", "b": "a", "c": "main"}));
+    assert_eq!(
+        parents(&mut home.server(), SESSION),
+        json!({"main": null, "a": "main", "b": "a", "c": "main"})
+    );
 }
 
 #[test]
@@ -96,11 +120,20 @@ fn subagents_within_the_parents_log_are_told_apart() {
     ]);
     let mut server = home.server();
     let (first, second) = (format!("{SESSION}@3"), format!("{SESSION}@4"));
-    assert_eq!(states(&mut server, SESSION), json!({"main": "waiting", &first: "finished", &second: "working"}));
-    assert_eq!(server.call("read_line", json!({"path": second, "line": 5}))["text"], "Two is slow.");
+    assert_eq!(
+        states(&mut server, SESSION),
+        json!({"main": "waiting", &first: "finished", &second: "working"})
+    );
+    assert_eq!(
+        server.call("read_line", json!({"path": second, "line": 5}))["text"],
+        "Two is slow."
+    );
     server.refuses("not-found", "get_last_status", json!({"path": second, "count": 1}));
     let alone = server.call("get_agent_states", json!({"session_id": second}));
-    assert_like(&alone["agents"], json!([{"description": "Second", "last_text": "Two is slow.", "last_line": 5}]));
+    assert_like(
+        &alone["agents"],
+        json!([{"description": "Second", "last_text": "Two is slow.", "last_line": 5}]),
+    );
     assert_eq!(
         column(&server.call("search_logs", json!({"query": "is done"}))["matches"], "agent_id"),
         json!([first, "main"])
@@ -110,9 +143,15 @@ fn subagents_within_the_parents_log_are_told_apart() {
 #[test]
 fn subagents_within_a_capture_are_told_apart() {
     let mut server = Home::new().server_with(&["--root", FIXTURES]);
-    assert_eq!(states(&mut server, "57ea0000"), json!({"main": "finished", "a57ea000000000001": "finished"}));
     assert_eq!(
-        column(&server.call("get_agent_trace", json!({"session_id": "a57ea000000000001"}))["result"], "tool"),
+        states(&mut server, "57ea0000"),
+        json!({"main": "finished", "a57ea000000000001": "finished"})
+    );
+    assert_eq!(
+        column(
+            &server.call("get_agent_trace", json!({"session_id": "a57ea000000000001"}))["result"],
+            "tool"
+        ),
         json!(["Bash"])
     );
 }
@@ -145,13 +184,21 @@ fn with_no_session_named_the_reply_says_which_rule_chose() {
     );
 
     let mut server = Server::start(home.command().env("CLAUDE_CODE_SESSION_ID", &named).arg("mcp"));
-    assert_like(&server.call("get_changed_files", json!({})), json!({"session_id": named, "chosen_by": "environment"}));
+    assert_like(
+        &server.call("get_changed_files", json!({})),
+        json!({"session_id": named, "chosen_by": "environment"}),
+    );
     // The call reaches the log only after it was made.
-    let id =
-        server.send("tools/call", json!({"name": "get_agent_states", "_meta": {"claudecode/toolUseId": "toolu_mine"}}));
+    let id = server.send(
+        "tools/call",
+        json!({"name": "get_agent_states", "_meta": {"claudecode/toolUseId": "toolu_mine"}}),
+    );
     std::thread::sleep(std::time::Duration::from_millis(100));
     append(&mine, jsonl(&[calls("toolu_mine", "mcp__subwatch__get_agent_states", json!({}))]));
-    assert_like(&server.finish(id).unwrap(), json!({"session_id": SESSION, "chosen_by": "tool_call"}));
+    assert_like(
+        &server.finish(id).unwrap(),
+        json!({"session_id": SESSION, "chosen_by": "tool_call"}),
+    );
 }
 
 #[test]
@@ -172,7 +219,10 @@ fn recent_sessions_go_by_their_last_lines() {
     home.in_project(&format!("{}.jsonl", id("dddddddd")), "{\"type\":\"summary\"}\n");
     let mut server = home.server();
     let sessions = server.all_rows("get_recent_sessions", "result", json!({"limit": 2}));
-    assert_eq!(column(&sessions, "prompt"), json!(["Old, but its subagent works.", "Newer.", "Written last."]));
+    assert_eq!(
+        column(&sessions, "prompt"),
+        json!(["Old, but its subagent works.", "Newer.", "Written last."])
+    );
     assert_like(
         &sessions[0],
         json!({"session_id": SESSION, "total_tokens": 11, "source": "claude", "cwd": "/home/dev/app"}),
@@ -188,7 +238,13 @@ fn the_most_recent_session_is_read_from_its_transcript_and_not_from_a_capture() 
     let captured = json!({"type": "assistant", "session_id": SESSION, "parent_tool_use_id": null, "message": message});
     let capture = home.in_project("capture.jsonl", jsonl(&[captured]));
     let mut server = home.server();
-    assert_like(&server.call("get_agent_states", json!({})), json!({"session_id": SESSION, "path": transcript}));
+    assert_like(
+        &server.call("get_agent_states", json!({})),
+        json!({"session_id": SESSION, "path": transcript}),
+    );
     std::fs::remove_file(transcript).unwrap();
-    assert_like(&server.call("get_agent_states", json!({})), json!({"session_id": SESSION, "path": capture}));
+    assert_like(
+        &server.call("get_agent_states", json!({})),
+        json!({"session_id": SESSION, "path": capture}),
+    );
 }

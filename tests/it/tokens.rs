@@ -23,7 +23,9 @@ fn with_ids(line: Value, message: Option<&str>, request: Option<&str>) -> Value 
 
 #[test]
 fn a_response_on_several_lines_counts_once_at_its_largest() {
-    let part = |line: Value, output| with_ids(line, Some("m"), Some("r")).using(json!({"output_tokens": output}));
+    let part = |line: Value, output| {
+        with_ids(line, Some("m"), Some("r")).using(json!({"output_tokens": output}))
+    };
     let lines = [
         user("go").ago(30),
         part(says("a"), 2).ago(28),
@@ -37,7 +39,8 @@ fn a_response_on_several_lines_counts_once_at_its_largest() {
     );
     let home = Home::new();
     home.session(&lines);
-    let rows = home.server().call("get_token_breakdown", json!({"session_id": SESSION}))["result"].take();
+    let rows =
+        home.server().call("get_token_breakdown", json!({"session_id": SESSION}))["result"].take();
     assert_like(&rows, json!([{"turn_n": 0, "line": 2, "agent_id": "main", "output_tokens": 400}]));
     assert!((4900..5900).contains(&rows[0]["latency_ms"].as_u64().unwrap()));
 }
@@ -50,17 +53,30 @@ fn a_response_without_a_stop_reason_makes_a_lower_bound() {
 #[test]
 fn gateways_that_reuse_or_drop_ids() {
     let sent = |id, input| with_ids(answers("a"), id, None).using(json!({"input_tokens": input}));
-    assert_eq!(totals_of(&[sent(Some("m"), 100), sent(Some("m"), 100), sent(Some("m"), 200)])["input_tokens"], 300);
-    assert_eq!(totals_of(&[sent(None, 100), sent(None, 100), user("again"), sent(None, 100)])["input_tokens"], 200);
-    let reused_call_id =
-        [runs("0", "ls").ago(4), result("0", "").ago(3), runs("0", "pwd").ago(2), failure("0", "no").ago(1)];
+    assert_eq!(
+        totals_of(&[sent(Some("m"), 100), sent(Some("m"), 100), sent(Some("m"), 200)])["input_tokens"],
+        300
+    );
+    assert_eq!(
+        totals_of(&[sent(None, 100), sent(None, 100), user("again"), sent(None, 100)])["input_tokens"],
+        200
+    );
+    let reused_call_id = [
+        runs("0", "ls").ago(4),
+        result("0", "").ago(3),
+        runs("0", "pwd").ago(2),
+        failure("0", "no").ago(1),
+    ];
     assert_eq!(totals_of(&reused_call_id)["tool_call_count"], 2);
 }
 
 #[test]
 fn the_clients_own_lines_and_copies_cost_nothing() {
-    let history =
-        [user("go"), runs("t", "ls"), result("t", "").with(json!({"toolUseResult": {"usage": {"output_tokens": 99}}}))];
+    let history = [
+        user("go"),
+        runs("t", "ls"),
+        result("t", "").with(json!({"toolUseResult": {"usage": {"output_tokens": 99}}})),
+    ];
     let noise = [
         says("No response requested.").with(json!({"message": {"model": "<synthetic>"}})),
         record("progress", json!({"data": {"message": says("nested")}})),
@@ -82,7 +98,8 @@ fn a_fork_does_not_count_what_it_inherited() {
         let home = Home::new();
         let history = [user("go"), runs("t", "ls"), result("t", "")];
         home.session(&history);
-        let own = answers("mine").using(json!({"output_tokens": 7})).with(json!({"sessionId": fork}));
+        let own =
+            answers("mine").using(json!({"output_tokens": 7})).with(json!({"sessionId": fork}));
         home.in_project(
             &format!("{fork}.jsonl"),
             jsonl(&[&history.map(|line| line.with(mark.clone()))[..], &[own]].concat()),
@@ -107,12 +124,17 @@ fn advisors_and_compaction_requests_are_added() {
     ]});
     let response = answers("a").using(advised);
     home.session(&[response.clone(), response.with(json!({"uuid": "second-line"}))]);
-    let call = |fields| record("attachment", json!({"attachment": json!({"type": "model_call"}).with(fields)}));
+    let call = |fields| {
+        record("attachment", json!({"attachment": json!({"type": "model_call"}).with(fields)}))
+    };
     let request = [
         call(json!({"sent": {"model": "claude-sonnet-4-6"}})),
         call(json!({"came": {"requestId": "r", "usage": {"output_tokens": 500}}})),
     ];
-    home.in_project(&format!("{SESSION}/subagents/model-calls/calls.jsonl.record"), jsonl(&request));
+    home.in_project(
+        &format!("{SESSION}/subagents/model-calls/calls.jsonl.record"),
+        jsonl(&request),
+    );
     assert_like(
         &home.server().call("get_token_breakdown", json!({"session_id": SESSION}))["result"],
         json!([
@@ -125,11 +147,16 @@ fn advisors_and_compaction_requests_are_added() {
 
 #[test]
 fn stream_json_takes_its_totals_from_the_result() {
-    let capture = std::fs::read_to_string(format!("{FIXTURES}/stream-json/count-routes.jsonl")).unwrap();
+    let capture =
+        std::fs::read_to_string(format!("{FIXTURES}/stream-json/count-routes.jsonl")).unwrap();
     let (home, (unfinished, _)) = (Home::new(), capture.trim_end().rsplit_once('\n').unwrap());
     let path = home.in_project("run.jsonl", unfinished);
     let midway = totals(&home, path.to_str().unwrap());
-    assert!(midway["output_tokens"] == 6 && midway["notes"][0].as_str().unwrap().contains("lower bound"), "{midway}");
+    assert!(
+        midway["output_tokens"] == 6
+            && midway["notes"][0].as_str().unwrap().contains("lower bound"),
+        "{midway}"
+    );
     home.in_project("run.jsonl", &capture);
     assert_like(
         &totals(&home, "57ea0000"),
@@ -160,7 +187,8 @@ fn the_trace_is_in_order_across_agents_with_short_arguments() {
             {"args": {"summary": "word"}, "truncated": true},
         ]),
     );
-    let filtered = server.call("get_agent_trace", json!({"session_id": SESSION, "tool": "Bash", "status": "error"}));
+    let filtered = server
+        .call("get_agent_trace", json!({"session_id": SESSION, "tool": "Bash", "status": "error"}));
     assert_like(&filtered["result"], json!([{"args": {"command": "second"}}]));
     let metrics = server.call("get_tool_metrics", json!({"session_id": SESSION}))["result"].take();
     assert_eq!(

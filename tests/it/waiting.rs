@@ -21,7 +21,9 @@ fn begin_waiting(server: &mut Server, arguments: Value) -> u64 {
         "tools/call",
         json!({"name": "get_agent_states", "arguments": arguments, "_meta": {"progressToken": "w"}}),
     );
-    server.receive(|message| message["params"]["message"].as_str().is_some_and(|text| text.starts_with("waiting")));
+    server.receive(|message| {
+        message["params"]["message"].as_str().is_some_and(|text| text.starts_with("waiting"))
+    });
     id
 }
 
@@ -32,17 +34,26 @@ fn a_cursor_leaves_out_what_has_not_changed() {
     let cursor = home.server().call("get_agent_states", json!({}))["cursor"].take();
     assert!(cursor.as_str().unwrap().len() < 40);
     let mut another_process = home.server();
-    let mut changed =
-        || column(&another_process.call("get_agent_states", json!({"cursor": cursor}))["agents"], "agent_id");
+    let mut changed = || {
+        column(
+            &another_process.call("get_agent_states", json!({"cursor": cursor}))["agents"],
+            "agent_id",
+        )
+    };
     assert_eq!(changed(), json!([]));
     append(&log, jsonl(&[says("Still going.")]));
     home.subagent("a3", &[user("job")]);
     assert_eq!(changed(), json!(["a1", "a3"]));
 
-    let other = home.in_project("other.jsonl", jsonl(&[user("hi").with(json!({"sessionId": "other"}))]));
+    let other =
+        home.in_project("other.jsonl", jsonl(&[user("hi").with(json!({"sessionId": "other"}))]));
     assert!(
         another_process
-            .refuses("invalid-argument", "get_agent_states", json!({"session_id": other, "cursor": cursor}))
+            .refuses(
+                "invalid-argument",
+                "get_agent_states",
+                json!({"session_id": other, "cursor": cursor})
+            )
             .contains("another session")
     );
     another_process.refuses("invalid-argument", "get_agent_states", json!({"cursor": "nonsense"}));
@@ -53,16 +64,30 @@ fn a_wait_ends_on_a_change_of_state_and_holds_up_no_other_call() {
     let home = Home::new();
     let (log, mut server) = (team(&home), home.server());
     let cursor = server.call("get_agent_states", json!({}))["cursor"].take();
-    let (with_cursor, without) =
-        (begin_waiting(&mut server, json!({"cursor": cursor})), begin_waiting(&mut server, json!({})));
+    let (with_cursor, without) = (
+        begin_waiting(&mut server, json!({"cursor": cursor})),
+        begin_waiting(&mut server, json!({})),
+    );
     append(&log, jsonl(&[says("A new line is no new state.")]));
     let timed_out = server.call("get_agent_states", json!({"cursor": cursor, "wait_seconds": 0.6}));
-    assert_like(&timed_out, json!({"agents": [{"agent_id": "a1", "state": "working"}], "state_changed": false}));
-    assert!(server.unclaimed.iter().all(|message| message["id"].is_null()), "both are still waiting");
+    assert_like(
+        &timed_out,
+        json!({"agents": [{"agent_id": "a1", "state": "working"}], "state_changed": false}),
+    );
+    assert!(
+        server.unclaimed.iter().all(|message| message["id"].is_null()),
+        "both are still waiting"
+    );
 
     append(&log, jsonl(&[answers("Done.")]));
-    assert_like(&server.finish(with_cursor).unwrap()["agents"], json!([{"agent_id": "a1", "state": "finished"}]));
-    assert_eq!(column(&server.finish(without).unwrap()["agents"], "agent_id"), json!(["main", "a2", "a1"]));
+    assert_like(
+        &server.finish(with_cursor).unwrap()["agents"],
+        json!([{"agent_id": "a1", "state": "finished"}]),
+    );
+    assert_eq!(
+        column(&server.finish(without).unwrap()["agents"], "agent_id"),
+        json!(["main", "a2", "a1"])
+    );
 }
 
 #[test]
@@ -71,7 +96,10 @@ fn a_wait_notices_a_stall_although_no_file_changes() {
     team(&home);
     let mut server = home.server_with(&["--timeout", "1"]);
     let cursor = server.call("get_agent_states", json!({}))["cursor"].take();
-    let reply = server.call("get_agent_states", json!({"cursor": cursor, "wait_seconds": 600, "stall_seconds": 2}));
+    let reply = server.call(
+        "get_agent_states",
+        json!({"cursor": cursor, "wait_seconds": 600, "stall_seconds": 2}),
+    );
     assert_eq!(reply["agents"][0]["state"], "stalled");
 }
 
@@ -80,14 +108,18 @@ fn there_is_nothing_to_wait_for_once_every_subagent_has_ended() {
     let home = Home::new();
     home.session(&launches("a1"));
     home.subagent("a1", &[answers("Done.")]);
-    assert_eq!(home.server().call("get_agent_states", json!({"wait_seconds": 600}))["active_subagents"], 0);
+    assert_eq!(
+        home.server().call("get_agent_states", json!({"wait_seconds": 600}))["active_subagents"],
+        0
+    );
 }
 
 #[test]
 fn a_cancelled_wait_is_given_up() {
     let home = Home::new();
     let (log, mut server) = (team(&home), home.server());
-    let (cancelled, kept) = (begin_waiting(&mut server, json!({})), begin_waiting(&mut server, json!({})));
+    let (cancelled, kept) =
+        (begin_waiting(&mut server, json!({})), begin_waiting(&mut server, json!({})));
     server.send_raw(
         json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": cancelled}}).to_string(),
     );
@@ -95,5 +127,7 @@ fn a_cancelled_wait_is_given_up() {
     append(&log, jsonl(&[answers("Done.")]));
     server.finish(kept).unwrap();
     server.call("get_agent_states", json!({"wait_seconds": 0.5}));
-    assert!(server.unclaimed.iter().all(|message| message["result"]["structuredContent"].is_null()));
+    assert!(
+        server.unclaimed.iter().all(|message| message["result"]["structuredContent"].is_null())
+    );
 }

@@ -54,7 +54,8 @@ impl Arguments {
             (DEFAULT_COUNT, 0, TailOptions { skip_malformed: None, max_chars: None });
         let (mut words, mut operands) = (words.iter().map(String::as_str), Vec::new());
         while let Some(word) = words.next() {
-            let (flag, attached) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+            let (flag, attached) =
+                word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
             let mut value = || attached.or_else(|| words.next()).unwrap_or_default();
             let wrong = |_| format!("{flag} needs a whole number");
             match flag {
@@ -79,7 +80,10 @@ impl Arguments {
             let reply = Component::get_last_tools(path, count, after_line, Some(options))?;
             let entries = list(reply.entries, |own| {
                 let tools = list(own.tools, |tool| {
-                    object([("name", Some(quoted(&tool.name))), ("input", Some(tool.input.raw_json))])
+                    object([
+                        ("name", Some(quoted(&tool.name))),
+                        ("input", Some(tool.input.raw_json)),
+                    ])
                 });
                 entry(own.line, own.timestamp, ("tools", Some(tools)), own.truncated)
             });
@@ -87,7 +91,12 @@ impl Arguments {
         } else {
             let reply = Component::get_last_status(path, count, after_line, Some(options))?;
             let entries = list(reply.entries, |own| {
-                entry(own.line, own.timestamp, ("texts", Some(list(own.texts, |text| quoted(&text)))), own.truncated)
+                entry(
+                    own.line,
+                    own.timestamp,
+                    ("texts", Some(list(own.texts, |text| quoted(&text)))),
+                    own.truncated,
+                )
             });
             (entries, reply.last_line, reply.skipped_lines, reply.notes)
         };
@@ -104,13 +113,21 @@ impl Arguments {
 type Member = (&'static str, Option<String>);
 
 fn entry(line: u64, timestamp: Option<String>, content: Member, truncated: Option<bool>) -> String {
-    let (timestamp, truncated) = (timestamp.map(|time| quoted(&time)), truncated.map(|flag| flag.to_string()));
-    object([("line", Some(line.to_string())), ("timestamp", timestamp), content, ("truncated", truncated)])
+    let (timestamp, truncated) =
+        (timestamp.map(|time| quoted(&time)), truncated.map(|flag| flag.to_string()));
+    object([
+        ("line", Some(line.to_string())),
+        ("timestamp", timestamp),
+        content,
+        ("truncated", truncated),
+    ])
 }
 
 fn object<const N: usize>(members: [Member; N]) -> String {
-    let members: Vec<_> =
-        members.into_iter().filter_map(|(key, value)| Some(format!("\"{key}\":{}", value?))).collect();
+    let members: Vec<_> = members
+        .into_iter()
+        .filter_map(|(key, value)| Some(format!("\"{key}\":{}", value?)))
+        .collect();
     format!("{{{}}}", members.join(","))
 }
 
@@ -121,5 +138,7 @@ fn list<T>(items: Vec<T>, json: impl Fn(T) -> String) -> String {
 fn print(stream: &OutputStream, text: &str) -> Result<(), ()> {
     /// A larger write traps.
     const MAX_WRITE: usize = 4096;
-    text.as_bytes().chunks(MAX_WRITE).try_for_each(|chunk| stream.blocking_write_and_flush(chunk).map_err(drop))
+    text.as_bytes()
+        .chunks(MAX_WRITE)
+        .try_for_each(|chunk| stream.blocking_write_and_flush(chunk).map_err(drop))
 }

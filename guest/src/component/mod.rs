@@ -29,16 +29,30 @@ fn query<T>(ask: impl FnOnce(Logs) -> Result<T>) -> Result<T> {
     runtime::with_instance(|instance| ask(Logs { files: &Preopens::current(), instance }))
 }
 
-fn inspect<T>(now: f64, options: Option<InspectOptions>, ask: impl FnOnce(Inspector) -> Result<T>) -> Result<T> {
+fn inspect<T>(
+    now: f64,
+    options: Option<InspectOptions>,
+    ask: impl FnOnce(Inspector) -> Result<T>,
+) -> Result<T> {
     query(|logs| ask(logs.inspector(now, options)?))
 }
 
 impl Guest for Component {
-    fn get_last_status(path: String, count: u32, after_line: u64, options: Option<TailOptions>) -> Result<StatusReply> {
+    fn get_last_status(
+        path: String,
+        count: u32,
+        after_line: u64,
+        options: Option<TailOptions>,
+    ) -> Result<StatusReply> {
         query(|logs| logs.last_status(&path, count, after_line, options))
     }
 
-    fn get_last_tools(path: String, count: u32, after_line: u64, options: Option<TailOptions>) -> Result<ToolsReply> {
+    fn get_last_tools(
+        path: String,
+        count: u32,
+        after_line: u64,
+        options: Option<TailOptions>,
+    ) -> Result<ToolsReply> {
         query(|logs| logs.last_tools(&path, count, after_line, options))
     }
 
@@ -46,15 +60,27 @@ impl Guest for Component {
         query(|logs| logs.read_line(&path, line, options))
     }
 
-    fn get_agent_states(session_id: Option<String>, now: f64, options: Option<StatesOptions>) -> Result<StatesReply> {
+    fn get_agent_states(
+        session_id: Option<String>,
+        now: f64,
+        options: Option<StatesOptions>,
+    ) -> Result<StatesReply> {
         query(|logs| logs.agent_states(session_id.as_deref(), now, options))
     }
 
-    fn get_problems(session_id: Option<String>, now: f64, options: Option<ProblemsOptions>) -> Result<ProblemsReply> {
+    fn get_problems(
+        session_id: Option<String>,
+        now: f64,
+        options: Option<ProblemsOptions>,
+    ) -> Result<ProblemsReply> {
         query(|logs| logs.problems(session_id.as_deref(), now, options))
     }
 
-    fn get_changed_files(session_id: Option<String>, now: f64, options: Option<FilesOptions>) -> Result<FilesReply> {
+    fn get_changed_files(
+        session_id: Option<String>,
+        now: f64,
+        options: Option<FilesOptions>,
+    ) -> Result<FilesReply> {
         query(|logs| logs.changed_files(session_id.as_deref(), now, options))
     }
 
@@ -66,11 +92,19 @@ impl Guest for Component {
         inspect(now, options, |inspector| inspector.recent_sessions())
     }
 
-    fn get_session_metrics(session_id: String, now: f64, options: Option<InspectOptions>) -> Result<MetricsReply> {
+    fn get_session_metrics(
+        session_id: String,
+        now: f64,
+        options: Option<InspectOptions>,
+    ) -> Result<MetricsReply> {
         inspect(now, options, |inspector| inspector.session_metrics(&session_id))
     }
 
-    fn get_token_breakdown(session_id: String, now: f64, options: Option<InspectOptions>) -> Result<TokensReply> {
+    fn get_token_breakdown(
+        session_id: String,
+        now: f64,
+        options: Option<InspectOptions>,
+    ) -> Result<TokensReply> {
         inspect(now, options, |inspector| inspector.token_breakdown(&session_id))
     }
 
@@ -97,7 +131,9 @@ impl Guest for Component {
         now: f64,
         options: Option<InspectOptions>,
     ) -> Result<CostReply> {
-        inspect(now, options, |inspector| inspector.cost_estimate(session_id.as_deref(), period_seconds))
+        inspect(now, options, |inspector| {
+            inspector.cost_estimate(session_id.as_deref(), period_seconds)
+        })
     }
 
     fn get_context_timeline(

@@ -1,6 +1,8 @@
 //! Files, through the folders that the host preopened.
 
-use wasip2::filesystem::types::{Descriptor, DescriptorFlags, DescriptorType, ErrorCode, OpenFlags, PathFlags};
+use wasip2::filesystem::types::{
+    Descriptor, DescriptorFlags, DescriptorType, ErrorCode, OpenFlags, PathFlags,
+};
 
 use crate::path;
 use crate::prelude::*;
@@ -15,16 +17,23 @@ impl Preopens {
 
     /// The outermost preopen that holds `path`, and the path within it.
     fn find<'a>(&self, path: &'a str) -> Result<(&Descriptor, &'a str)> {
-        let within = |root: &str| path::within(path, root).or((root == "." && !path.starts_with('/')).then_some(path));
+        let within = |root: &str| {
+            path::within(path, root).or((root == "." && !path.starts_with('/')).then_some(path))
+        };
         let holders = self.0.iter().filter_map(|(folder, root)| Some((folder, within(root)?)));
-        let (folder, rest) = holders.max_by_key(|(_, rest)| rest.len()).ok_or_else(|| outside(path))?;
+        let (folder, rest) =
+            holders.max_by_key(|(_, rest)| rest.len()).ok_or_else(|| outside(path))?;
         Ok((folder, if rest.is_empty() { "." } else { rest }))
     }
 
     fn open_at(&self, path: &str, flags: OpenFlags) -> Result<Descriptor> {
         let (folder, rest) = self.find(path)?;
         // A walk never leaves its way by a symlink, whereas a log may be named through one.
-        let follow = if flags == OpenFlags::DIRECTORY { PathFlags::empty() } else { PathFlags::SYMLINK_FOLLOW };
+        let follow = if flags == OpenFlags::DIRECTORY {
+            PathFlags::empty()
+        } else {
+            PathFlags::SYMLINK_FOLLOW
+        };
         folder.open_at(follow, rest, flags, DescriptorFlags::READ).map_err(|code| error(path, code))
     }
 }
@@ -36,10 +45,13 @@ impl Files for Preopens {
 
     fn stat(&self, path: &str) -> Result<Stat> {
         let (folder, rest) = self.find(path)?;
-        let stat = folder.stat_at(PathFlags::SYMLINK_FOLLOW, rest).map_err(|code| error(path, code))?;
-        let nanos = stat
-            .data_modification_timestamp
-            .map(|time| (time.seconds as i64).saturating_mul(1_000_000_000).saturating_add(time.nanoseconds.into()));
+        let stat =
+            folder.stat_at(PathFlags::SYMLINK_FOLLOW, rest).map_err(|code| error(path, code))?;
+        let nanos = stat.data_modification_timestamp.map(|time| {
+            (time.seconds as i64)
+                .saturating_mul(1_000_000_000)
+                .saturating_add(time.nanoseconds.into())
+        });
         Ok(Stat { kind: kind(stat.type_), size: stat.size, modified_nanos: nanos.unwrap_or(0) })
     }
 
@@ -54,7 +66,9 @@ impl Files for Preopens {
                 Ok(Some(entry)) => entries.push((entry.name, kind(entry.type_))),
                 Ok(None) => return Ok(entries),
                 // An entry that has just vanished, or whose name is not Unicode.
-                Err(ErrorCode::NoEntry | ErrorCode::IllegalByteSequence) if bad_entries < MAX_BAD_ENTRIES => {
+                Err(ErrorCode::NoEntry | ErrorCode::IllegalByteSequence)
+                    if bad_entries < MAX_BAD_ENTRIES =>
+                {
                     bad_entries += 1
                 }
                 Err(code) => return Err(error(path, code)),
@@ -63,7 +77,10 @@ impl Files for Preopens {
     }
 
     fn open(&self, path: &str) -> Result<Rc<dyn File>> {
-        Ok(Rc::new(OpenFile { descriptor: self.open_at(path, OpenFlags::empty())?, path: path.to_owned() }))
+        Ok(Rc::new(OpenFile {
+            descriptor: self.open_at(path, OpenFlags::empty())?,
+            path: path.to_owned(),
+        }))
     }
 }
 
@@ -74,7 +91,10 @@ struct OpenFile {
 
 impl File for OpenFile {
     fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
-        self.descriptor.read(length as u64, offset).map(|(bytes, _)| bytes).map_err(|code| error(&self.path, code))
+        self.descriptor
+            .read(length as u64, offset)
+            .map(|(bytes, _)| bytes)
+            .map_err(|code| error(&self.path, code))
     }
 
     /// Only the lower half: some hosts put the modification time in the upper.
@@ -92,18 +112,27 @@ fn kind(kind: DescriptorType) -> Kind {
 }
 
 fn outside(path: &str) -> Error {
-    Error::OutsideRoots(format!("{path} is not in a folder that may be read. Name a log in one, or grant its folder."))
+    Error::OutsideRoots(format!(
+        "{path} is not in a folder that may be read. Name a log in one, or grant its folder."
+    ))
 }
 
 fn error(path: &str, code: ErrorCode) -> Error {
     match code {
-        ErrorCode::NoEntry | ErrorCode::NotDirectory | ErrorCode::NameTooLong | ErrorCode::Invalid => {
-            Error::NotFound(format!("{path} does not exist. Check the path; a new agent may not have written yet."))
+        ErrorCode::NoEntry
+        | ErrorCode::NotDirectory
+        | ErrorCode::NameTooLong
+        | ErrorCode::Invalid => Error::NotFound(format!(
+            "{path} does not exist. Check the path; a new agent may not have written yet."
+        )),
+        ErrorCode::Loop => {
+            Error::NotFound(format!("{path} is a cycle of symlinks. Name the log itself."))
         }
-        ErrorCode::Loop => Error::NotFound(format!("{path} is a cycle of symlinks. Name the log itself.")),
         // How a host refuses `..` and symlinks that would leave a preopen.
         ErrorCode::NotPermitted => outside(path),
-        ErrorCode::Access => Error::Forbidden(format!("{path} may not be read by this user. Give it read permission.")),
+        ErrorCode::Access => Error::Forbidden(format!(
+            "{path} may not be read by this user. Give it read permission."
+        )),
         other => Error::Other(format!(
             "{path} could not be read ({}). Check the file and its disk, and ask again.",
             other.name()

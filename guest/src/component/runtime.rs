@@ -20,7 +20,9 @@ unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, length: usize) -> i32 {
     // SAFETY: the caller passes two readable runs of `length` bytes, and no read goes past them.
     unsafe {
         let mut at = 0;
-        while length - at >= 8 && a.add(at).cast::<u64>().read_unaligned() == b.add(at).cast::<u64>().read_unaligned() {
+        while length - at >= 8
+            && a.add(at).cast::<u64>().read_unaligned() == b.add(at).cast::<u64>().read_unaligned()
+        {
             at += 8;
         }
         while at < length && *a.add(at) == *b.add(at) {
@@ -38,13 +40,19 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 
 /// Where the host gets memory for the arguments and results that it passes in.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cabi_realloc(old: *mut u8, old_size: usize, align: usize, size: usize) -> *mut u8 {
+unsafe extern "C" fn cabi_realloc(
+    old: *mut u8,
+    old_size: usize,
+    align: usize,
+    size: usize,
+) -> *mut u8 {
     if size == 0 {
         return core::ptr::without_provenance_mut(align);
     }
     // SAFETY: the canonical ABI passes a valid alignment, and for `old` a block that this function gave out.
     unsafe {
-        let layout = Layout::from_size_align_unchecked(if old_size == 0 { size } else { old_size }, align);
+        let layout =
+            Layout::from_size_align_unchecked(if old_size == 0 { size } else { old_size }, align);
         let block = if old_size == 0 { alloc(layout) } else { realloc(old, layout, size) };
         if block.is_null() {
             handle_alloc_error(layout);

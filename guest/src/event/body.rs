@@ -27,25 +27,36 @@ impl<'a> Body<'a> {
     /// The number of characters of text, and of images and documents.
     pub fn size(&self) -> (u64, u64) {
         match self {
-            Self::Blocks(blocks) => parts(*blocks).fold((0, 0), |(chars, media), part| match part {
-                Ok(text) => (chars + text.char_count(), media),
-                Err(block) if block.pick(["source", "image_url"]).iter().any(|data| data.exists()) => {
-                    (chars, media + 1)
-                }
-                Err(block) => (chars + block.raw().len() as u64, media),
-            }),
+            Self::Blocks(blocks) => {
+                parts(*blocks).fold((0, 0), |(chars, media), part| match part {
+                    Ok(text) => (chars + text.char_count(), media),
+                    Err(block)
+                        if block.pick(["source", "image_url"]).iter().any(|data| data.exists()) =>
+                    {
+                        (chars, media + 1)
+                    }
+                    Err(block) => (chars + block.raw().len() as u64, media),
+                })
+            }
             Self::Data(value) => (value.raw().len() as u64, 0),
             Self::Plain(text) => (text.chars().count() as u64, 0),
         }
     }
 
-    fn joined(&self, decode: impl Fn(Text<'a>) -> Cow<'a, str>, enough_bytes: usize) -> Cow<'a, str> {
+    fn joined(
+        &self,
+        decode: impl Fn(Text<'a>) -> Cow<'a, str>,
+        enough_bytes: usize,
+    ) -> Cow<'a, str> {
         let blocks = match self {
             Self::Blocks(blocks) => *blocks,
-            Self::Data(value) => return String::from_utf8_lossy(&value.raw()[..value.raw().len().min(enough_bytes)]),
+            Self::Data(value) => {
+                return String::from_utf8_lossy(&value.raw()[..value.raw().len().min(enough_bytes)]);
+            }
             Self::Plain(text) => return text.clone(),
         };
-        let mut texts = parts(blocks).map(|part| part.map_or_else(|block| Cow::Owned(placeholder(block)), &decode));
+        let mut texts = parts(blocks)
+            .map(|part| part.map_or_else(|block| Cow::Owned(placeholder(block)), &decode));
         let mut joined = texts.next().unwrap_or_default();
         while joined.len() < enough_bytes
             && let Some(text) = texts.next()

@@ -22,9 +22,18 @@ impl Format for StreamJson {
     }
 
     fn envelope<'a>(&self, _: &str, line: Json<'a>) -> Envelope<'a> {
-        let [timestamp, written_at, uuid, session, cwd, launched_by, agent] =
-            line.pick(["timestamp", "written_at", "uuid", "session_id", "cwd", "parent_tool_use_id", "agent_id"]);
-        let lane = launched_by.key().map_or(Lane::Main, |call| Lane::Launched { call, agent: agent.text() });
+        let [timestamp, written_at, uuid, session, cwd, launched_by, agent] = line.pick([
+            "timestamp",
+            "written_at",
+            "uuid",
+            "session_id",
+            "cwd",
+            "parent_tool_use_id",
+            "agent_id",
+        ]);
+        let lane = launched_by
+            .key()
+            .map_or(Lane::Main, |call| Lane::Launched { call, agent: agent.text() });
         Envelope {
             time: time(timestamp).or(time(written_at)),
             id: uuid.key(),
@@ -60,7 +69,8 @@ impl Format for StreamJson {
 }
 
 fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
-    let [subtype, task, call, status, error] = line.pick(["subtype", "task_id", "tool_use_id", "status", "error"]);
+    let [subtype, task, call, status, error] =
+        line.pick(["subtype", "task_id", "tool_use_id", "status", "error"]);
     match &*subtype.word() {
         "init" => emit(Event::Underway),
         "compact_boundary" => emit(Event::Compaction),
@@ -80,7 +90,8 @@ fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
 }
 
 fn result<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
-    let [by_model, is_error, text, subtype] = line.pick(["modelUsage", "is_error", "result", "subtype"]);
+    let [by_model, is_error, text, subtype] =
+        line.pick(["modelUsage", "is_error", "result", "subtype"]);
     for (model, usage) in by_model.members() {
         let [input, output, cache_read, cache_write, cache_write_1h, window] = usage
             .pick([
@@ -95,7 +106,10 @@ fn result<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         // The key may end in a variant, such as `[1m]`, that the responses leave out.
         let model = model.start(200).split('[').next().unwrap_or_default().to_owned();
         emit(Event::Window { model: Some(model.clone()), tokens: window });
-        emit(Event::Total { model, tokens: Tokens { input, output, cache_read, cache_write, cache_write_1h } });
+        emit(Event::Total {
+            model,
+            tokens: Tokens { input, output, cache_read, cache_write, cache_write_1h },
+        });
     }
     // A failed run can have the subtype `success`.
     emit(Event::End(if is_error.is_true() || subtype.word().starts_with("error") {

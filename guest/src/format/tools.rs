@@ -55,7 +55,13 @@ impl Action {
             _ => Role::Work,
         };
         let identity = input.fingerprint(&INCIDENTAL).and(crate::key::Key::of(name).0);
-        Self { summary: summary(input), identity, role, writes: Vec::new(), writes_are_certain: false }
+        Self {
+            summary: summary(input),
+            identity,
+            role,
+            writes: Vec::new(),
+            writes_are_certain: false,
+        }
     }
 
     pub(super) fn with_role(self, role: Role) -> Self {
@@ -64,8 +70,11 @@ impl Action {
 
     /// The call edits these files.
     pub(super) fn editing(self, writes: Vec<String>) -> Self {
-        let summary =
-            if writes.is_empty() { self.summary } else { words::gist_of_ends(&writes.join(", "), SUMMARY_CHARS) };
+        let summary = if writes.is_empty() {
+            self.summary
+        } else {
+            words::gist_of_ends(&writes.join(", "), SUMMARY_CHARS)
+        };
         Self { summary, writes, writes_are_certain: true, ..self }
     }
 

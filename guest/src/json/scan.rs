@@ -97,13 +97,15 @@ struct Index<'a> {
 impl Recorder for Index<'_> {
     #[inline(always)]
     fn leaf(&mut self, start: usize, end: usize) {
-        self.nodes[self.count % INDEX_SIZE] = Node { start: start as u32, end: end as u32, size: 1 };
+        self.nodes[self.count % INDEX_SIZE] =
+            Node { start: start as u32, end: end as u32, size: 1 };
         self.count += 1;
     }
 
     #[inline(always)]
     fn open(&mut self, start: usize) {
-        self.nodes[self.count % INDEX_SIZE] = Node { start: start as u32, end: 0, size: self.parent as u32 };
+        self.nodes[self.count % INDEX_SIZE] =
+            Node { start: start as u32, end: 0, size: self.parent as u32 };
         self.parent = self.count;
         self.count += 1;
     }
@@ -198,7 +200,11 @@ pub(super) fn token(bytes: &[u8], at: usize) -> (u8, usize) {
 #[cold]
 #[inline(never)]
 fn skip_space(bytes: &[u8], at: usize) -> usize {
-    at + bytes.iter().skip(at).take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count()
+    at + bytes
+        .iter()
+        .skip(at)
+        .take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))
+        .count()
 }
 
 #[inline(always)]

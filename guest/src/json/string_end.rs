@@ -36,7 +36,8 @@ fn long_string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
         if (backslashes | first_is_escaped) & up_to_first(stops) != 0 {
             let escaped = escaped_bytes(backslashes, &mut first_is_escaped);
             stops &= !escaped;
-            let rare = escaped & up_to_first(stops) & !backslashes & !simd::mask(block, is_simple_escape);
+            let rare =
+                escaped & up_to_first(stops) & !backslashes & !simd::mask(block, is_simple_escape);
             if rare != 0 && !simd::places(rare).all(|place| is_rare_escape(bytes, at + place)) {
                 return None;
             }
@@ -61,7 +62,8 @@ fn long_string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
 fn skip_simple_blocks(bytes: &[u8], mut at: usize) -> usize {
     while let Some(window) = bytes.get(at - 1..).and_then(<[u8]>::first_chunk::<65>) {
         let (before, block) = (simd::load::<4>(window, 0), simd::load::<4>(window, 1));
-        let is_simple = |n: usize| before[n].is(b'\\').select(is_simple_escape(block[n]), is_text(block[n]));
+        let is_simple =
+            |n: usize| before[n].is(b'\\').select(is_simple_escape(block[n]), is_text(block[n]));
         if is_simple(0).and(is_simple(1)).and(is_simple(2)).and(is_simple(3)).bits() != u16::MAX {
             break;
         }

@@ -19,10 +19,18 @@ fn accepts_and_reads_what_serde_json_does() {
     for seed in 0..20_000 {
         let text = json_cases::text(seed);
         let expected = serde_json::from_str::<Value>(&text).ok();
-        assert_eq!(scanner.scan(text.as_bytes()).ok().map(rewritten), expected, "with an index: {text}");
+        assert_eq!(
+            scanner.scan(text.as_bytes()).ok().map(rewritten),
+            expected,
+            "with an index: {text}"
+        );
         assert_eq!(Json::parse(text.as_bytes()).ok().map(rewritten), expected, "without: {text}");
         for (key, member) in expected.iter().filter_map(Value::as_object).flatten() {
-            assert_eq!(rewritten(scanner.scan(text.as_bytes()).unwrap().get(key)), *member, "{key} of {text}");
+            assert_eq!(
+                rewritten(scanner.scan(text.as_bytes()).unwrap().get(key)),
+                *member,
+                "{key} of {text}"
+            );
         }
         accepted += usize::from(expected.is_some());
     }
@@ -56,7 +64,8 @@ fn nesting_stops_after_100() {
 
 #[test]
 fn broken_characters_cost_one_character_each() {
-    let text = Json::parse(b"\"a\\ud83d\\ud83d\\ude00\\ude00\xFF\xE2\x82\\n\"").unwrap().text().unwrap();
+    let text =
+        Json::parse(b"\"a\\ud83d\\ud83d\\ude00\\ude00\xFF\xE2\x82\\n\"").unwrap().text().unwrap();
     assert_eq!(text.decode(), "a\u{FFFD}😀\u{FFFD}\u{FFFD}\u{FFFD}\n");
     assert_eq!((text.char_count(), &*text.start(3)), (7, "a\u{FFFD}😀"));
 }

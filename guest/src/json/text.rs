@@ -51,12 +51,14 @@ impl<'a> Text<'a> {
             return self.decode();
         }
         let (mut start, mut room) = (String::new(), max);
-        Self(&self.0[..self.0.len().min(max.saturating_mul(MAX_BYTES_PER_CHAR))]).pieces(&mut |piece| {
-            let part = words::start(piece, room);
-            start.push_str(part);
-            room -= part.chars().count();
-            room > 0
-        });
+        Self(&self.0[..self.0.len().min(max.saturating_mul(MAX_BYTES_PER_CHAR))]).pieces(
+            &mut |piece| {
+                let part = words::start(piece, room);
+                start.push_str(part);
+                room -= part.chars().count();
+                room > 0
+            },
+        );
         Cow::Owned(start)
     }
 
@@ -89,9 +91,9 @@ impl<'a> Text<'a> {
             let (run, escape) = rest.split_at(memchr::memchr(b'\\', rest).unwrap_or(rest.len()));
             let goes_on = match str::from_utf8(run) {
                 Ok(valid) => take(valid),
-                Err(_) => run
-                    .utf8_chunks()
-                    .all(|chunk| take(chunk.valid()) && (chunk.invalid().is_empty() || take("\u{FFFD}"))),
+                Err(_) => run.utf8_chunks().all(|chunk| {
+                    take(chunk.valid()) && (chunk.invalid().is_empty() || take("\u{FFFD}"))
+                }),
             };
             let Some((character, after)) = unescape(escape).filter(|_| goes_on) else { return };
             if !take(character.encode_utf8(&mut [0; 4])) {
@@ -112,7 +114,8 @@ fn unescape(bytes: &[u8]) -> Option<(char, &[u8])> {
         b'f' => '\u{C}',
         b'u' => {
             let units = [code_unit(bytes)?, code_unit(&bytes[6..]).unwrap_or(0)];
-            let character = char::decode_utf16(units).next()?.unwrap_or(char::REPLACEMENT_CHARACTER);
+            let character =
+                char::decode_utf16(units).next()?.unwrap_or(char::REPLACEMENT_CHARACTER);
             return Some((character, &bytes[6 * character.len_utf16()..]));
         }
         other => char::from(*other),
@@ -123,5 +126,7 @@ fn unescape(bytes: &[u8]) -> Option<(char, &[u8])> {
 /// The number in the `\uXXXX` that starts `bytes`.
 pub fn code_unit(bytes: &[u8]) -> Option<u16> {
     let digits = bytes.strip_prefix(b"\\u")?.get(..4)?;
-    digits.iter().try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16))
+    digits
+        .iter()
+        .try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16))
 }

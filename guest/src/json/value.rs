@@ -73,12 +73,15 @@ impl<'a> Json<'a> {
     }
 
     pub fn number(self) -> Option<f64> {
-        matches!(self.raw.first(), Some(b'-' | b'0'..=b'9')).then(|| str::from_utf8(self.raw).ok()?.parse().ok())?
+        matches!(self.raw.first(), Some(b'-' | b'0'..=b'9'))
+            .then(|| str::from_utf8(self.raw).ok()?.parse().ok())?
     }
 
     /// A count: 0 if this is absent, negative or no number.
     pub fn count(self) -> u64 {
-        let digit = |count: u64, byte: &u8| byte.is_ascii_digit().then(|| count * 10 + u64::from(byte - b'0'));
+        let digit = |count: u64, byte: &u8| {
+            byte.is_ascii_digit().then(|| count * 10 + u64::from(byte - b'0'))
+        };
         let plain = if self.raw.len() < 20 { self.raw.iter().try_fold(0, digit) } else { None };
         plain.unwrap_or_else(|| self.number().map_or(0, |number| number as u64))
     }
@@ -96,12 +99,15 @@ impl<'a> Json<'a> {
             self.pick_by_scanning(&names, &mut found);
         } else if self.is_object() {
             // Most keys are ruled out by their length alone.
-            let lengths = names.iter().fold(0, |lengths, name| lengths | 1_u32.wrapping_shl(name.len() as u32 + 2));
+            let lengths = names
+                .iter()
+                .fold(0, |lengths, name| lengths | 1_u32.wrapping_shl(name.len() as u32 + 2));
             let (base, mut at) = (self.nodes[0].start, 1);
             while at + 1 < self.nodes.len() {
                 let key = self.nodes[at];
                 if lengths.wrapping_shr(key.end - key.start) & 1 == 1 {
-                    let name = &self.raw[(key.start - base + 1) as usize..(key.end - base - 1) as usize];
+                    let name =
+                        &self.raw[(key.start - base + 1) as usize..(key.end - base - 1) as usize];
                     for (wanted, found) in names.iter().zip(&mut found) {
                         if same_bytes(wanted.as_bytes(), name) {
                             *found = self.child(at + 1);
@@ -126,7 +132,8 @@ impl<'a> Json<'a> {
     }
 
     pub fn members(self) -> impl Iterator<Item = (Text<'a>, Self)> {
-        let mut children = Children { parent: if self.is_object() { self } else { Self::default() }, at: 1 };
+        let mut children =
+            Children { parent: if self.is_object() { self } else { Self::default() }, at: 1 };
         core::iter::from_fn(move || Some((children.next()?.text()?, children.next()?)))
     }
 
@@ -151,7 +158,9 @@ impl<'a> Json<'a> {
             Some(b'{') => Key(self
                 .members()
                 .filter(|(key, _)| !ignored.contains(&&*key.start(MAX_WORD)))
-                .fold(0, |sum: u64, (key, value)| sum.wrapping_add(key.key().and(value.fingerprint(&[]).0).0))),
+                .fold(0, |sum: u64, (key, value)| {
+                    sum.wrapping_add(key.key().and(value.fingerprint(&[]).0).0)
+                })),
             Some(b'[') => self.items().fold(Key(1), |key, item| key.and(item.fingerprint(&[]).0)),
             _ => self.text().map_or_else(|| Key::of(self.raw), Text::key),
         }
@@ -180,7 +189,10 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
             2..4 => same_ends::<2>(a, b),
             4..8 => same_ends::<4>(a, b),
             8..=16 => same_ends::<8>(a, b),
-            17..=32 => same_ends::<8>(&a[..16], &b[..16]) && same_ends::<8>(&a[a.len() - 16..], &b[a.len() - 16..]),
+            17..=32 => {
+                same_ends::<8>(&a[..16], &b[..16])
+                    && same_ends::<8>(&a[a.len() - 16..], &b[a.len() - 16..])
+            }
             _ => a == b,
         }
 }

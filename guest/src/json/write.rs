@@ -36,7 +36,9 @@ impl Writer {
         } else if value.is_array() {
             self.list(['[', ']'], value.items(), Self::value)
         } else {
-            self.out.push_str(str::from_utf8(value.raw()).ok().filter(|_| value.exists()).unwrap_or("null"));
+            self.out.push_str(
+                str::from_utf8(value.raw()).ok().filter(|_| value.exists()).unwrap_or("null"),
+            );
             self.check()
         }
     }

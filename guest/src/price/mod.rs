@@ -12,7 +12,8 @@ const BUILT_IN: [&str; 2] =
     [include_str!("../../../prices/litellm.json"), include_str!("../../../prices/additions.json")];
 
 const RATE_NAMES: [&str; 5] = ["input", "output", "cache_read", "cache_write_5m", "cache_write_1h"];
-const OTHER_NAMES: [&str; 5] = ["context_window", "fast_multiplier", "long_context", "above", "source"];
+const OTHER_NAMES: [&str; 5] =
+    ["context_window", "fast_multiplier", "long_context", "above", "source"];
 
 /// US dollars per million tokens.
 #[derive(Clone, Copy)]
@@ -36,7 +37,10 @@ pub struct Price {
 impl Price {
     /// The dollars for one request.
     pub fn of_request(&self, tokens: Tokens) -> f64 {
-        self.long_context.filter(|(above, _)| tokens.sent() > *above).map_or(self.rates, |(_, rates)| rates).of(tokens)
+        self.long_context
+            .filter(|(above, _)| tokens.sent() > *above)
+            .map_or(self.rates, |(_, rates)| rates)
+            .of(tokens)
     }
 
     /// The dollars for a sum of requests, none of which is known to be long.
@@ -45,7 +49,8 @@ impl Price {
     }
 
     fn read(entry: Json) -> Result<Self, String> {
-        let [window, fast, long] = entry.pick(["context_window", "fast_multiplier", "long_context"]);
+        let [window, fast, long] =
+            entry.pick(["context_window", "fast_multiplier", "long_context"]);
         Ok(Self {
             rates: Rates::read(entry)?,
             long_context: if long.exists() {
@@ -53,7 +58,10 @@ impl Price {
             } else {
                 None
             },
-            fast_multiplier: fast.exists().then(|| amount(entry, "fast_multiplier", None)).transpose()?,
+            fast_multiplier: fast
+                .exists()
+                .then(|| amount(entry, "fast_multiplier", None))
+                .transpose()?,
             context_window: Some(window.count()).filter(|tokens| *tokens > 0),
         })
     }
@@ -62,7 +70,9 @@ impl Price {
 impl Rates {
     fn read(entry: Json) -> Result<Self, String> {
         let mut names = entry.members().map(|(name, _)| name.start(60));
-        if let Some(unknown) = names.find(|name| !RATE_NAMES.iter().chain(&OTHER_NAMES).any(|known| known == name)) {
+        if let Some(unknown) =
+            names.find(|name| !RATE_NAMES.iter().chain(&OTHER_NAMES).any(|known| known == name))
+        {
             return Err(format!("has the unknown field {unknown}"));
         }
         let input = amount(entry, "input", None)?;
@@ -92,17 +102,24 @@ impl Rates {
 fn amount(entry: Json, name: &str, default: Option<f64>) -> Result<f64, String> {
     let field = entry.get(name);
     let amount = if field.exists() { field.number() } else { default };
-    amount.filter(|amount| (0.0..1e12).contains(amount)).ok_or_else(|| format!("needs a number, 0 or more, for {name}"))
+    amount
+        .filter(|amount| (0.0..1e12).contains(amount))
+        .ok_or_else(|| format!("needs a number, 0 or more, for {name}"))
 }
 
 type Table = Map<String, Price>;
 
 fn table(text: &str) -> Result<Table, String> {
-    let file = Json::parse(text.trim_start_matches('\u{FEFF}').as_bytes()).map_err(|_| "is not JSON")?;
-    let models = Some(file.get("models")).filter(|models| models.is_object()).ok_or("has no object called models")?;
+    let file =
+        Json::parse(text.trim_start_matches('\u{FEFF}').as_bytes()).map_err(|_| "is not JSON")?;
+    let models = Some(file.get("models"))
+        .filter(|models| models.is_object())
+        .ok_or("has no object called models")?;
     let entry = |(id, entry): (crate::json::Text, Json)| {
         let id = id.decode().to_ascii_lowercase();
-        Price::read(entry).map_err(|why| format!("{why} in {}", words::clip(&id, 100))).map(|price| (id, price))
+        Price::read(entry)
+            .map_err(|why| format!("{why} in {}", words::clip(&id, 100)))
+            .map(|price| (id, price))
     };
     models.members().map(entry).collect()
 }
@@ -115,7 +132,9 @@ impl PriceList {
         let mut all = Table::default();
         for text in BUILT_IN {
             all.extend(table(text).map_err(|why| {
-                Error::Other(format!("the built-in price file {why}. Rebuild from a clean checkout."))
+                Error::Other(format!(
+                    "the built-in price file {why}. Rebuild from a clean checkout."
+                ))
             })?);
         }
         Ok(Self(all))

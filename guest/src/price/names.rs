@@ -31,8 +31,10 @@ fn without_revision(id: &str) -> Option<&str> {
 fn without_date(id: &str) -> Option<&str> {
     ["-YYYYMMDD", "-YYYY-MM-DD"].into_iter().find_map(|shape| {
         let (model, date) = id.split_at_checked(id.len().checked_sub(shape.len())?)?;
-        (date.starts_with("-20") && is_numeric(date, "-") && date.matches('-').count() == shape.matches('-').count())
-            .then_some(model)
+        (date.starts_with("-20")
+            && is_numeric(date, "-")
+            && date.matches('-').count() == shape.matches('-').count())
+        .then_some(model)
     })
 }
 
@@ -50,7 +52,10 @@ mod tests {
             ("claude-opus-4-1-20250805", "claude-opus-4-1"),
             ("claude-opus-4-7[1m]", "claude-opus-4-7"),
             ("us.anthropic.claude-sonnet-4-20250514-v1:0", "claude-sonnet-4"),
-            ("arn:aws:bedrock:eu-west-1:1:inference-profile/eu.anthropic.claude-opus-4-6-v1", "claude-opus-4-6"),
+            (
+                "arn:aws:bedrock:eu-west-1:1:inference-profile/eu.anthropic.claude-opus-4-6-v1",
+                "claude-opus-4-6",
+            ),
             ("vertex_ai/claude-3-5-sonnet-v2@20241022", "claude-3-5-sonnet"),
             ("openai/GPT-5.4-2026-03-05", "gpt-5.4"),
             ("gpt-5.4-mini", "gpt-5.4-mini"),

@@ -11,7 +11,12 @@ use crate::words;
 
 const DEFAULT_CHARS: u32 = 20_000;
 
-pub fn read_line(files: &dyn Files, path: &str, line: u64, options: Option<LineOptions>) -> Result<LineReply> {
+pub fn read_line(
+    files: &dyn Files,
+    path: &str,
+    line: u64,
+    options: Option<LineOptions>,
+) -> Result<LineReply> {
     let offset = options.and_then(|options| options.offset).unwrap_or(0);
     let max_chars = options.and_then(|options| options.max_chars).unwrap_or(DEFAULT_CHARS);
     if line == 0 || max_chars == 0 {
@@ -27,13 +32,16 @@ pub fn read_line(files: &dyn Files, path: &str, line: u64, options: Option<LineO
             "{path} has no line {line}: its last complete line is {last}. Ask for an earlier one."
         )));
     };
-    let value = value.map_err(|damage| damage.error(path, line, "The other lines can still be read."))?;
+    let value =
+        value.map_err(|damage| damage.error(path, line, "The other lines can still be read."))?;
     let (kind, text) = readable(value);
 
     let rest = &text[words::start(&text, usize::try_from(offset).unwrap_or(usize::MAX)).len()..];
     let part = words::start(rest, max_chars as usize);
     if part.len() > MAX_REPLY_BYTES {
-        return Err(Error::TooLarge("the reply passes 8 MiB. Set a smaller max_chars, and go on with offset.".into()));
+        return Err(Error::TooLarge(
+            "the reply passes 8 MiB. Set a smaller max_chars, and go on with offset.".into(),
+        ));
     }
     let next_offset = (part.len() < rest.len()).then(|| offset + u64::from(max_chars));
     let notes = Vec::from_iter((kind == "other").then(|| why_empty(value)));

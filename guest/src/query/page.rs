@@ -21,7 +21,11 @@ pub struct Page {
 impl Page {
     pub fn new(offset: Option<u32>, limit: Option<u32>) -> Self {
         let bytes = if limit.is_some() { MAX_BYTES } else { DEFAULT_BYTES };
-        Self { offset: offset.unwrap_or(0) as usize, limit: limit.map_or(usize::MAX, |limit| limit as usize), bytes }
+        Self {
+            offset: offset.unwrap_or(0) as usize,
+            limit: limit.map_or(usize::MAX, |limit| limit as usize),
+            bytes,
+        }
     }
 
     /// With this limit, unless one was set.
@@ -50,7 +54,9 @@ impl Page {
         mut build: impl FnMut(usize, I) -> R,
     ) -> (Vec<R>, Option<u32>) {
         let (mut rows, mut bytes) = (Vec::new(), 0);
-        for (index, item) in items.into_iter().enumerate().skip(self.offset).take_while(|_| self.limit > 0) {
+        for (index, item) in
+            items.into_iter().enumerate().skip(self.offset).take_while(|_| self.limit > 0)
+        {
             if rows.len() == self.limit {
                 return (rows, Some(index as u32));
             }
@@ -85,8 +91,10 @@ impl Page {
     pub fn shared_by(self, lists: &[&dyn Fn(usize) -> Option<usize>]) -> Self {
         let (mut limit, mut bytes) = (0, 0);
         while limit < self.limit {
-            let row: usize =
-                lists.iter().filter_map(|size_of_row| size_of_row(self.offset.saturating_add(limit))).sum();
+            let row: usize = lists
+                .iter()
+                .filter_map(|size_of_row| size_of_row(self.offset.saturating_add(limit)))
+                .sum();
             bytes += row;
             if row == 0 || (bytes > self.bytes && limit > 0) {
                 break;
@@ -104,7 +112,11 @@ pub fn size(row: &impl Debug) -> usize {
     impl Write for Counter {
         fn write_str(&mut self, text: &str) -> fmt::Result {
             // The one way in which `Debug` is shorter: `\0` for `\u0000`, `\u{1}` for `\u0001`.
-            self.0 += if text == "\\0" || text.starts_with("\\u") { text.len().max(6) } else { text.len() };
+            self.0 += if text == "\\0" || text.starts_with("\\u") {
+                text.len().max(6)
+            } else {
+                text.len()
+            };
             Ok(())
         }
     }

@@ -52,14 +52,16 @@ fn describe(value: Json, path: &mut String, text: &mut String) {
     let own = path.len();
     let mut children = 0;
     let members = value.members().map(|(key, child)| (key.start(MAX_KEY_CHARS), child));
-    for (name, child) in members.chain(value.items().enumerate().map(|(index, item)| (index.to_string().into(), item)))
+    for (name, child) in members
+        .chain(value.items().enumerate().map(|(index, item)| (index.to_string().into(), item)))
     {
         path.extend([if own > 0 { "." } else { "" }, &name]);
         describe(child, path, text);
         path.truncate(own);
         children += 1;
     }
-    if children == 0 && value.exists() && (own > 0 || !value.is_object()) && text.len() < MAX_BYTES {
+    if children == 0 && value.exists() && (own > 0 || !value.is_object()) && text.len() < MAX_BYTES
+    {
         text.extend(["\n", path, if own > 0 { ": " } else { "" }, &leaf_text(value)]);
     }
 }

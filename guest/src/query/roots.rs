@@ -8,7 +8,8 @@ use crate::wit::roots::{Root, RootsReply};
 pub fn roots(reader: &mut Reader) -> RootsReply {
     let (files, catalog) = (reader.files, reader.catalog());
     let describe = |root: &str| {
-        let logs: Vec<_> = catalog.paths.iter().filter(|log| path::within(log, root).is_some()).collect();
+        let logs: Vec<_> =
+            catalog.paths.iter().filter(|log| path::within(log, root).is_some()).collect();
         let count = logs.len() as u64;
         let written = reader.by_age(logs);
         Root {
@@ -18,5 +19,8 @@ pub fn roots(reader: &mut Reader) -> RootsReply {
             last_written: written.first().map(|(stat, _)| stat.modified().as_seconds()),
         }
     };
-    RootsReply { roots: files.roots().into_iter().map(describe).collect(), notes: reader.notes.take() }
+    RootsReply {
+        roots: files.roots().into_iter().map(describe).collect(),
+        notes: reader.notes.take(),
+    }
 }

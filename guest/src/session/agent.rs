@@ -49,7 +49,8 @@ impl Agent {
         const SKEW_MILLIS: u64 = 24 * 3600 * 1000;
         let activity = &self.thread().activity;
         let is_usable = |time: &Time| {
-            (activity.line == 0 || activity.time.is_some()) && time.millis_since(self.modified) < SKEW_MILLIS
+            (activity.line == 0 || activity.time.is_some())
+                && time.millis_since(self.modified) < SKEW_MILLIS
         };
         self.thread().last_time.filter(is_usable).unwrap_or(self.modified)
     }
@@ -59,5 +60,10 @@ impl Agent {
 pub fn inline_id(log: &Transcript, thread: usize, session: &str) -> String {
     let thread = &log.threads[thread];
     let announced = thread.launched_by.and_then(|call| log.calls.launched.get(&call));
-    thread.id.as_ref().or(announced).cloned().unwrap_or_else(|| format!("{session}@{}", thread.first_line))
+    thread
+        .id
+        .as_ref()
+        .or(announced)
+        .cloned()
+        .unwrap_or_else(|| format!("{session}@{}", thread.first_line))
 }

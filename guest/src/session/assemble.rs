@@ -15,10 +15,12 @@ impl Reader<'_> {
         let owner = match self.find(name)? {
             Found::Log(log) => self.checked_owner(&log, detail)?,
             Found::Within { log, agent } => Owner { agent: Some(agent), ..self.owner(&log)? },
-            Found::Session { id, logs, folder } => match logs.first().map(|log| self.owner(log)).transpose()? {
-                Some(child) if child.agent.is_some() => child,
-                _ => Owner { session: id, agent: None, main_logs: logs, folder },
-            },
+            Found::Session { id, logs, folder } => {
+                match logs.first().map(|log| self.owner(log)).transpose()? {
+                    Some(child) if child.agent.is_some() => child,
+                    _ => Owner { session: id, agent: None, main_logs: logs, folder },
+                }
+            }
         };
         self.assemble(&owner, detail)
     }
@@ -37,7 +39,8 @@ impl Reader<'_> {
 
     fn assemble(&mut self, owner: &Owner, detail: Detail) -> Result<Session> {
         let logs = self.read_members(owner, detail)?;
-        let mut session = Session { id: owner.session.clone(), agents: Vec::new(), origins: Map::default() };
+        let mut session =
+            Session { id: owner.session.clone(), agents: Vec::new(), origins: Map::default() };
         let mut sidecars = Vec::new();
         let mut seen_calls = Set::default();
         for (id, path, reading) in logs {
@@ -51,14 +54,23 @@ impl Reader<'_> {
                 }
             }
             let has_sidecar = matches!(LogName::of(&path), LogName::Agent(_));
-            sidecars.push(if has_sidecar { self.sidecars.of(self.files, &path) } else { Sidecar::default() });
+            sidecars.push(if has_sidecar {
+                self.sidecars.of(self.files, &path)
+            } else {
+                Sidecar::default()
+            });
             sidecars.resize(session.agents.len(), Sidecar::default());
             session.origins.insert(path, origins);
         }
         mark_superseded(&mut session.agents);
         link::link(&mut session.agents, &sidecars);
         // A child thread whose ancestors are gone is the top of its own session.
-        session.keep_tree(owner.agent.as_deref().filter(|agent| *agent != owner.session || owner.main_logs.is_empty()));
+        session.keep_tree(
+            owner
+                .agent
+                .as_deref()
+                .filter(|agent| *agent != owner.session || owner.main_logs.is_empty()),
+        );
         if session.agents.is_empty() {
             let missing = owner.agent.as_ref().unwrap_or(&owner.session);
             return Err(Error::NotFound(format!(
@@ -72,11 +84,19 @@ impl Reader<'_> {
     }
 
     /// Each log of the session with its agent's id: the session's own first, then by their first lines' times.
-    fn read_members(&mut self, owner: &Owner, detail: Detail) -> Result<Vec<(String, String, Reading<Transcript>)>> {
+    fn read_members(
+        &mut self,
+        owner: &Owner,
+        detail: Detail,
+    ) -> Result<Vec<(String, String, Reading<Transcript>)>> {
         let mut logs = Vec::new();
         for path in &owner.main_logs {
             let must_be_read = logs.is_empty() && owner.agent.is_none();
-            let reading = if must_be_read { Some(self.read(path, detail)?) } else { self.read_or_note(path, detail) };
+            let reading = if must_be_read {
+                Some(self.read(path, detail)?)
+            } else {
+                self.read_or_note(path, detail)
+            };
             logs.extend(reading.map(|reading| (MAIN.to_owned(), path.clone(), reading)));
         }
         let own_logs = logs.len();
@@ -99,17 +119,25 @@ impl Reader<'_> {
         detail: Detail,
         logs: &mut Vec<(String, String, Reading<Transcript>)>,
     ) {
-        let began = logs.iter().filter_map(|(.., reading)| reading.digest.threads[0].first_time).min();
-        let ended =
-            logs.iter().map(|(.., reading)| reading.digest.last_time().unwrap_or(reading.stat.modified())).max();
+        let began =
+            logs.iter().filter_map(|(.., reading)| reading.digest.threads[0].first_time).min();
+        let ended = logs
+            .iter()
+            .map(|(.., reading)| reading.digest.last_time().unwrap_or(reading.stat.modified()))
+            .max();
         let mut children = Map::<String, Vec<String>>::default();
-        for (parent, log) in self.child_threads(&owner.folder, began.unwrap_or_default(), ended.unwrap_or_default()) {
+        for (parent, log) in
+            self.child_threads(&owner.folder, began.unwrap_or_default(), ended.unwrap_or_default())
+        {
             children.entry(parent).or_default().push(log);
         }
         let mut parents = vec![owner.session.clone()];
         while let Some(parent) = parents.pop() {
-            for path in
-                children.remove(&parent).unwrap_or_default().into_iter().filter(|path| !owner.main_logs.contains(path))
+            for path in children
+                .remove(&parent)
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|path| !owner.main_logs.contains(path))
             {
                 let Some(reading) = self.read_or_note(&path, detail) else { continue };
                 let id = LogName::of(&path)
@@ -124,11 +152,16 @@ impl Reader<'_> {
 }
 
 /// The log's own agent, and those whose lines are mixed in.
-fn agents_of(id: &str, path: &str, reading: &Reading<Transcript>, session: &str) -> impl Iterator<Item = Agent> {
+fn agents_of(
+    id: &str,
+    path: &str,
+    reading: &Reading<Transcript>,
+    session: &str,
+) -> impl Iterator<Item = Agent> {
     let log = &reading.digest;
     log.threads.iter().enumerate().map(move |(index, thread)| {
-        let is_warm_up =
-            (index > 0 || id != MAIN) && thread.prompt.as_ref().is_some_and(|(prompt, _)| prompt == "Warmup");
+        let is_warm_up = (index > 0 || id != MAIN)
+            && thread.prompt.as_ref().is_some_and(|(prompt, _)| prompt == "Warmup");
         Agent {
             id: if index == 0 { id.to_owned() } else { inline_id(log, index, session) },
             parent: None,
@@ -151,7 +184,8 @@ fn mark_superseded(agents: &mut [Agent]) {
     let mut current = Map::<String, usize>::default();
     for index in 0..agents.len() {
         let Some(other) = current.insert(agents[index].id.clone(), index) else { continue };
-        let older = if agents[other].last_active() < agents[index].last_active() { other } else { index };
+        let older =
+            if agents[other].last_active() < agents[index].last_active() { other } else { index };
         agents[older].is_superseded = true;
         current.insert(agents[index].id.clone(), other + index - older);
     }

@@ -28,14 +28,18 @@ impl Reader<'_> {
         }
         let catalog = self.catalog();
         let logs = self.by_age(catalog.paths.iter().filter(|log| !LogName::of(log).is_internal()));
-        let (call, environment) =
-            caller.map_or((None, None), |caller| (caller.tool_use_id.as_ref(), caller.session_id.as_ref()));
+        let (call, environment) = caller.map_or((None, None), |caller| {
+            (caller.tool_use_id.as_ref(), caller.session_id.as_ref())
+        });
         let (log, rule) = call
             .and_then(|call| Some((self.log_with_call(&logs, Key::of(call))?, "tool_call")))
             .or_else(|| Some((catalog.named(environment?).into_iter().next()?, "environment")))
             .or_else(|| Some((self.latest_conversation(&logs)?, "most_recent")))
             .ok_or_else(|| {
-                Error::NotFound(format!("there is no session yet ({}). Name a log by its path.", self.roots_in_words()))
+                Error::NotFound(format!(
+                    "there is no session yet ({}). Name a log by its path.",
+                    self.roots_in_words()
+                ))
             })?;
         let log = self.transcript_of_capture(&log).unwrap_or(log);
         Ok((self.whole_session_of(&log, Detail::Activity)?, Some(rule.into())))
@@ -67,8 +71,13 @@ impl Reader<'_> {
 
     /// The client also touches logs that hold only titles and snapshots.
     fn latest_conversation(&mut self, logs: &[(Stat, &String)]) -> Option<String> {
-        let mut has_conversation =
-            |log: &&String| self.read(log, Detail::Activity).is_ok_and(|log| log.digest.has_conversation());
-        logs.iter().map(|(_, log)| *log).find(&mut has_conversation).or(logs.first().map(|(_, log)| *log)).cloned()
+        let mut has_conversation = |log: &&String| {
+            self.read(log, Detail::Activity).is_ok_and(|log| log.digest.has_conversation())
+        };
+        logs.iter()
+            .map(|(_, log)| *log)
+            .find(&mut has_conversation)
+            .or(logs.first().map(|(_, log)| *log))
+            .cloned()
     }
 }

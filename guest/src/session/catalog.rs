@@ -15,9 +15,12 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new(files: &dyn Files, notes: &mut Notes) -> Self {
-        let paths: Vec<String> =
-            outermost_roots(files).into_iter().flat_map(|root| logs_under(files, root, &|_| true, notes)).collect();
-        let (mut by_id, mut by_session_folder) = <(Map<String, Vec<usize>>, Map<String, Vec<usize>>)>::default();
+        let paths: Vec<String> = outermost_roots(files)
+            .into_iter()
+            .flat_map(|root| logs_under(files, root, &|_| true, notes))
+            .collect();
+        let (mut by_id, mut by_session_folder) =
+            <(Map<String, Vec<usize>>, Map<String, Vec<usize>>)>::default();
         for (index, path) in paths.iter().enumerate() {
             if let Some(id) = LogName::of(path).id() {
                 by_id.entry_ref(id).or_default().push(index);
@@ -41,13 +44,17 @@ impl Catalog {
 
     /// The ids of sessions that names and folders give.
     pub fn session_ids(&self) -> impl Iterator<Item = &str> {
-        let is_session = |indexes: &[usize]| !matches!(LogName::of(&self.paths[indexes[0]]), LogName::Agent(_));
-        let named = self.by_id.iter().filter(move |(_, indexes)| is_session(indexes)).map(|(id, _)| id);
+        let is_session =
+            |indexes: &[usize]| !matches!(LogName::of(&self.paths[indexes[0]]), LogName::Agent(_));
+        let named =
+            self.by_id.iter().filter(move |(_, indexes)| is_session(indexes)).map(|(id, _)| id);
         named.chain(self.by_session_folder.keys()).map(String::as_str)
     }
 
     pub fn agent_ids(&self) -> impl Iterator<Item = &str> {
-        self.paths.iter().filter_map(|path| if let LogName::Agent(id) = LogName::of(path) { Some(id) } else { None })
+        self.paths.iter().filter_map(|path| {
+            if let LogName::Agent(id) = LogName::of(path) { Some(id) } else { None }
+        })
     }
 
     fn select(&self, indexes: Option<&Vec<usize>>) -> Vec<String> {
@@ -60,12 +67,19 @@ pub fn outermost_roots(files: &dyn Files) -> Vec<&str> {
     let mut roots = files.roots();
     roots.sort_unstable();
     roots.dedup();
-    let is_outermost = |root: &&str| roots.iter().all(|other| other == root || path::within(root, other).is_none());
+    let is_outermost = |root: &&str| {
+        roots.iter().all(|other| other == root || path::within(root, other).is_none())
+    };
     roots.iter().copied().filter(is_outermost).collect()
 }
 
 /// The logs under `top`, in the folders that `enter` admits, sorted. Symlinks are not followed.
-pub fn logs_under(files: &dyn Files, top: &str, enter: &dyn Fn(&str) -> bool, notes: &mut Notes) -> Vec<String> {
+pub fn logs_under(
+    files: &dyn Files,
+    top: &str,
+    enter: &dyn Fn(&str) -> bool,
+    notes: &mut Notes,
+) -> Vec<String> {
     let (mut logs, mut folders) = (Vec::new(), vec![top.to_owned()]);
     while let Some(folder) = folders.pop() {
         let mut entries = match files.list(&folder) {
@@ -80,13 +94,17 @@ pub fn logs_under(files: &dyn Files, top: &str, enter: &dyn Fn(&str) -> bool, no
         for (name, kind) in &entries {
             // While a log is being compressed both forms exist, and the plain one is whole.
             let plain = layout::uncompressed(name);
-            let has_plain_twin =
-                || plain != name && entries.binary_search_by(|(other, _)| other.as_str().cmp(plain)).is_ok();
+            let has_plain_twin = || {
+                plain != name
+                    && entries.binary_search_by(|(other, _)| other.as_str().cmp(plain)).is_ok()
+            };
             match kind {
                 Kind::File if layout::is_log(&folder, name) && !has_plain_twin() => {
                     logs.push(path::join(&folder, name))
                 }
-                Kind::Folder => folders.extend(Some(path::join(&folder, name)).filter(|folder| enter(folder))),
+                Kind::Folder => {
+                    folders.extend(Some(path::join(&folder, name)).filter(|folder| enter(folder)))
+                }
                 _ => {}
             }
         }
@@ -97,6 +115,10 @@ pub fn logs_under(files: &dyn Files, top: &str, enter: &dyn Fn(&str) -> bool, no
 
 /// The paths of the folders in `folder`; none if it cannot be read.
 pub fn folders_in(files: &dyn Files, folder: &str) -> Vec<String> {
-    let folders = files.list(folder).unwrap_or_default().into_iter().filter(|(_, kind)| *kind == Kind::Folder);
+    let folders = files
+        .list(folder)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|(_, kind)| *kind == Kind::Folder);
     folders.map(|(name, _)| path::join(folder, &name)).collect()
 }

@@ -57,7 +57,9 @@ impl Reader<'_> {
 
     pub fn find(&mut self, name: &str) -> Result<Found> {
         if name.trim().is_empty() {
-            return Err(Error::InvalidArgument("the path or id is empty. Name a log, an agent or a session.".into()));
+            return Err(Error::InvalidArgument(
+                "the path or id is empty. Name a log, an agent or a session.".into(),
+            ));
         }
         if let Some(output) = TaskOutput::of(name) {
             return self.find_task(name, &output).map(Found::Log);
@@ -65,7 +67,9 @@ impl Reader<'_> {
         if name.contains('/') {
             return Ok(Found::Log(name.to_owned()));
         }
-        if let Some((session, _)) = name.rsplit_once('@').filter(|(_, line)| line.parse::<u64>().is_ok()) {
+        if let Some((session, _)) =
+            name.rsplit_once('@').filter(|(_, line)| line.parse::<u64>().is_ok())
+        {
             return Ok(Found::Within { log: self.find_log(session)?, agent: name.to_owned() });
         }
         if let Some(found) = self.find_in_projects(name).or_else(|| self.find_id(name)) {
@@ -79,7 +83,8 @@ impl Reader<'_> {
     }
 
     fn find_task(&mut self, name: &str, output: &TaskOutput) -> Result<String> {
-        let mut likely = self.files.roots().into_iter().map(|root| path::join(root, &output.likely));
+        let mut likely =
+            self.files.roots().into_iter().map(|root| path::join(root, &output.likely));
         if let Some(log) = likely.find(|log| self.files.stat(log).is_ok()) {
             return Ok(log);
         }
@@ -100,7 +105,11 @@ impl Reader<'_> {
         let projects = self.files.roots().into_iter().flat_map(|root| folders_in(self.files, root));
         let logs = projects.map(|project| path::join(&project, &name));
         let logs = self.newest_first(logs.filter(|log| self.files.stat(log).is_ok()).collect());
-        Some(Found::Session { id: id.to_owned(), folder: path::split(logs.first()?).0.to_owned(), logs })
+        Some(Found::Session {
+            id: id.to_owned(),
+            folder: path::split(logs.first()?).0.to_owned(),
+            logs,
+        })
     }
 
     /// By a whole id: in names first, then in the starts of the logs whose names give none.
@@ -109,11 +118,18 @@ impl Reader<'_> {
         let mut logs = catalog.named(id.strip_prefix("agent-").unwrap_or(id));
         let subagent = catalog.in_session_folder(id).into_iter().next();
         if logs.is_empty() {
-            logs = self.unnamed().into_iter().filter(|(_, inner)| inner == id).map(|(log, _)| log).collect();
+            logs = self
+                .unnamed()
+                .into_iter()
+                .filter(|(_, inner)| inner == id)
+                .map(|(log, _)| log)
+                .collect();
         }
         let logs = self.newest_first(logs);
         let folder = match (logs.first(), &subagent) {
-            (Some(log), _) if matches!(LogName::of(log), LogName::Agent(_)) => return Some(Found::Log(log.clone())),
+            (Some(log), _) if matches!(LogName::of(log), LogName::Agent(_)) => {
+                return Some(Found::Log(log.clone()));
+            }
             (Some(log), _) => path::split(log).0,
             (None, subagent) => layout::session_folder(subagent.as_ref()?)?.0,
         };
@@ -126,7 +142,10 @@ impl Reader<'_> {
             return Ok(None);
         }
         let (catalog, unnamed) = (self.catalog(), self.unnamed());
-        let ids = catalog.session_ids().chain(catalog.agent_ids()).chain(unnamed.iter().map(|(_, id)| id.as_str()));
+        let ids = catalog
+            .session_ids()
+            .chain(catalog.agent_ids())
+            .chain(unnamed.iter().map(|(_, id)| id.as_str()));
         let mut ids: Vec<&str> = ids.filter(|id| id.starts_with(prefix)).collect();
         ids.sort_unstable();
         ids.dedup();
@@ -142,8 +161,9 @@ impl Reader<'_> {
     /// A file's name, a session of which only subagents of the old layout are left, or an agent within a capture.
     fn find_the_hard_way(&mut self, name: &str) -> Option<Found> {
         let catalog = self.catalog();
-        let is_named =
-            |log: &&String| [Some(path::split(log).1), layout::stem(path::split(log).1)].contains(&Some(name));
+        let is_named = |log: &&String| {
+            [Some(path::split(log).1), layout::stem(path::split(log).1)].contains(&Some(name))
+        };
         if let [only] = catalog.paths.iter().filter(is_named).collect::<Vec<_>>().as_slice() {
             return Some(Found::Log((*only).clone()));
         }
@@ -158,8 +178,8 @@ impl Reader<'_> {
             }
             LogName::Unnamed if self.head(log)?.identity.format == "stream-json" => {
                 let capture = self.read(log, Detail::Activity).ok()?.digest;
-                let holds_it =
-                    (1..capture.threads.len()).any(|thread| super::agent::inline_id(&capture, thread, "") == name);
+                let holds_it = (1..capture.threads.len())
+                    .any(|thread| super::agent::inline_id(&capture, thread, "") == name);
                 holds_it.then(|| Found::Within { log: log.clone(), agent: name.to_owned() })
             }
             _ => None,
@@ -170,7 +190,11 @@ impl Reader<'_> {
     fn unnamed(&mut self) -> Vec<(String, String)> {
         let catalog = self.catalog();
         let unnamed = catalog.paths.iter().filter(|log| LogName::of(log) == LogName::Unnamed);
-        unnamed.filter_map(|log| Some((log.clone(), self.head(log)?.identity.sessions.first()?.clone()))).collect()
+        unnamed
+            .filter_map(|log| {
+                Some((log.clone(), self.head(log)?.identity.sessions.first()?.clone()))
+            })
+            .collect()
     }
 
     fn newest_first(&self, mut logs: Vec<String>) -> Vec<String> {

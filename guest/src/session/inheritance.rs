@@ -22,7 +22,9 @@ impl Reader<'_> {
             logs.extend(others.map(|id| path::join(path::split(path).0, &format!("{id}.jsonl"))));
         }
         // A log that marks where its own lines begin needs no comparing.
-        if let Some(origin) = identity.forked_from.as_ref().filter(|_| identity.first_own_ordinal == 0) {
+        if let Some(origin) =
+            identity.forked_from.as_ref().filter(|_| identity.first_own_ordinal == 0)
+        {
             match self.find_id(origin) {
                 Some(Found::Session { logs: found, .. }) => {
                     logs.extend(found.into_iter().filter(|found| found != path))
@@ -32,21 +34,27 @@ impl Reader<'_> {
                     .add("A fork's parent log is missing, so the fork's totals may include what it inherited."),
             }
         }
-        Origins(logs.iter().filter_map(|origin| self.read(origin, detail).ok()).map(|reading| reading.digest).collect())
+        Origins(
+            logs.iter()
+                .filter_map(|origin| self.read(origin, detail).ok())
+                .map(|reading| reading.digest)
+                .collect(),
+        )
     }
 }
 
 impl Origins {
     /// The responses of `log` that it paid for itself.
     pub fn own_responses<'a>(&'a self, log: &'a Transcript) -> impl Iterator<Item = &'a Response> {
-        let is_copy = |response: &Response| self.0.iter().any(|origin| origin.ledger.holds(response.key));
+        let is_copy =
+            |response: &Response| self.0.iter().any(|origin| origin.ledger.holds(response.key));
         // Running totals that match later on do so by chance.
-        let rest = log
-            .ledger
-            .responses
-            .iter()
-            .skip_while(move |response| is_copy(response) && response.purpose != Purpose::Remainder);
-        rest.filter(move |response| !response.inherited && (response.key_is_local || !is_copy(response)))
+        let rest = log.ledger.responses.iter().skip_while(move |response| {
+            is_copy(response) && response.purpose != Purpose::Remainder
+        });
+        rest.filter(move |response| {
+            !response.inherited && (response.key_is_local || !is_copy(response))
+        })
     }
 
     pub fn is_own_call(&self, call: &CallRecord) -> bool {

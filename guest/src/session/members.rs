@@ -44,26 +44,44 @@ impl Reader<'_> {
         let file_name = path::split(log).1;
         let id = name.id().or(inner).or(layout::stem(file_name)).unwrap_or(file_name);
         Ok(match (name, inner, &head.identity.parent) {
-            (LogName::Agent(_), session, _) => self.owner_of_subagent(agent, session.unwrap_or(agent), folder),
-            (_, _, Some(parent)) => {
-                Owner { agent: Some(id.into()), ..self.root_thread(parent).unwrap_or_else(|| own(id)) }
+            (LogName::Agent(_), session, _) => {
+                self.owner_of_subagent(agent, session.unwrap_or(agent), folder)
             }
+            (_, _, Some(parent)) => Owner {
+                agent: Some(id.into()),
+                ..self.root_thread(parent).unwrap_or_else(|| own(id))
+            },
             _ => own(id),
         })
     }
 
     fn owner_of_subagent(&mut self, agent: &str, session: &str, project: &str) -> Owner {
         let beside = path::join(project, &format!("{session}.jsonl"));
-        let main_logs = if self.files.stat(&beside).is_ok() { vec![beside] } else { self.catalog().named(session) };
-        let main_logs = main_logs.into_iter().filter(|log| !matches!(LogName::of(log), LogName::Agent(_))).collect();
-        Owner { session: session.into(), agent: Some(agent.into()), main_logs, folder: project.into() }
+        let main_logs = if self.files.stat(&beside).is_ok() {
+            vec![beside]
+        } else {
+            self.catalog().named(session)
+        };
+        let main_logs = main_logs
+            .into_iter()
+            .filter(|log| !matches!(LogName::of(log), LogName::Agent(_)))
+            .collect();
+        Owner {
+            session: session.into(),
+            agent: Some(agent.into()),
+            main_logs,
+            folder: project.into(),
+        }
     }
 
     /// The topmost ancestor that still has a log.
     fn root_thread(&mut self, parent: &str) -> Option<Owner> {
         let (mut next, mut top) = (Some(parent.to_owned()), None);
         for _ in 0..MAX_ANCESTORS {
-            let Some(Found::Session { id, logs, folder }) = next.and_then(|id| self.find_id(&id)) else { break };
+            let Some(Found::Session { id, logs, folder }) = next.and_then(|id| self.find_id(&id))
+            else {
+                break;
+            };
             next = logs.first().and_then(|log| self.head(log)?.identity.parent.clone());
             top = Some(Owner { session: id, agent: None, main_logs: logs, folder });
         }
@@ -74,16 +92,21 @@ impl Reader<'_> {
     pub(super) fn subagent_logs(&mut self, owner: &Owner) -> Vec<String> {
         let mut logs = logs_under(self.files, &owner.folder, &|_| false, &mut self.notes);
         logs.retain(|log| {
-            let is_agent = matches!(LogName::of(log), LogName::Agent(_)) && layout::session_folder(log).is_none();
-            is_agent && self.head(log).is_some_and(|head| head.identity.sessions.first() == Some(&owner.session))
+            let is_agent = matches!(LogName::of(log), LogName::Agent(_))
+                && layout::session_folder(log).is_none();
+            is_agent
+                && self
+                    .head(log)
+                    .is_some_and(|head| head.identity.sessions.first() == Some(&owner.session))
         });
         if let Some(catalog) = &self.catalog {
             logs.extend(catalog.in_session_folder(&owner.session));
             return logs;
         }
         // A move into a worktree leaves some of a session's subagents under another project.
-        let others =
-            folders_in(self.files, path::split(&owner.folder).0).into_iter().filter(|other| *other != owner.folder);
+        let others = folders_in(self.files, path::split(&owner.folder).0)
+            .into_iter()
+            .filter(|other| *other != owner.folder);
         for project in others.chain([owner.folder.clone()]) {
             let folder = path::join(&project, &format!("{}/{SUBAGENTS}", owner.session));
             let found = logs_under(self.files, &folder, &|_| true, &mut self.notes);
@@ -93,20 +116,33 @@ impl Reader<'_> {
     }
 
     /// The rollouts that began between two times, each with the thread that launched it.
-    pub(super) fn child_threads(&mut self, home: &str, from: Time, until: Time) -> Vec<(String, String)> {
+    pub(super) fn child_threads(
+        &mut self,
+        home: &str,
+        from: Time,
+        until: Time,
+    ) -> Vec<(String, String)> {
         // Local dates lie up to a day from UTC.
-        let (first_day, last_day) =
-            (day(Time(from.0.saturating_sub(DAY_MILLIS))), day(Time(until.0.saturating_add(DAY_MILLIS))));
-        let is_in_range = |date: &str| (&first_day[..date.len()]..=&last_day[..date.len()]).contains(&date);
+        let (first_day, last_day) = (
+            day(Time(from.0.saturating_sub(DAY_MILLIS))),
+            day(Time(until.0.saturating_add(DAY_MILLIS))),
+        );
+        let is_in_range =
+            |date: &str| (&first_day[..date.len()]..=&last_day[..date.len()]).contains(&date);
         let logs = match &self.catalog {
             Some(catalog) => catalog.paths.clone(),
             None => {
                 // `sessions` and `archived_sessions` lie side by side.
                 let roots = outermost_roots(self.files);
-                let own = roots.iter().find(|root| path::within(home, root).is_some()).map(|root| path::split(root).0);
-                let enter = |folder: &str| folder_date(folder).is_none_or(|date| is_in_range(&date));
+                let own = roots
+                    .iter()
+                    .find(|root| path::within(home, root).is_some())
+                    .map(|root| path::split(root).0);
+                let enter =
+                    |folder: &str| folder_date(folder).is_none_or(|date| is_in_range(&date));
                 let near = roots.iter().filter(|root| Some(path::split(root).0) == own);
-                near.flat_map(|root| logs_under(self.files, root, &enter, &mut self.notes)).collect()
+                near.flat_map(|root| logs_under(self.files, root, &enter, &mut self.notes))
+                    .collect()
             }
         };
         let may_be_child = |log: &String| match LogName::of(log) {
@@ -122,12 +158,14 @@ impl Reader<'_> {
 
 /// YYYY-MM-DD, in UTC.
 fn day(time: Time) -> String {
-    crate::time::date(time).unwrap_or_else(|| if time.0 < 0 { "0000-00-00" } else { "9999-99-99" }.into())
+    crate::time::date(time)
+        .unwrap_or_else(|| if time.0 < 0 { "0000-00-00" } else { "9999-99-99" }.into())
 }
 
 /// YYYY-MM-DD for a folder that ends in YYYY/MM/DD.
 fn folder_date(folder: &str) -> Option<String> {
     let date = folder.get(folder.len().checked_sub(10)?..)?;
-    let fits = |(byte, shape): (u8, u8)| if shape == b'/' { byte == b'/' } else { byte.is_ascii_digit() };
+    let fits =
+        |(byte, shape): (u8, u8)| if shape == b'/' { byte == b'/' } else { byte.is_ascii_digit() };
     date.bytes().zip(*b"YYYY/MM/DD").all(fits).then(|| date.replace('/', "-"))
 }

@@ -32,7 +32,11 @@ impl Session {
     }
 
     pub fn last_active(&self) -> Time {
-        let times = self.agents.iter().filter(|agent| !agent.is_internal).filter_map(|agent| agent.thread().last_time);
+        let times = self
+            .agents
+            .iter()
+            .filter(|agent| !agent.is_internal)
+            .filter_map(|agent| agent.thread().last_time);
         times.max().unwrap_or(self.top().modified)
     }
 }

@@ -43,7 +43,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn catalog(&mut self) -> Rc<Catalog> {
-        self.catalog.get_or_insert_with(|| Rc::new(Catalog::new(self.files, &mut self.notes))).clone()
+        self.catalog
+            .get_or_insert_with(|| Rc::new(Catalog::new(self.files, &mut self.notes)))
+            .clone()
     }
 
     /// The log's transcript. Damaged lines cost a note.
@@ -69,7 +71,10 @@ impl<'a> Reader<'a> {
     /// The logs that are not empty, the last written first.
     pub fn by_age<P: AsRef<str>>(&mut self, paths: impl IntoIterator<Item = P>) -> Vec<(Stat, P)> {
         let with_stat = |path: P| {
-            let stat = self.files.stat(path.as_ref()).inspect_err(|error| self.notes.unreadable(path.as_ref(), error));
+            let stat = self
+                .files
+                .stat(path.as_ref())
+                .inspect_err(|error| self.notes.unreadable(path.as_ref(), error));
             Some((stat.ok().filter(|stat| stat.size > 0)?, path))
         };
         let mut logs: Vec<_> = paths.into_iter().filter_map(with_stat).collect();

@@ -31,8 +31,13 @@ impl Sidecars {
             return Some(sidecar.clone());
         }
         let bytes = LogFile::open_known(files, &path, stat).ok()?.chunks(0).ok()?.next().ok()?;
-        let [call, parent, description, name, kind] =
-            Json::parse(trimmed(&bytes)).ok()?.pick(["toolUseId", "parentAgentId", "description", "name", "agentType"]);
+        let [call, parent, description, name, kind] = Json::parse(trimmed(&bytes)).ok()?.pick([
+            "toolUseId",
+            "parentAgentId",
+            "description",
+            "name",
+            "agentType",
+        ]);
         let description = description.string().or(name.string()).or(kind.string());
         let sidecar = Sidecar { launched_by: call.key(), parent: parent.string(), description };
         if self.0.len() >= MAX_REMEMBERED {

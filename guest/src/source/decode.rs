@@ -132,12 +132,17 @@ impl Chunks for Gzip<'_> {
             let member = self.member.get_or_insert_with(|| Inflate::new(true, GZIP_WINDOW));
             let (read_before, written_before) = (member.total_in(), member.total_out());
             let status = member.decompress(input, &mut out, InflateFlush::NoFlush);
-            let (read, written) = (member.total_in() - read_before, member.total_out() - written_before);
+            let (read, written) =
+                (member.total_in() - read_before, member.total_out() - written_before);
             self.input.skip(read);
             match status {
                 Ok(Status::StreamEnd) => self.member = None,
                 Ok(_) => {}
-                Err(error) => return Err(self.input.damaged("gzip", member.error_message().unwrap_or(error.as_str()))),
+                Err(error) => {
+                    return Err(self
+                        .input
+                        .damaged("gzip", member.error_message().unwrap_or(error.as_str())));
+                }
             }
             if written > 0 || read == 0 {
                 out.truncate(written as usize);
@@ -173,7 +178,10 @@ impl Chunks for Zstd<'_> {
             let read = (at_hand - input.len()) as u64;
             match step {
                 Ok(()) => self.input.skip(read),
-                Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
+                Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
+                    length,
+                    ..
+                })) => {
                     self.input.skip(read + u64::from(length));
                 }
                 Err(error) => return Err(self.input.damaged("zstd", error)),

@@ -45,7 +45,16 @@ impl<'a> Lines<'a> {
         let chunks = log.chunks(from.offset)?;
         let base = if log.is_plain() { from.offset } else { 0 };
         let (chunk, joined) = (Vec::new(), Vec::new());
-        let mut lines = Self { log, chunks, chunk, base, used: 0, line: from.line, joined, in_long_line: false };
+        let mut lines = Self {
+            log,
+            chunks,
+            chunk,
+            base,
+            used: 0,
+            line: from.line,
+            joined,
+            in_long_line: false,
+        };
         lines.seek(from)?;
         Ok(lines)
     }
@@ -96,7 +105,9 @@ impl<'a> Lines<'a> {
         }
         let (place, start) = (self.place(), self.used);
         match self.take_to_lf() {
-            Some(end) => Ok(Some(Line { place, bytes: Some(&self.chunk[start..end]), next: self.place() })),
+            Some(end) => {
+                Ok(Some(Line { place, bytes: Some(&self.chunk[start..end]), next: self.place() }))
+            }
             None => self.join(place),
         }
     }
@@ -145,7 +156,9 @@ impl<'a> Lines<'a> {
             return Ok(());
         }
         let path = &self.log.path;
-        Err(Error::NotALog(format!("{path} ends its lines with CR alone. Convert them to LF: tr '\\r' '\\n'.")))
+        Err(Error::NotALog(format!(
+            "{path} ends its lines with CR alone. Convert them to LF: tr '\\r' '\\n'."
+        )))
     }
 
     /// Drops the chunk for the next one; false at the end.

@@ -36,12 +36,20 @@ impl LogFile {
             Kind::File => {
                 let file = files.open(path)?;
                 let head = read_fully(&*file, 0, stat.size.min(CHUNK as u64) as usize)?;
-                return Ok(Self { path: path.to_owned(), stat, file, encoding: Encoding::of(&head), head });
+                return Ok(Self {
+                    path: path.to_owned(),
+                    stat,
+                    file,
+                    encoding: Encoding::of(&head),
+                    head,
+                });
             }
             Kind::Folder => "a folder",
             Kind::Other => "a FIFO, a socket or a device",
         };
-        Err(Error::NotALog(format!("{path} is {what}. Name a .jsonl file, or an agent id or session id.")))
+        Err(Error::NotALog(format!(
+            "{path} is {what}. Name a .jsonl file, or an agent id or session id."
+        )))
     }
 
     /// Whether an offset in the text is an offset in the file, so that reading can start anywhere.
@@ -72,7 +80,11 @@ impl LogFile {
     }
 
     pub fn stamp(&self) -> Result<Stamp> {
-        Ok(Stamp { stat: self.stat, identity: self.file.identity(), ends: self.ends(self.stat.size)? })
+        Ok(Stamp {
+            stat: self.stat,
+            identity: self.file.identity(),
+            ends: self.ends(self.stat.size)?,
+        })
     }
 
     /// Whether this is the file of the earlier stamp, with at most more bytes at its end.

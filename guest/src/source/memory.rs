@@ -82,7 +82,13 @@ impl<D: Digest> Memory<D> {
     }
 
     /// Brings the digest of `path` up to date. With `now`, an old and unchanged log costs one `stat`.
-    pub fn read(&mut self, files: &dyn Files, path: &str, want: &D::Want, now: Option<Time>) -> Result<Reading<D>> {
+    pub fn read(
+        &mut self,
+        files: &dyn Files,
+        path: &str,
+        want: &D::Want,
+        now: Option<Time>,
+    ) -> Result<Reading<D>> {
         let stat = files.stat(path)?;
         if let Some(entry) = self.entries.get_mut(path)
             && entry.settled
@@ -103,7 +109,8 @@ impl<D: Digest> Memory<D> {
                     continue;
                 }
             }
-            entry.settled = now.is_some_and(|now| now.millis_since(entry.stamp.stat.modified()) > SETTLED_MILLIS);
+            entry.settled = now
+                .is_some_and(|now| now.millis_since(entry.stamp.stat.modified()) > SETTLED_MILLIS);
             let reading = entry.reading();
             self.keep(path, entry);
             return Ok(reading);
@@ -122,7 +129,10 @@ impl<D: Digest> Memory<D> {
     fn keep(&mut self, path: &str, mut entry: Entry<D>) {
         entry.weight = entry.digest.weight() + path.len() + size_of::<Entry<D>>() + size_of::<D>();
         entry.last_used = self.clock;
-        if entry.weight <= self.budget && self.weight + entry.weight > self.budget && self.has_old_entries {
+        if entry.weight <= self.budget
+            && self.weight + entry.weight > self.budget
+            && self.has_old_entries
+        {
             self.evict(entry.weight.max(self.budget / 4));
         }
         if self.weight + entry.weight <= self.budget {
@@ -169,7 +179,8 @@ impl<D: Digest> Entry<D> {
                 return Ok(earlier);
             }
             if log.is_plain() && log.continues(&earlier.stamp)? {
-                resumed = Rc::into_inner(earlier.digest).zip(Records::resume(log, earlier.progress)?);
+                resumed =
+                    Rc::into_inner(earlier.digest).zip(Records::resume(log, earlier.progress)?);
             }
         }
         let (mut digest, mut records) = match resumed {

@@ -8,7 +8,9 @@ use crate::json::{Json, Scanner};
 pub fn last_lines(files: &dyn Files, path: &str, bytes: u64, visit: &mut dyn FnMut(Json)) {
     let Some(stat) = files.stat(path).ok().filter(|stat| stat.kind == Kind::File) else { return };
     let start = stat.size.saturating_sub(bytes);
-    let Ok(tail) = files.open(path).and_then(|file| read_fully(&*file, start, (stat.size - start) as usize)) else {
+    let Ok(tail) =
+        files.open(path).and_then(|file| read_fully(&*file, start, (stat.size - start) as usize))
+    else {
         return;
     };
     let mut scanner = Scanner::default();

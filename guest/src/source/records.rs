@@ -23,7 +23,9 @@ impl Damage {
             Self::Json(Fault::TooDeep) => {
                 Error::TooLarge(format!("{at} is nested more than {MAX_DEPTH} deep. {advice}"))
             }
-            Self::TooLong => Error::TooLarge(format!("{at} is longer than {} MiB. {advice}", MAX_LINE >> 20)),
+            Self::TooLong => {
+                Error::TooLarge(format!("{at} is longer than {} MiB. {advice}", MAX_LINE >> 20))
+            }
         }
     }
 }
@@ -72,7 +74,8 @@ impl<'a> Records<'a> {
             if rest.bytes.is_none_or(|bytes| !bytes.iter().all(is_padding)) {
                 return Ok(None);
             }
-            progress = Progress { next: rest.next, line_is_read: rest.next.line == rest.place.line };
+            progress =
+                Progress { next: rest.next, line_is_read: rest.next.line == rest.place.line };
         }
         Ok(Some(Self { lines, scanner: Scanner::default(), progress, index_from: 0 }))
     }
@@ -95,7 +98,9 @@ impl<'a> Records<'a> {
         let value = match line.bytes.map(trimmed) {
             None => Err(Damage::TooLong),
             Some([]) => Ok(Json::default()),
-            Some(bytes) if line.place.offset < self.index_from => Json::parse(bytes).map_err(Damage::Json),
+            Some(bytes) if line.place.offset < self.index_from => {
+                Json::parse(bytes).map_err(Damage::Json)
+            }
             Some(bytes) => self.scanner.scan(bytes).map_err(Damage::Json),
         };
         if !has_lf && !value.map_or_else(|damage| damage == Damage::TooLong, Json::exists) {

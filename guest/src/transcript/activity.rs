@@ -62,7 +62,8 @@ impl Activity {
             }
             (Event::Text(text), _) => {
                 let gist = words::gist(&text.start(8 * LAST_TEXT_CHARS), LAST_TEXT_CHARS);
-                self.last_text = Some(gist).filter(|gist| !gist.is_empty()).or(self.last_text.take());
+                self.last_text =
+                    Some(gist).filter(|gist| !gist.is_empty()).or(self.last_text.take());
                 Last::Text
             }
             (Event::Call(_), Some(index)) => {
@@ -76,10 +77,13 @@ impl Activity {
             (Event::Result(_), Some(index)) => {
                 self.open_calls.remove(&index);
                 let call = &calls.all[index];
-                let has_reported = matches!(call.role, Role::HandBack(_)) && call.status() == crate::event::Status::Ok;
+                let has_reported = matches!(call.role, Role::HandBack(_))
+                    && call.status() == crate::event::Status::Ok;
                 if has_reported { Last::End(Ending::Finished) } else { Last::Result }
             }
-            (Event::Underway, _) if matches!(self.last, Last::Call | Last::Result) && self.line == at.place.line => {
+            (Event::Underway, _)
+                if matches!(self.last, Last::Call | Last::Result) && self.line == at.place.line =>
+            {
                 return;
             }
             (Event::Thinking(_) | Event::Underway, _) => Last::Underway,

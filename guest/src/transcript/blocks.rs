@@ -63,7 +63,13 @@ pub struct Blocks {
 
 impl Blocks {
     /// `call` is the call that the event begins or ends; `measured` is set by a response's first usage.
-    pub(super) fn apply(&mut self, at: At, event: &Event, call: Option<&CallRecord>, measured: Option<Measurement>) {
+    pub(super) fn apply(
+        &mut self,
+        at: At,
+        event: &Event,
+        call: Option<&CallRecord>,
+        measured: Option<Measurement>,
+    ) {
         let block = |category, label: Cow<'static, str>, (chars, media)| Block {
             category,
             label,
@@ -76,10 +82,16 @@ impl Blocks {
         match event {
             Event::Prompt(body) => {
                 self.open_texts.clear();
-                self.push(block(Category::User, words::gist(&body.start(400), 60).into(), body.size()));
+                self.push(block(
+                    Category::User,
+                    words::gist(&body.start(400), 60).into(),
+                    body.size(),
+                ));
             }
             Event::Context(context) => {
-                let block = |category| block(category, words::clip(&context.label, 160).into(), context.body.size());
+                let block = |category| {
+                    block(category, words::clip(&context.label, 160).into(), context.body.size())
+                };
                 match context.origin {
                     Origin::Client => self.push(block(Category::System)),
                     Origin::Command => self.push(block(Category::User)),
@@ -91,7 +103,9 @@ impl Blocks {
                 self.open_texts.push(self.list.len());
                 self.push_output(block(Category::Answer, "Answer".into(), (text.char_count(), 0)));
             }
-            Event::Thinking(body) => self.push_output(block(Category::Thinking, "Thinking".into(), body.size())),
+            Event::Thinking(body) => {
+                self.push_output(block(Category::Thinking, "Thinking".into(), body.size()))
+            }
             Event::Call(event) => {
                 let Some(call) = call else { return };
                 for index in self.open_texts.drain(..) {
@@ -108,8 +122,9 @@ impl Blocks {
                     ..block(Category::ToolResult, label, result.body.size())
                 });
             }
-            Event::Usage(_) if measured.is_none() && self.list.last().is_none_or(|last| last.line != at.place.line) => {
-            }
+            Event::Usage(_)
+                if measured.is_none()
+                    && self.list.last().is_none_or(|last| last.line != at.place.line) => {}
             Event::Usage(_) => {
                 if let Some(first) = self.unmeasured.take() {
                     self.list[first].measured = measured.filter(|measured| measured.window > 0);

@@ -57,7 +57,13 @@ pub struct Calls {
 
 impl Calls {
     /// Returns the call that the event begins or ends.
-    pub fn apply(&mut self, at: At, line_key: Key, event: &Event, thread: &Thread) -> Option<usize> {
+    pub fn apply(
+        &mut self,
+        at: At,
+        line_key: Key,
+        event: &Event,
+        thread: &Thread,
+    ) -> Option<usize> {
         match event {
             Event::Call(call) => self.begin(at, line_key, call, thread),
             Event::Result(result) => self.end(at, result),
@@ -71,8 +77,11 @@ impl Calls {
 
     fn begin(&mut self, at: At, line_key: Key, call: &Call, thread: &Thread) -> Option<usize> {
         let index = self.all.len();
-        let index_in_line =
-            self.all.last().filter(|last| last.place == at.place).map_or(0, |last| last.index_in_line + 1);
+        let index_in_line = self
+            .all
+            .last()
+            .filter(|last| last.place == at.place)
+            .map_or(0, |last| last.index_in_line + 1);
         let key = call.id.unwrap_or(line_key.and(index_in_line.into()));
         // A gateway may give many calls one id. Once the earlier one has its result, a later line is a new call.
         let is_new = |earlier: &CallRecord| {
@@ -85,8 +94,10 @@ impl Calls {
         }
         let own_key = if earlier.is_some() { key.and(line_key.0) } else { key };
         self.by_key.insert(key, index);
-        let writes: Box<[String]> = action.writes.iter().map(|file| path::resolve(&thread.cwd, file)).collect();
-        self.text_bytes += action.summary.len() + writes.iter().map(|file| file.len() + 24).sum::<usize>();
+        let writes: Box<[String]> =
+            action.writes.iter().map(|file| path::resolve(&thread.cwd, file)).collect();
+        self.text_bytes +=
+            action.summary.len() + writes.iter().map(|file| file.len() + 24).sum::<usize>();
         self.all.push(CallRecord {
             key: own_key,
             copy_key: own_key.and(action.identity.0).and(call.response.unwrap_or_default().0),
@@ -121,7 +132,11 @@ impl Calls {
             line: at.place.line,
             time: at.time,
             likeness: likeness::key(&text),
-            error: if result.status == Status::Error { error_gist(&text).into() } else { Box::default() },
+            error: if result.status == Status::Error {
+                error_gist(&text).into()
+            } else {
+                Box::default()
+            },
             launched: may_launch.then(|| (result.interpret)(result).into()),
         };
         self.text_bytes += outcome.error.len();

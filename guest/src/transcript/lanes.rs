@@ -21,7 +21,12 @@ impl Lanes {
     }
 
     /// The thread of a line; a new one is added to `threads`.
-    pub fn thread_of(&mut self, envelope: &Envelope, line: u64, threads: &mut Vec<Thread>) -> usize {
+    pub fn thread_of(
+        &mut self,
+        envelope: &Envelope,
+        line: u64,
+        threads: &mut Vec<Thread>,
+    ) -> usize {
         let (key, id, launched_by) = match envelope.lane {
             _ if self.single => return 0,
             Lane::Main => {
@@ -34,9 +39,15 @@ impl Lanes {
         };
         let thread = key.and_then(|key| self.threads.get(&key).copied()).unwrap_or_else(|| {
             // A subagent's log that was copied under another name starts with that agent's lines.
-            let is_own = matches!(envelope.lane, Lane::Agent(_)) && !self.main_has_spoken && self.threads.is_empty();
+            let is_own = matches!(envelope.lane, Lane::Agent(_))
+                && !self.main_has_spoken
+                && self.threads.is_empty();
             if !is_own {
-                threads.push(Thread { id: id.map(|id| id.start(200).into_owned()), launched_by, ..Thread::default() });
+                threads.push(Thread {
+                    id: id.map(|id| id.start(200).into_owned()),
+                    launched_by,
+                    ..Thread::default()
+                });
             }
             threads.len() - 1
         });

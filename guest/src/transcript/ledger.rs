@@ -63,7 +63,13 @@ struct ThreadState {
 
 impl Ledger {
     /// Returns a measurement if the event is the first usage of a response in the conversation.
-    pub fn apply(&mut self, at: At, line_key: Key, event: &Event, model: &mut String) -> Option<Measurement> {
+    pub fn apply(
+        &mut self,
+        at: At,
+        line_key: Key,
+        event: &Event,
+        model: &mut String,
+    ) -> Option<Measurement> {
         if self.threads.len() <= at.thread {
             self.threads.resize(at.thread + 1, ThreadState::default());
         }
@@ -83,7 +89,13 @@ impl Ledger {
         None
     }
 
-    fn charge(&mut self, at: At, line_key: Key, usage: &Usage, current_model: &mut String) -> Option<Measurement> {
+    fn charge(
+        &mut self,
+        at: At,
+        line_key: Key,
+        usage: &Usage,
+        current_model: &mut String,
+    ) -> Option<Measurement> {
         let state = self.threads[at.thread];
         let is_conversation = usage.purpose == Purpose::Conversation;
         let key = match usage.id {
@@ -92,10 +104,16 @@ impl Ledger {
             ResponseId::Missing => state
                 .last_response
                 .map(|index| &self.responses[index])
-                .filter(|last| is_conversation && state.has_answered && last.tokens.sent() == usage.tokens.sent())
+                .filter(|last| {
+                    is_conversation
+                        && state.has_answered
+                        && last.tokens.sent() == usage.tokens.sent()
+                })
                 .map_or(line_key.and(usage.tokens.total()), |last| last.key),
         };
-        let latency = |since: Option<Time>| at.time.zip(since).map_or(0, |(end, start)| end.millis_since(start) as u32);
+        let latency = |since: Option<Time>| {
+            at.time.zip(since).map_or(0, |(end, start)| end.millis_since(start) as u32)
+        };
         let key_is_local = matches!(usage.id, ResponseId::InLineage(_));
         if let Some(&index) = self.by_key.get(&key) {
             // A running total that is written again is the same count, at a later time.
@@ -112,8 +130,11 @@ impl Ledger {
             if !named.is_empty() && *current_model != named {
                 *current_model = named.to_string();
             }
-            self.threads[at.thread] =
-                ThreadState { last_response: Some(self.responses.len()), has_answered: true, asked_at: at.time };
+            self.threads[at.thread] = ThreadState {
+                last_response: Some(self.responses.len()),
+                has_answered: true,
+                asked_at: at.time,
+            };
         }
         let model = self.model(if named.is_empty() { current_model } else { &named });
         let latency_ms = if is_conversation { latency(state.asked_at) } else { 0 };
@@ -125,7 +146,8 @@ impl Ledger {
             ..Response::new(key, model, at, usage.purpose)
         };
         self.add(response, usage.tokens);
-        is_conversation.then_some(Measurement { window: usage.context, response: self.responses.len() - 1 })
+        is_conversation
+            .then_some(Measurement { window: usage.context, response: self.responses.len() - 1 })
     }
 
     /// Adds what the client's own total for a model holds beyond the responses in the log.
@@ -141,13 +163,19 @@ impl Ledger {
         let remainder = reported.minus(totals.counted.minus(totals.counted_at_start));
         (totals.reported, totals.counted_at_report) = (reported, totals.counted.plus(remainder));
         let first_new = core::mem::replace(&mut totals.responses_at_report, self.responses.len());
-        for response in self.responses[first_new..].iter_mut().filter(|response| response.model == model) {
+        for response in
+            self.responses[first_new..].iter_mut().filter(|response| response.model == model)
+        {
             response.is_final = true;
         }
         if remainder.total() > 0 {
             let time = at.time.or(self.responses.last().and_then(|last| last.time));
-            let response =
-                Response::new(line_key.and(Key::of(&*model).0), model, At { time, ..at }, Purpose::Remainder);
+            let response = Response::new(
+                line_key.and(Key::of(&*model).0),
+                model,
+                At { time, ..at },
+                Purpose::Remainder,
+            );
             self.add(response, remainder);
         }
     }
@@ -172,7 +200,9 @@ impl Ledger {
     fn model(&mut self, name: &str) -> Rc<str> {
         let name = if name.is_empty() { "unknown" } else { name };
         let known = self.models.get_key_value(name).map(|(model, _)| model.clone());
-        known.unwrap_or_else(|| self.models.entry(name.into()).insert(ModelTotals::default()).key().clone())
+        known.unwrap_or_else(|| {
+            self.models.entry(name.into()).insert(ModelTotals::default()).key().clone()
+        })
     }
 
     pub fn holds(&self, key: Key) -> bool {
@@ -180,7 +210,9 @@ impl Ledger {
     }
 
     pub fn weight(&self) -> usize {
-        size_of::<Response>() * self.responses.capacity() + 17 * self.by_key.capacity() + 256 * self.models.len()
+        size_of::<Response>() * self.responses.capacity()
+            + 17 * self.by_key.capacity()
+            + 256 * self.models.len()
     }
 }
 

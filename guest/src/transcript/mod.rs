@@ -118,7 +118,10 @@ impl Digest for Transcript {
             own_key: Key::of(path),
             identity: Identity::default(),
             threads: vec![Thread::default()],
-            lanes: Lanes::new(matches!(LogName::of(path), LogName::Agent(_) | LogName::ClientRequests)),
+            lanes: Lanes::new(matches!(
+                LogName::of(path),
+                LogName::Agent(_) | LogName::ClientRequests
+            )),
             ledger: Ledger::default(),
             calls: Calls::default(),
             notices: Map::default(),
@@ -137,7 +140,8 @@ impl Digest for Transcript {
         /// A log that names no session in so many lines never will.
         const PATIENCE: u64 = 200;
         let lines_read = self.threads[0].last_line.max(self.damaged.count);
-        *detail == Detail::Identity && (!self.identity.sessions.is_empty() || lines_read >= PATIENCE)
+        *detail == Detail::Identity
+            && (!self.identity.sessions.is_empty() || lines_read >= PATIENCE)
     }
 
     fn absorb(&mut self, place: Place, line: Result<Json, Damage>) {
@@ -154,17 +158,24 @@ impl Digest for Transcript {
         self.identity.note(&envelope, record.format_name());
         let thread = self.lanes.thread_of(&envelope, place.line, &mut self.threads);
         self.threads[thread].note(&envelope, place.line);
-        let inherited =
-            envelope.inherited || envelope.ordinal.is_some_and(|ordinal| ordinal < self.identity.first_own_ordinal);
+        let inherited = envelope.inherited
+            || envelope.ordinal.is_some_and(|ordinal| ordinal < self.identity.first_own_ordinal);
         let at = At { place, time: envelope.time, thread, inherited };
         let line_key = envelope.id.unwrap_or(self.own_key.and(place.line));
         record.events(&mut |event| self.apply(at, line_key, &event));
     }
 
     fn weight(&self) -> usize {
-        let threads: usize =
-            self.threads.iter().map(|thread| size_of::<Thread>() + 2 * PROMPT_CHARS + thread.blocks.weight()).sum();
-        threads + self.ledger.weight() + self.calls.weight() + self.lanes.weight() + 10 * self.seen_lines.capacity()
+        let threads: usize = self
+            .threads
+            .iter()
+            .map(|thread| size_of::<Thread>() + 2 * PROMPT_CHARS + thread.blocks.weight())
+            .sum();
+        threads
+            + self.ledger.weight()
+            + self.calls.weight()
+            + self.lanes.weight()
+            + 10 * self.seen_lines.capacity()
     }
 }
 
@@ -182,11 +193,15 @@ impl Transcript {
                     ..core::mem::take(&mut self.identity)
                 };
             }
-            Event::Prompt(body) if thread.prompt.as_ref().is_none_or(|(start, _)| start == "[image]") => {
+            Event::Prompt(body)
+                if thread.prompt.as_ref().is_none_or(|(start, _)| start == "[image]") =>
+            {
                 let text = body.text();
                 thread.prompt = Some((words::clip(&text, PROMPT_CHARS), Key::of(&*text)));
             }
-            Event::Context(context) if context.origin == Origin::Command && thread.command.is_none() => {
+            Event::Context(context)
+                if context.origin == Origin::Command && thread.command.is_none() =>
+            {
                 thread.command = Some(context.label.to_string());
             }
             Event::Model(model) => thread.model = model.word().into_owned(),
@@ -206,9 +221,16 @@ impl Transcript {
         }
         if let Event::Notice(notice) = event {
             // A delivery repeats what was queued, perhaps long before; the agent ended at the earlier time.
-            match self.queued_notices.iter().rposition(|queued| *queued == notice.key).filter(|_| !notice.queued) {
+            match self
+                .queued_notices
+                .iter()
+                .rposition(|queued| *queued == notice.key)
+                .filter(|_| !notice.queued)
+            {
                 Some(queued) => _ = self.queued_notices.remove(queued),
-                None => _ = self.notices.insert(notice.agent.clone(), Told::new(notice.verdict, at)),
+                None => {
+                    _ = self.notices.insert(notice.agent.clone(), Told::new(notice.verdict, at))
+                }
             }
             self.queued_notices.extend(notice.queued.then_some(notice.key));
         }
@@ -235,7 +257,8 @@ impl Identity {
         if self.sessions.len() < MAX_SESSIONS
             && !self.sessions.last().is_some_and(|last| envelope.session.is_spelled(last))
         {
-            let session = envelope.session.string().filter(|session| !self.sessions.contains(session));
+            let session =
+                envelope.session.string().filter(|session| !self.sessions.contains(session));
             self.sessions.extend(session);
         }
         if self.cwd.is_none() {

@@ -10,8 +10,10 @@ const MAX_BAR: usize = 72;
 
 impl Show for TimelineReply {
     fn show(&self, screen: &mut Screen) {
-        let percent = |tokens: u64| format!("{:.1}%", tokens as f64 * 100.0 / self.context_window as f64);
-        let whose = self.agent_id.as_ref().map_or(String::new(), |agent| format!("  agent {agent},"));
+        let percent =
+            |tokens: u64| format!("{:.1}%", tokens as f64 * 100.0 / self.context_window as f64);
+        let whose =
+            self.agent_id.as_ref().map_or(String::new(), |agent| format!("  agent {agent},"));
         screen.line([
             span(
                 format!(
@@ -43,14 +45,20 @@ impl Show for TimelineReply {
         if !self.largest.is_empty() {
             screen.heading("Largest");
             let rows = self.largest.iter().map(|total| {
-                [swatch(&total.category), plain(count(total.token_estimate)), dim(total.count), plain(&total.label)]
+                [
+                    swatch(&total.category),
+                    plain(count(total.token_estimate)),
+                    dim(total.count),
+                    plain(&total.label),
+                ]
             });
             screen.table(Table::new(["", ">~tokens", ">blocks", "what"], rows), "");
         }
         // The single blocks are not drawn, so their paging is of no interest.
         let notes = self.notes.iter().filter(|note| !note.starts_with("Showing ")).cloned();
-        let earlier =
-            (self.phase > 1).then(|| format!("What filled it before the last compaction: --phase {}", self.phase - 1));
+        let earlier = (self.phase > 1).then(|| {
+            format!("What filled it before the last compaction: --phase {}", self.phase - 1)
+        });
         screen.notes(&notes.chain(earlier).collect::<Vec<_>>(), None);
     }
 }
@@ -58,7 +66,8 @@ impl Show for TimelineReply {
 /// Each category's share of the window, in `width` cells.
 fn bar(timeline: &TimelineReply, width: usize) -> Vec<Span> {
     let entered: f64 = timeline.by_category.iter().map(|total| total.token_estimate as f64).sum();
-    let filled = (timeline.total_tokens as f64 / timeline.context_window as f64).min(1.0) * width as f64;
+    let filled =
+        (timeline.total_tokens as f64 / timeline.context_window as f64).min(1.0) * width as f64;
     let (mut tokens, mut drawn) = (0.0, 0);
     let segment = |CategoryTotal { category, token_estimate, .. }: &CategoryTotal| {
         tokens += *token_estimate as f64;

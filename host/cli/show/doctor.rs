@@ -11,15 +11,33 @@ impl Show for Report {
 
         screen.heading("Roots");
         for root in &self.roots {
-            place(screen, Some(&root.path), root.state, &contents(root), "does not exist; it is read once it does");
+            place(
+                screen,
+                Some(&root.path),
+                root.state,
+                &contents(root),
+                "does not exist; it is read once it does",
+            );
         }
         if self.roots.iter().all(|root| root.logs == 0) {
             screen.paragraph("  ", "No logs yet. If they are elsewhere, pass --root DIR.", PLAIN);
         }
         screen.heading("Store");
-        place(screen, self.store.location.as_deref(), self.store.state, "opens", "is made at the first write");
+        place(
+            screen,
+            self.store.location.as_deref(),
+            self.store.state,
+            "opens",
+            "is made at the first write",
+        );
         screen.heading("Cache");
-        place(screen, self.cache.location.as_deref(), self.cache.state, "holds the compiled component", "");
+        place(
+            screen,
+            self.cache.location.as_deref(),
+            self.cache.state,
+            "holds the compiled component",
+            "",
+        );
 
         screen.heading("What the component imports; only the roots, read-only, stand behind these");
         // The others are its own types, which hold no function.

@@ -4,14 +4,22 @@ use serde_json::Value;
 
 use super::text::{self, count, dollars, duration};
 use super::{ACCENT, BOLD, Screen, Show, Span, Table, dim, plain, span, status_style};
-use crate::types::{CostReply, MetricsReply, SessionsReply, TokensReply, ToolMetricsReply, TraceReply, Usage};
+use crate::types::{
+    CostReply, MetricsReply, SessionsReply, TokensReply, ToolMetricsReply, TraceReply, Usage,
+};
 
 impl Show for SessionsReply {
     fn show(&self, screen: &mut Screen) {
         let rows = self.result.iter().map(|session| {
-            let id = text::short_id(&session.session_id, self.result.iter().map(|other| &*other.session_id));
-            let project =
-                session.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).next()).unwrap_or(&session.source);
+            let id = text::short_id(
+                &session.session_id,
+                self.result.iter().map(|other| &*other.session_id),
+            );
+            let project = session
+                .cwd
+                .as_deref()
+                .and_then(|cwd| cwd.rsplit(['/', '\\']).next())
+                .unwrap_or(&session.source);
             [
                 span(id, ACCENT),
                 dim(text::minute(session.timestamp)),
@@ -23,7 +31,10 @@ impl Show for SessionsReply {
             ]
         });
         let titles = ["session", "last active", "project", "model", ">tokens", ">cost", "prompt"];
-        screen.table(Table::new(titles, rows), "No sessions. `subwatch doctor` shows where subwatch looks.");
+        screen.table(
+            Table::new(titles, rows),
+            "No sessions. `subwatch doctor` shows where subwatch looks.",
+        );
         screen.notes(&self.notes, self.next_offset);
     }
 }
@@ -75,8 +86,18 @@ impl Show for TokensReply {
                 dim(turn.kind.as_deref().unwrap_or_default()),
             ]
         });
-        let titles =
-            [">turn", "agent", ">line", ">input", ">output", ">cache read", ">cache write", ">took", ">cost", ""];
+        let titles = [
+            ">turn",
+            "agent",
+            ">line",
+            ">input",
+            ">output",
+            ">cache read",
+            ">cache write",
+            ">took",
+            ">cost",
+            "",
+        ];
         screen.table(Table::new(titles, rows), "No responses.");
         screen.notes(&self.notes, self.next_offset);
     }
@@ -85,8 +106,10 @@ impl Show for TokensReply {
 impl Show for ToolMetricsReply {
     fn show(&self, screen: &mut Screen) {
         let rows = self.result.iter().map(|row| {
-            let (total, longest) =
-                (optional(row.total_latency_ms.map(duration)), optional(row.max_latency_ms.map(duration)));
+            let (total, longest) = (
+                optional(row.total_latency_ms.map(duration)),
+                optional(row.max_latency_ms.map(duration)),
+            );
             [
                 plain(&row.tool_name),
                 span(&row.status, status_style(&row.status)),
@@ -95,7 +118,10 @@ impl Show for ToolMetricsReply {
                 longest,
             ]
         });
-        screen.table(Table::new(["tool", "status", ">calls", ">in all", ">longest"], rows), "No tool calls.");
+        screen.table(
+            Table::new(["tool", "status", ">calls", ">in all", ">longest"], rows),
+            "No tool calls.",
+        );
         screen.notes(&self.notes, self.next_offset);
     }
 }
@@ -103,8 +129,10 @@ impl Show for ToolMetricsReply {
 impl Show for TraceReply {
     fn show(&self, screen: &mut Screen) {
         let rows = self.result.iter().map(|step| {
-            let (status, took) =
-                (span(&step.status, status_style(&step.status)), optional(step.latency_ms.map(duration)));
+            let (status, took) = (
+                span(&step.status, status_style(&step.status)),
+                optional(step.latency_ms.map(duration)),
+            );
             [
                 optional(step.agent_id.as_ref()),
                 optional(step.line),
@@ -114,7 +142,10 @@ impl Show for TraceReply {
                 plain(arguments(&step.args.raw_json)),
             ]
         });
-        screen.table(Table::new(["agent", ">line", "status", ">took", "tool", "arguments"], rows), "No such calls.");
+        screen.table(
+            Table::new(["agent", ">line", "status", ">took", "tool", "arguments"], rows),
+            "No such calls.",
+        );
         screen.notes(&self.notes, self.next_offset);
     }
 }
@@ -143,7 +174,10 @@ fn usage_table(screen: &mut Screen, title: &'static str, rows: Option<&[Usage]>)
         ]
     });
     screen.gap();
-    screen.table(Table::new([title, ">cost", ">input", ">output", ">cache read", ">cache write", ""], rows), "");
+    screen.table(
+        Table::new([title, ">cost", ">input", ">output", ">cache read", ">cache write", ""], rows),
+        "",
+    );
 }
 
 /// The first value as it is, since it tends to be the command or the path, and the others by name.

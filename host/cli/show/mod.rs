@@ -55,7 +55,8 @@ pub struct Screen {
 
 impl Screen {
     pub fn of(reply: &impl Show) -> String {
-        let width = terminal_size::terminal_size_of(std::io::stdout()).map_or(usize::MAX, |(width, _)| width.0.into());
+        let width = terminal_size::terminal_size_of(std::io::stdout())
+            .map_or(usize::MAX, |(width, _)| width.0.into());
         let mut screen = Self { out: String::new(), width };
         reply.show(&mut screen);
         screen.out
@@ -75,7 +76,11 @@ impl Screen {
     /// Whole text, with its own lines.
     fn paragraph(&mut self, indent: &str, text: &str, style: Style) {
         for line in text::harmless(text).lines() {
-            _ = writeln!(self.out, "{}{style}{line}{style:#}", if line.is_empty() { "" } else { indent });
+            _ = writeln!(
+                self.out,
+                "{}{style}{line}{style:#}",
+                if line.is_empty() { "" } else { indent }
+            );
         }
     }
 
@@ -102,7 +107,10 @@ impl Screen {
     fn notes(&mut self, notes: &[String], next_offset: Option<u32>) {
         let more = next_offset.map(|offset| format!("There is more: --offset {offset}"));
         let notes = notes.iter().map(|note| {
-            note.split("; go on at offset").next().unwrap_or(note).replace("context_window", "--context-window")
+            note.split("; go on at offset")
+                .next()
+                .unwrap_or(note)
+                .replace("context_window", "--context-window")
         });
         for (index, note) in notes.chain(more).enumerate() {
             if index == 0 {

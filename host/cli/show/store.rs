@@ -40,7 +40,8 @@ impl Show for ListReply {
             screen.gap();
             entry.show(screen);
         }
-        let more = self.next_cursor.iter().map(|cursor| format!("There is more: --cursor {cursor}"));
+        let more =
+            self.next_cursor.iter().map(|cursor| format!("There is more: --cursor {cursor}"));
         screen.notes(&self.notes.iter().cloned().chain(more).collect::<Vec<_>>(), None);
     }
 }
@@ -51,13 +52,20 @@ impl Show for Imported {
             0 => String::new(),
             known => format!("; the store already had {}", text::count(known as u64)),
         };
-        screen.line([plain(format!("Imported {}{known}.", text::counted(self.imported as u64, "session")))]);
+        screen.line([plain(format!(
+            "Imported {}{known}.",
+            text::counted(self.imported as u64, "session")
+        ))]);
     }
 }
 
 impl Show for TokenList {
     fn show(&self, screen: &mut Screen) {
-        let rows = self.users.iter().map(|user| [dim(text::second(&user.created_at)), plain(&user.name)]);
-        screen.table(Table::new(["added", "user"], rows), "No tokens. Make one with `subwatch token add NAME`.");
+        let rows =
+            self.users.iter().map(|user| [dim(text::second(&user.created_at)), plain(&user.name)]);
+        screen.table(
+            Table::new(["added", "user"], rows),
+            "No tokens. Make one with `subwatch token add NAME`.",
+        );
     }
 }

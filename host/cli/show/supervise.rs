@@ -1,6 +1,8 @@
 //! `problems`, `files` and `search`.
 
-use super::{ACCENT, BAD, BOLD, DOUBTFUL, GOOD, PLAIN, Screen, Show, Table, dim, plain, span, text};
+use super::{
+    ACCENT, BAD, BOLD, DOUBTFUL, GOOD, PLAIN, Screen, Show, Table, dim, plain, span, text,
+};
 use crate::types::{FilesReply, ProblemsReply, SearchReply};
 
 impl Show for ProblemsReply {
@@ -10,8 +12,10 @@ impl Show for ProblemsReply {
             screen.heading("Failures");
         }
         for failure in &self.failures {
-            let (mark, style) = if failure.resolved.is_some() { ("resolved", GOOD) } else { ("failed", BAD) };
-            let times = if failure.count > 1 { format!(" {} times", failure.count) } else { String::new() };
+            let (mark, style) =
+                if failure.resolved.is_some() { ("resolved", GOOD) } else { ("failed", BAD) };
+            let times =
+                if failure.count > 1 { format!(" {} times", failure.count) } else { String::new() };
             let place = format!("  {}, line {}  ", failure.agent_id, failure.result_line);
             screen.line([
                 span(format!("{mark}{times}"), style),
@@ -25,7 +29,13 @@ impl Show for ProblemsReply {
             screen.heading("Loops");
             let rows = self.loops.iter().map(|row| {
                 let line = row.lines.last().map(u64::to_string).unwrap_or_default();
-                [span(row.count, BAD), plain(&row.agent_id), plain(line), span(&row.tool, BOLD), plain(&row.summary)]
+                [
+                    span(row.count, BAD),
+                    plain(&row.agent_id),
+                    plain(line),
+                    span(&row.tool, BOLD),
+                    plain(&row.summary),
+                ]
             });
             screen.table(Table::new([">times", "agent", ">last line", "tool", "call"], rows), "");
         }
@@ -56,8 +66,13 @@ impl Show for FilesReply {
         screen.session(&self.session_id, self.chosen_by.as_deref());
         screen.gap();
         let rows = self.files.iter().map(|file| {
-            let agents = span(file.agents.join(", "), if file.agents.len() > 1 { DOUBTFUL } else { PLAIN });
-            [plain(file.edits), agents, plain(format!("{}{}", file.path, if file.certain { "" } else { " ?" }))]
+            let agents =
+                span(file.agents.join(", "), if file.agents.len() > 1 { DOUBTFUL } else { PLAIN });
+            [
+                plain(file.edits),
+                agents,
+                plain(format!("{}{}", file.path, if file.certain { "" } else { " ?" })),
+            ]
         });
         screen.table(Table::new([">edits", "by", "file"], rows), "No file was changed.");
         let legend = self
@@ -74,7 +89,13 @@ impl Show for SearchReply {
         for in_log in self.matches.chunk_by(|a, b| a.path == b.path && a.agent_id == b.agent_id) {
             screen.gap();
             screen.line([
-                span(text::short_id(&in_log[0].session_id, self.matches.iter().map(|other| &*other.session_id)), BOLD),
+                span(
+                    text::short_id(
+                        &in_log[0].session_id,
+                        self.matches.iter().map(|other| &*other.session_id),
+                    ),
+                    BOLD,
+                ),
                 plain(format!("  {}  ", in_log[0].agent_id)),
                 dim(&in_log[0].path),
             ]);

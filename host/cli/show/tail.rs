@@ -9,10 +9,19 @@ impl Show for StatusReply {
     fn show(&self, screen: &mut Screen) {
         for entry in &self.entries {
             heading(screen, entry.line, entry.timestamp.as_deref(), entry.truncated);
-            entry.texts.iter().for_each(|text| screen.paragraph("  ", text.trim_matches('\n'), PLAIN));
+            entry
+                .texts
+                .iter()
+                .for_each(|text| screen.paragraph("  ", text.trim_matches('\n'), PLAIN));
             screen.gap();
         }
-        ending(screen, self.entries.is_empty().then_some("messages"), self.last_line, &self.skipped_lines, &self.notes);
+        ending(
+            screen,
+            self.entries.is_empty().then_some("messages"),
+            self.last_line,
+            &self.skipped_lines,
+            &self.notes,
+        );
     }
 }
 
@@ -73,14 +82,26 @@ fn arguments(screen: &mut Screen, json: &str) {
     }
 }
 
-fn ending(screen: &mut Screen, lacking: Option<&str>, last_line: u64, skipped: &Option<Vec<u64>>, notes: &[String]) {
+fn ending(
+    screen: &mut Screen,
+    lacking: Option<&str>,
+    last_line: u64,
+    skipped: &Option<Vec<u64>>,
+    notes: &[String],
+) {
     if let Some(entries) = lacking {
-        screen.line([dim(format!("No {entries} to show. The log has {} lines.", text::count(last_line)))]);
+        screen.line([dim(format!(
+            "No {entries} to show. The log has {} lines.",
+            text::count(last_line)
+        ))]);
     }
     let skipped = skipped.as_ref().map(|lines| {
         let first: Vec<String> = lines.iter().take(10).map(u64::to_string).collect();
-        let more =
-            if lines.len() > first.len() { format!(" and {} more", lines.len() - first.len()) } else { String::new() };
+        let more = if lines.len() > first.len() {
+            format!(" and {} more", lines.len() - first.len())
+        } else {
+            String::new()
+        };
         format!("Damaged lines were skipped: {}{more}.", first.join(", "))
     });
     screen.notes(&[skipped.as_slice(), notes].concat(), None);

@@ -10,8 +10,11 @@ pub fn harmless(text: &str) -> String {
     const CONTROL_PICTURES: u32 = 0x2400;
     let disarm = |character: char| match character {
         '\n' | '\t' => character,
-        ..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
-        '\u{7F}'..='\u{9F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        ..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character))
+            .unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\u{7F}'..='\u{9F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
+            char::REPLACEMENT_CHARACTER
+        }
         _ => character,
     };
     text.replace("\r\n", "\n").chars().map(disarm).collect()
@@ -66,7 +69,8 @@ pub fn age(seconds: u64) -> String {
 
 /// `2026-03-01 14:05`, in local time.
 pub fn minute(epoch_seconds: f64) -> String {
-    Timestamp::from_second(epoch_seconds as i64).map_or_else(|_| String::new(), |time| local(time, "%F %H:%M"))
+    Timestamp::from_second(epoch_seconds as i64)
+        .map_or_else(|_| String::new(), |time| local(time, "%F %H:%M"))
 }
 
 /// A log's timestamp in local time, or as it is if it cannot be read.

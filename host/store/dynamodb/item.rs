@@ -57,14 +57,20 @@ impl Item {
         self.read(name, |value| decode(value.as_s().ok()?.as_bytes()).ok())
     }
 
-    fn read<'a, T>(&'a self, name: &str, convert: impl FnOnce(&'a AttributeValue) -> Option<T>) -> Result<T> {
+    fn read<'a, T>(
+        &'a self,
+        name: &str,
+        convert: impl FnOnce(&'a AttributeValue) -> Option<T>,
+    ) -> Result<T> {
         self.0.get(name).and_then(convert).ok_or_else(|| self.damaged(name))
     }
 
     pub fn damaged(&self, part: &str) -> Error {
-        let key = |name| self.0.get(name).and_then(|key| key.as_s().ok()).map_or("", String::as_str);
+        let key =
+            |name| self.0.get(name).and_then(|key| key.as_s().ok()).map_or("", String::as_str);
         let (partition, sort) = (key(PARTITION_KEY), key(SORT_KEY));
-        ErrorKind::Storage
-            .because(format!("the DynamoDB item {partition} {sort} has a damaged {part}. Restore it from a backup."))
+        ErrorKind::Storage.because(format!(
+            "the DynamoDB item {partition} {sort} has a damaged {part}. Restore it from a backup."
+        ))
     }
 }

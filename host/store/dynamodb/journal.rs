@@ -11,9 +11,15 @@ use crate::store::sha256;
 
 const ENTRY: &str = "entry";
 
-pub async fn append(table: &Table, journal: &Journal, entry: Entry, unless_exists: bool) -> Result<Entry> {
+pub async fn append(
+    table: &Table,
+    journal: &Journal,
+    entry: Entry,
+    unless_exists: bool,
+) -> Result<Entry> {
     let (json, position) = (encode(&entry), sort_key(entry.created_at, &entry.id));
-    let copy = |index| Action::Put(Item::at(partition(journal, index), &position).with_text(ENTRY, &json));
+    let copy =
+        |index| Action::Put(Item::at(partition(journal, index), &position).with_text(ENTRY, &json));
     let mut actions: Vec<_> = entry.indexes().into_iter().map(copy).collect();
     let Some(subject) = &entry.subject else { return table.transact(actions).await.map(|_| entry) };
 
@@ -41,8 +47,14 @@ pub async fn entries(
     if first > end {
         return Ok(Vec::new());
     }
-    let items = table.query(&partition(journal, index), Range::Between(&first, &end), limit + 1).await?;
-    items.iter().filter(|item| item.text(SORT_KEY) != Ok(&end)).take(limit).map(|item| item.json(ENTRY)).collect()
+    let items =
+        table.query(&partition(journal, index), Range::Between(&first, &end), limit + 1).await?;
+    items
+        .iter()
+        .filter(|item| item.text(SORT_KEY) != Ok(&end))
+        .take(limit)
+        .map(|item| item.json(ENTRY))
+        .collect()
 }
 
 /// Hashed, since names may hold any character and be longer than a key.

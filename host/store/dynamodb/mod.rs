@@ -40,14 +40,17 @@ impl DynamoDb {
     }
 
     fn run<T>(&self, work: impl AsyncFnOnce(&Table) -> Result<T>) -> Result<T> {
-        block_on(async { work(self.table.get_or_try_init(|| setup::open(&self.name)).await?).await })
+        block_on(async {
+            work(self.table.get_or_try_init(|| setup::open(&self.name)).await?).await
+        })
     }
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     match &*RUNTIME {
         Ok(runtime) => runtime.block_on(work),
-        Err(error) => Err(ErrorKind::Internal.because(format!("no thread for DynamoDB could be started: {error}."))),
+        Err(error) => Err(ErrorKind::Internal
+            .because(format!("no thread for DynamoDB could be started: {error}."))),
     }
 }
 
@@ -90,7 +93,13 @@ impl Backend for DynamoDb {
         self.run(async |table| journal::append(table, journal, entry, unless_exists).await)
     }
 
-    fn entries(&self, journal: &Journal, indexes: &[Index], span: &Span, limit: usize) -> Result<Vec<Entry>> {
+    fn entries(
+        &self,
+        journal: &Journal,
+        indexes: &[Index],
+        span: &Span,
+        limit: usize,
+    ) -> Result<Vec<Entry>> {
         self.run(async |table| {
             let mut found = Vec::new();
             for index in indexes {

@@ -28,16 +28,24 @@ pub async fn add(table: &Table, session: &Session) -> Result<bool> {
         return Ok(false);
     }
     let (json, parts_key) = (encode(session), format!("parts#{}", Uuid::new_v4()));
-    let part = |(index, bytes)| Item::at(&parts_key, format!("{index:06}")).with_bytes("bytes", bytes);
+    let part =
+        |(index, bytes)| Item::at(&parts_key, format!("{index:06}")).with_bytes("bytes", bytes);
     table.put_all(json.as_bytes().chunks(PART_BYTES).enumerate().map(part)).await?;
 
     let summary = encode(&session.summary());
     let listed_for = |viewer| {
-        let item = Item::at(list_partition(viewer), format!("{}#{id}", time_key(*timestamp))).with_text("id", id);
-        Action::Put(if summary.len() <= MAX_SUMMARY_BYTES { item.with_text("summary", &summary) } else { item })
+        let item = Item::at(list_partition(viewer), format!("{}#{id}", time_key(*timestamp)))
+            .with_text("id", id);
+        Action::Put(if summary.len() <= MAX_SUMMARY_BYTES {
+            item.with_text("summary", &summary)
+        } else {
+            item
+        })
     };
-    let mut actions =
-        vec![Action::PutNew(head.with_text("user", user).with_text("parts", &parts_key)), listed_for(Viewer::Owner)];
+    let mut actions = vec![
+        Action::PutNew(head.with_text("user", user).with_text("parts", &parts_key)),
+        listed_for(Viewer::Owner),
+    ];
     actions.extend((user != OWNER).then(|| listed_for(Viewer::Only(user))));
     table.transact(actions).await
 }
@@ -57,10 +65,20 @@ pub async fn get(table: &Table, viewer: Viewer<'_>, id: &str) -> Result<Option<S
     decode(&json).map(Some).map_err(|_| head.damaged("session"))
 }
 
-pub async fn ids(table: &Table, viewer: Viewer<'_>, prefix: &str, limit: usize) -> Result<Vec<String>> {
+pub async fn ids(
+    table: &Table,
+    viewer: Viewer<'_>,
+    prefix: &str,
+    limit: usize,
+) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     if prefix.len() <= MAX_SORT_KEY_BYTES {
-        for head in table.query(&head_partition(prefix), Range::Prefix(prefix), usize::MAX).await?.iter().rev() {
+        for head in table
+            .query(&head_partition(prefix), Range::Prefix(prefix), usize::MAX)
+            .await?
+            .iter()
+            .rev()
+        {
             if viewer.sees(head.text("user")?) && ids.len() < limit {
                 ids.push(head.text(SORT_KEY)?.to_owned());
             }
@@ -69,7 +87,12 @@ pub async fn ids(table: &Table, viewer: Viewer<'_>, prefix: &str, limit: usize) 
     Ok(ids)
 }
 
-pub async fn summaries(table: &Table, viewer: Viewer<'_>, since: f64, limit: usize) -> Result<Vec<Summary>> {
+pub async fn summaries(
+    table: &Table,
+    viewer: Viewer<'_>,
+    since: f64,
+    limit: usize,
+) -> Result<Vec<Summary>> {
     let mut summaries = Vec::new();
     for item in table.query(&list_partition(viewer), Range::From(&time_key(since)), limit).await? {
         summaries.push(if item.has("summary") {

@@ -8,7 +8,8 @@ use aws_config::timeout::TimeoutConfig;
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::error::ProvideErrorMetadata;
 use aws_sdk_dynamodb::types::{
-    AttributeDefinition, BillingMode, KeySchemaElement, KeyType, ScalarAttributeType, TableDescription, TableStatus,
+    AttributeDefinition, BillingMode, KeySchemaElement, KeyType, ScalarAttributeType,
+    TableDescription, TableStatus,
 };
 use aws_smithy_http_client::tls::Provider;
 use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
@@ -36,7 +37,9 @@ pub async fn open(name: &str) -> Result<Table> {
         Ok(true) => Ok(table),
         Ok(false) => Err(table.error(NOT_A_STORE)),
         // Other keys show only as an invalid request.
-        Err(error) if error.message().contains("ValidationException") => Err(table.error(NOT_A_STORE)),
+        Err(error) if error.message().contains("ValidationException") => {
+            Err(table.error(NOT_A_STORE))
+        }
         Err(error) => Err(error),
     }
 }
@@ -58,7 +61,8 @@ pub async fn create(name: &str) -> Result<String> {
         return Err(table.explain(&error));
     }
     let description = once_made(&table).await?;
-    let has_the_types = key_types().iter().all(|key| description.attribute_definitions().contains(key));
+    let has_the_types =
+        key_types().iter().all(|key| description.attribute_definitions().contains(key));
     if description.key_schema() != keys() || !has_the_types {
         return Err(table.error(NOT_A_STORE));
     }
@@ -75,12 +79,18 @@ pub async fn create(name: &str) -> Result<String> {
 
 async fn connect(name: &str) -> Result<Table> {
     // ring builds in seconds, and needs no cmake.
-    let https = aws_smithy_http_client::Builder::new().tls_provider(Provider::Rustls(CryptoMode::Ring)).build_https();
-    let timeouts = TimeoutConfig::builder().connect_timeout(CONNECT_TIMEOUT).operation_timeout(REQUEST_TIMEOUT);
+    let https = aws_smithy_http_client::Builder::new()
+        .tls_provider(Provider::Rustls(CryptoMode::Ring))
+        .build_https();
+    let timeouts = TimeoutConfig::builder()
+        .connect_timeout(CONNECT_TIMEOUT)
+        .operation_timeout(REQUEST_TIMEOUT);
     let config = aws_config::defaults(BehaviorVersion::latest())
         .http_client(https)
         .timeout_config(timeouts.build())
-        .retry_config(RetryConfig::standard().with_max_attempts(ATTEMPTS).with_initial_backoff(FIRST_PAUSE))
+        .retry_config(
+            RetryConfig::standard().with_max_attempts(ATTEMPTS).with_initial_backoff(FIRST_PAUSE),
+        )
         .load()
         .await;
     let table = Table { client: Client::new(&config), name: name.into() };
@@ -125,7 +135,11 @@ fn format_key() -> Item {
 
 fn keys() -> [KeySchemaElement; 2] {
     [(PARTITION_KEY, KeyType::Hash), (SORT_KEY, KeyType::Range)].map(|(name, role)| {
-        KeySchemaElement::builder().attribute_name(name).key_type(role).build().expect("it is whole")
+        KeySchemaElement::builder()
+            .attribute_name(name)
+            .key_type(role)
+            .build()
+            .expect("it is whole")
     })
 }
 

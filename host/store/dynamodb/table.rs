@@ -8,7 +8,9 @@ use std::time::Duration;
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
-use aws_sdk_dynamodb::types::{AttributeValue, Delete, Put, PutRequest, TransactWriteItem, Update, WriteRequest};
+use aws_sdk_dynamodb::types::{
+    AttributeValue, Delete, Put, PutRequest, TransactWriteItem, Update, WriteRequest,
+};
 
 use super::item::Item;
 use crate::{Error, ErrorKind, Result};
@@ -21,7 +23,8 @@ const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const PAUSES: u32 = 9;
 
 /// The reasons for cancelling a transaction that pass with time.
-const PASSING: [&str; 3] = ["TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"];
+const PASSING: [&str; 3] =
+    ["TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"];
 
 const THROTTLED: &str = "is throttled. Try again, or give it more capacity.";
 
@@ -52,12 +55,22 @@ pub enum Range<'a> {
 
 impl Table {
     pub async fn get(&self, key: Item) -> Result<Option<Item>> {
-        let request = self.client.get_item().table_name(&self.name).set_key(Some(key.0)).consistent_read(true);
+        let request = self
+            .client
+            .get_item()
+            .table_name(&self.name)
+            .set_key(Some(key.0))
+            .consistent_read(true);
         Ok(request.send().await.map_err(|error| self.explain(&error))?.item.map(Item))
     }
 
     /// The last `limit` items, last first, over as many pages of 1 MB as that takes.
-    pub async fn query(&self, partition: &str, range: Range<'_>, limit: usize) -> Result<Vec<Item>> {
+    pub async fn query(
+        &self,
+        partition: &str,
+        range: Range<'_>,
+        limit: usize,
+    ) -> Result<Vec<Item>> {
         let (condition, bounds) = match range {
             Range::All => ("pk = :pk", vec![]),
             Range::From(first) => ("pk = :pk AND sk >= :a", vec![first]),
@@ -76,7 +89,10 @@ impl Table {
             .consistent_read(true);
         let (mut items, mut next) = (Vec::new(), None);
         while items.len() < limit {
-            let page = request.clone().set_limit((limit - items.len()).try_into().ok()).set_exclusive_start_key(next);
+            let page = request
+                .clone()
+                .set_limit((limit - items.len()).try_into().ok())
+                .set_exclusive_start_key(next);
             let page = page.send().await.map_err(|error| self.explain(&error))?;
             items.extend(page.items.into_iter().flatten().map(Item));
             next = page.last_evaluated_key.filter(|key| !key.is_empty());
@@ -89,14 +105,18 @@ impl Table {
 
     /// Not atomic: if this fails, some of the items may be there.
     pub async fn put_all(&self, items: impl Iterator<Item = Item>) -> Result<()> {
-        let request = |item: Item| PutRequest::builder().set_item(Some(item.0)).build().expect("it has its item");
+        let request = |item: Item| {
+            PutRequest::builder().set_item(Some(item.0)).build().expect("it has its item")
+        };
         let mut waiting: Vec<_> =
             items.map(|item| WriteRequest::builder().put_request(request(item)).build()).collect();
         let mut backoff = Backoff::default();
         while !waiting.is_empty() {
             let batch = waiting.split_off(waiting.len().saturating_sub(BATCH_ITEMS));
-            let reply = self.client.batch_write_item().request_items(&self.name, batch).send().await;
-            let unprocessed = reply.map_err(|error| self.explain(&error))?.unprocessed_items.unwrap_or_default();
+            let reply =
+                self.client.batch_write_item().request_items(&self.name, batch).send().await;
+            let unprocessed =
+                reply.map_err(|error| self.explain(&error))?.unprocessed_items.unwrap_or_default();
             let sent_later = waiting.len();
             waiting.extend(unprocessed.into_values().flatten());
             if waiting.len() > sent_later && !backoff.pause().await {
@@ -109,15 +129,19 @@ impl Table {
     /// Does all of the actions; or none, with false, if a condition fails. At most 100 actions and 4 MB.
     pub async fn transact(&self, actions: Vec<Action>) -> Result<bool> {
         let actions = actions.into_iter().map(|action| self.request_for(action)).collect();
-        let (request, mut backoff) =
-            (self.client.transact_write_items().set_transact_items(Some(actions)), Backoff::default());
+        let (request, mut backoff) = (
+            self.client.transact_write_items().set_transact_items(Some(actions)),
+            Backoff::default(),
+        );
         loop {
             // The SDK gives each request a token, so that its own repeats apply once.
             let Err(error) = request.clone().send().await else { return Ok(true) };
             let reasons: Vec<_> = match error.as_service_error() {
-                Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) => {
-                    cancelled.cancellation_reasons().iter().filter_map(|reason| reason.code()).collect()
-                }
+                Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) => cancelled
+                    .cancellation_reasons()
+                    .iter()
+                    .filter_map(|reason| reason.code())
+                    .collect(),
                 _ => Vec::new(),
             };
             if reasons.contains(&"ConditionalCheckFailed") {
@@ -139,9 +163,9 @@ impl Table {
         let request = TransactWriteItem::builder();
         let request = match action {
             Action::Put(item) => request.put(put(item).build().expect(WHOLE)),
-            Action::PutNew(item) => {
-                request.put(put(item).condition_expression("attribute_not_exists(pk)").build().expect(WHOLE))
-            }
+            Action::PutNew(item) => request.put(
+                put(item).condition_expression("attribute_not_exists(pk)").build().expect(WHOLE),
+            ),
             Action::Keep(key, name, text) => {
                 let update = Update::builder()
                     .table_name(&self.name)
@@ -163,10 +187,16 @@ impl Table {
         request.build()
     }
 
-    pub fn explain<E: ProvideErrorMetadata + std::error::Error + 'static>(&self, error: &SdkError<E>) -> Error {
-        let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+    pub fn explain<E: ProvideErrorMetadata + std::error::Error + 'static>(
+        &self,
+        error: &SdkError<E>,
+    ) -> Error {
+        let causes =
+            std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
         let causes: Vec<_> = causes.map(ToString::to_string).collect();
-        let root = causes.last().map_or("", |cause| cause.lines().next().unwrap_or_default().trim_end_matches('.'));
+        let root = causes
+            .last()
+            .map_or("", |cause| cause.lines().next().unwrap_or_default().trim_end_matches('.'));
         self.error(&match error.code() {
             Some("ResourceNotFoundException") => {
                 "does not exist. Check METRICS_TABLE and AWS_REGION, or run `subwatch create-table`.".into()

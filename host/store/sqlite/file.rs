@@ -38,7 +38,10 @@ impl Kind {
         Ok(match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
             (APPLICATION_ID, format) => Self::Store(format),
             (0, 0) if number("SELECT count(*) FROM sqlite_schema")? == 0 => Self::Empty,
-            _ if has_table(db, "sessions")? && has_table(db, "turns")? && has_table(db, "tool_calls")? => {
+            _ if has_table(db, "sessions")?
+                && has_table(db, "turns")?
+                && has_table(db, "tool_calls")? =>
+            {
                 Self::Inspector
             }
             _ => Self::Foreign,
@@ -55,8 +58,10 @@ pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let mut log = path.as_os_str().to_owned();
     log.push("-wal");
     let has_log = Path::new(&log).exists();
-    let mut db =
-        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let mut db = Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
     // Closing would fold another program's write-ahead log into its file.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
     db.busy_handler(Some(|tries: i32| {
@@ -68,7 +73,10 @@ pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
 
 impl File {
     /// A store that was never written to holds the default: nothing.
-    pub fn read<T: Default>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    pub fn read<T: Default>(
+        &self,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T> {
         if !self.exists()? {
             return Ok(T::default());
         }
@@ -82,11 +90,14 @@ impl File {
     pub fn write<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         self.create()?;
         // EXTRA also syncs the folder, where the removal of the journal is the commit.
-        let (db, has_tables) = self.begin("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; BEGIN IMMEDIATE")?;
+        let (db, has_tables) =
+            self.begin("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; BEGIN IMMEDIATE")?;
         let commit = || {
             if !has_tables {
                 db.execute_batch(include_str!("schema.sql"))?;
-                db.execute_batch(&format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}"))?;
+                db.execute_batch(&format!(
+                    "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}"
+                ))?;
             }
             let outcome = work(&db)?;
             db.execute_batch("COMMIT").map(|()| outcome)
@@ -96,7 +107,8 @@ impl File {
 
     /// The connection, and whether the file has its tables yet. Any other file is refused.
     fn begin(&self, sql: &str) -> Result<(Connection, bool)> {
-        let begun = connect(&self.0).and_then(|db| Ok((db.execute_batch(sql).and_then(|()| Kind::of(&db))?, db)));
+        let begun = connect(&self.0)
+            .and_then(|db| Ok((db.execute_batch(sql).and_then(|()| Kind::of(&db))?, db)));
         match begun.map_err(|error| self.explain(&error))? {
             (Kind::Empty, db) => Ok((db, false)),
             (Kind::Store(FORMAT), db) => Ok((db, true)),
@@ -114,12 +126,17 @@ impl File {
 
     fn exists(&self) -> Result<bool> {
         match fs::metadata(&self.0) {
-            Ok(found) if !found.is_file() => Err(self.error("is not a regular file. Pass --db FILE.")),
+            Ok(found) if !found.is_file() => {
+                Err(self.error("is not a regular file. Pass --db FILE."))
+            }
             // SQLite takes a file of one byte for an empty one.
             Ok(found) if found.len() == 1 => Err(self.not_a_store()),
             Ok(_) => Ok(true),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-            Err(error) => Err(self.error(&format!("cannot be opened: {error}. Mend that, or pass another --db."))),
+            Err(error) => {
+                Err(self
+                    .error(&format!("cannot be opened: {error}. Mend that, or pass another --db.")))
+            }
         }
     }
 
@@ -138,8 +155,11 @@ impl File {
             std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
         }
         let made = self.0.parent().map_or(Ok(()), |folder| folders.recursive(true).create(folder));
-        made.and_then(|()| file.append(true).create(true).open(&self.0).map(drop))
-            .map_err(|error| self.error(&format!("cannot be made: {error}. Mend that, or pass another --db.")))
+        made.and_then(|()| file.append(true).create(true).open(&self.0).map(drop)).map_err(
+            |error| {
+                self.error(&format!("cannot be made: {error}. Mend that, or pass another --db."))
+            },
+        )
     }
 
     fn explain(&self, error: &rusqlite::Error) -> Error {

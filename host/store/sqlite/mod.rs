@@ -57,7 +57,8 @@ impl Backend for Sqlite {
 
     fn session(&self, viewer: Viewer, id: &str) -> Result<Option<Session>> {
         let sql = "SELECT session FROM recorded_sessions JOIN recorded_details USING (number) WHERE id = ?";
-        let found = self.0.read(|db| db.query_row(sql, [id], |row| json::<Session>(row, 0)).optional())?;
+        let found =
+            self.0.read(|db| db.query_row(sql, [id], |row| json::<Session>(row, 0)).optional())?;
         Ok(found.filter(|session| viewer.sees(&session.user)))
     }
 
@@ -74,7 +75,11 @@ impl Backend for Sqlite {
             "SELECT summary FROM recorded_sessions WHERE {} timestamp >= ?2 ORDER BY timestamp DESC, id DESC LIMIT ?3",
             if user.is_some() { "user = ?1 AND" } else { "" }
         );
-        self.0.read(|db| db.prepare(&sql)?.query_map(params![user, since, rows(limit)], |row| json(row, 0))?.collect())
+        self.0.read(|db| {
+            db.prepare(&sql)?
+                .query_map(params![user, since, rows(limit)], |row| json(row, 0))?
+                .collect()
+        })
     }
 
     fn append(&self, journal: &Journal, mut entry: Entry, unless_exists: bool) -> Result<Entry> {
@@ -102,7 +107,13 @@ impl Backend for Sqlite {
         })
     }
 
-    fn entries(&self, journal: &Journal, indexes: &[Index], span: &Span, limit: usize) -> Result<Vec<Entry>> {
+    fn entries(
+        &self,
+        journal: &Journal,
+        indexes: &[Index],
+        span: &Span,
+        limit: usize,
+    ) -> Result<Vec<Entry>> {
         self.0.read(|db| {
             let mut found = Vec::new();
             for index in indexes {
@@ -143,28 +154,44 @@ impl Backend for Sqlite {
     fn token_holders(&self) -> Result<Vec<Holder>> {
         let holder = |row: &Row| Ok(Holder { user: row.get(0)?, created_at: row.get(1)? });
         self.0.read(|db| {
-            db.prepare("SELECT user, created_at FROM tokens ORDER BY user")?.query_map([], holder)?.collect()
+            db.prepare("SELECT user, created_at FROM tokens ORDER BY user")?
+                .query_map([], holder)?
+                .collect()
         })
     }
 
     fn user_of_token(&self, hash: &str) -> Result<Option<String>> {
-        self.0.read(|db| db.query_row("SELECT user FROM tokens WHERE sha256 = ?", [hash], |row| row.get(0)).optional())
+        self.0.read(|db| {
+            db.query_row("SELECT user FROM tokens WHERE sha256 = ?", [hash], |row| row.get(0))
+                .optional()
+        })
     }
 }
 
-fn first_of_subject(db: &Connection, journal: &Journal, subject: Option<&str>) -> rusqlite::Result<Option<Entry>> {
+fn first_of_subject(
+    db: &Connection,
+    journal: &Journal,
+    subject: Option<&str>,
+) -> rusqlite::Result<Option<Entry>> {
     let sql = "SELECT id, created_at, body, subject, tags FROM journal INDEXED BY journal_by_subject \
                WHERE user = ? AND account = ? AND subject = ? ORDER BY created_at LIMIT 1";
     db.query_row(sql, params![journal.user, journal.account, subject], entry).optional()
 }
 
 fn entry(row: &Row) -> rusqlite::Result<Entry> {
-    Ok(Entry { id: row.get(0)?, created_at: row.get(1)?, body: row.get(2)?, subject: row.get(3)?, tags: json(row, 4)? })
+    Ok(Entry {
+        id: row.get(0)?,
+        created_at: row.get(1)?,
+        body: row.get(2)?,
+        subject: row.get(3)?,
+        tags: json(row, 4)?,
+    })
 }
 
 fn json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
-    decode(row.get_ref(column)?.as_bytes()?)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
+    decode(row.get_ref(column)?.as_bytes()?).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
+    })
 }
 
 fn only_user(viewer: Viewer<'_>) -> Option<&str> {

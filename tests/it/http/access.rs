@@ -8,8 +8,15 @@ use super::client::{OWNER, Served, recording};
 use crate::support::claude::{SESSION, answers, user};
 use crate::support::{Home, assert_like, column};
 
-const PRIVATE: [&str; 7] =
-    ["/mcp", "/api/me", "/api/tools", "/api/sessions", "/api/sessions/x", "/api/tools/read_line", "/nowhere"];
+const PRIVATE: [&str; 7] = [
+    "/mcp",
+    "/api/me",
+    "/api/tools",
+    "/api/sessions",
+    "/api/sessions/x",
+    "/api/tools/read_line",
+    "/nowhere",
+];
 
 #[test]
 fn only_the_page_and_the_health_check_need_no_token() {
@@ -24,9 +31,18 @@ fn only_the_page_and_the_health_check_need_no_token() {
         }
     }
     let refusal = server.get(&format!("/api/me?token={OWNER}")).without("Authorization").send();
-    assert_eq!((refusal.status, refusal.header("www-authenticate")), (401, Some("Bearer realm=\"subwatch\"")));
-    server.get("/api/me").header("Authorization", &format!("Basic {OWNER}")).refused(401, "forbidden");
-    assert_eq!(server.get("/api/me").header("Authorization", &format!("bearer {OWNER}")).json()["user"], "owner");
+    assert_eq!(
+        (refusal.status, refusal.header("www-authenticate")),
+        (401, Some("Bearer realm=\"subwatch\""))
+    );
+    server
+        .get("/api/me")
+        .header("Authorization", &format!("Basic {OWNER}"))
+        .refused(401, "forbidden");
+    assert_eq!(
+        server.get("/api/me").header("Authorization", &format!("bearer {OWNER}")).json()["user"],
+        "owner"
+    );
     assert_eq!(server.get("/healthz").without("Authorization").json(), json!({"status": "ok"}));
 }
 
@@ -38,9 +54,15 @@ fn every_file_of_the_page_is_in_the_binary_under_a_strict_policy() {
             if entry.path().is_dir() {
                 compare(server, &entry.path(), &url);
             } else if !url.ends_with(".d.ts") {
-                let response = server.get(url.trim_end_matches("index.html")).without("Authorization").send();
+                let response =
+                    server.get(url.trim_end_matches("index.html")).without("Authorization").send();
                 assert_eq!(response.body, std::fs::read_to_string(entry.path()).unwrap(), "{url}");
-                assert!(response.header("content-security-policy").unwrap().starts_with("default-src 'none';"));
+                assert!(
+                    response
+                        .header("content-security-policy")
+                        .unwrap()
+                        .starts_with("default-src 'none';")
+                );
             }
         }
     }
@@ -56,11 +78,28 @@ fn a_foreign_host_or_origin_is_refused_on_every_route() {
     let server = Served::start(&home, &[]);
     let port = server.port;
     for path in PRIVATE.into_iter().chain(["/", "/main.js", "/healthz"]) {
-        for host in ["other.example", "localhost.other.example", "other.example@localhost", "localhost:x", ""] {
-            assert!(server.get(path).header("Host", host).refused(403, "forbidden").contains("--allow-host"));
+        for host in [
+            "other.example",
+            "localhost.other.example",
+            "other.example@localhost",
+            "localhost:x",
+            "",
+        ] {
+            assert!(
+                server
+                    .get(path)
+                    .header("Host", host)
+                    .refused(403, "forbidden")
+                    .contains("--allow-host")
+            );
         }
         server.get(path).without("Host").refused(403, "forbidden");
-        for origin in ["http://other.example", "null", "http://127.0.0.1:1", &format!("https://127.0.0.1:{port}")] {
+        for origin in [
+            "http://other.example",
+            "null",
+            "http://127.0.0.1:1",
+            &format!("https://127.0.0.1:{port}"),
+        ] {
             let request = server.get(path).header("Origin", origin);
             assert!(request.refused(403, "forbidden").contains("--allow-origin"));
             assert_eq!(request.send().header("access-control-allow-origin"), None);
@@ -68,7 +107,11 @@ fn a_foreign_host_or_origin_is_refused_on_every_route() {
     }
     // The last is how a browser arrives through `ssh -L 9000:…`.
     for host in [&format!("LOCALHOST:{port}"), &format!("[::1]:{port}"), "localhost:9000"] {
-        server.get("/api/me").header("Host", host).header("Origin", &format!("http://{host}")).json();
+        server
+            .get("/api/me")
+            .header("Host", host)
+            .header("Origin", &format!("http://{host}"))
+            .json();
     }
 }
 
@@ -76,34 +119,56 @@ fn a_foreign_host_or_origin_is_refused_on_every_route() {
 fn flags_admit_more_hosts_and_origins() {
     let home = Home::new();
     let hosts = ["--allow-host", "logs.example", "--allow-host", "one.example:8443"];
-    let server = Served::start(&home, &[&hosts[..], &["--allow-origin", "https://App.example:443/"]].concat());
+    let server = Served::start(
+        &home,
+        &[&hosts[..], &["--allow-origin", "https://App.example:443/"]].concat(),
+    );
     server.get("/api/me").header("Host", "logs.example:81").json();
     server.get("/api/me").header("Host", "one.example:8443").json();
     server.get("/api/me").header("Host", "one.example:8444").refused(403, "forbidden");
-    let behind_proxy = server.mcp_tool("get_recent_sessions", json!({})).header("Host", "logs.example");
+    let behind_proxy =
+        server.mcp_tool("get_recent_sessions", json!({})).header("Host", "logs.example");
     assert_eq!(behind_proxy.header("Origin", "https://logs.example").send().status, 200);
 
-    let question = server.request("OPTIONS", "/mcp").header("Access-Control-Request-Method", "POST");
+    let question =
+        server.request("OPTIONS", "/mcp").header("Access-Control-Request-Method", "POST");
     let question = question.without("Authorization").header("Origin", "https://app.example");
     let answer = question.send();
-    assert_eq!((answer.status, answer.header("access-control-allow-origin")), (204, Some("https://app.example")));
+    assert_eq!(
+        (answer.status, answer.header("access-control-allow-origin")),
+        (204, Some("https://app.example"))
+    );
     assert!(answer.header("access-control-allow-headers").unwrap().contains("authorization"));
     question.header("Origin", "http://app.example").refused(403, "forbidden");
-    let refusal = server.get("/api/me").token("wrong").header("Origin", "https://app.example").send();
-    assert_eq!((refusal.status, refusal.header("access-control-allow-origin")), (401, Some("https://app.example")));
+    let refusal =
+        server.get("/api/me").token("wrong").header("Origin", "https://app.example").send();
+    assert_eq!(
+        (refusal.status, refusal.header("access-control-allow-origin")),
+        (401, Some("https://app.example"))
+    );
 }
 
 #[test]
 fn a_named_user_reaches_their_own_data_until_revoked() {
     let home = Home::new();
     let server = Served::start(&home, &[]);
-    let [one, two] = ["one", "two"].map(|name| home.printed(&["token", "add", name]).trim().to_owned());
-    assert_like(&server.get("/api/me").token(&one).json(), json!({"user": "one", "reads_logs": false}));
+    let [one, two] =
+        ["one", "two"].map(|name| home.printed(&["token", "add", name]).trim().to_owned());
+    assert_like(
+        &server.get("/api/me").token(&one).json(),
+        json!({"user": "one", "reads_logs": false}),
+    );
 
     let id = server.post("/api/sessions", recording("by one")).token(&one).json()["result"].take();
-    server.mcp_tool("agent_log_write", json!({"account_id": "a", "body": "by one"})).token(&one).send();
+    server
+        .mcp_tool("agent_log_write", json!({"account_id": "a", "body": "by one"}))
+        .token(&one)
+        .send();
     for (token, sessions, entries) in [(&*one, 1, 1), (&two, 0, 0), (OWNER, 1, 0)] {
-        assert_eq!(column(&server.get("/api/sessions").token(token).json(), "prompt"), json!(vec!["by one"; sessions]));
+        assert_eq!(
+            column(&server.get("/api/sessions").token(token).json(), "prompt"),
+            json!(vec!["by one"; sessions])
+        );
         let journal = server.tool("agent_log_list", json!({"account_id": "a"})).token(token).json();
         assert_eq!(column(&journal["entries"], "body"), json!(vec!["by one"; entries]));
     }
@@ -121,10 +186,19 @@ fn a_named_user_learns_nothing_of_transcripts() {
     let path = home.session(&[user("private words"), answers("private words")]);
     let guest = home.printed(&["token", "add", "guest"]).trim().to_owned();
     let server = Served::start(&home, &[]);
-    assert!(server.tool("get_last_status", json!({"path": path, "count": 1})).send().body.contains("private words"));
+    assert!(
+        server
+            .tool("get_last_status", json!({"path": path, "count": 1}))
+            .send()
+            .body
+            .contains("private words")
+    );
 
     let refusal = |path: &Path| {
-        server.tool("get_last_status", json!({"path": path, "count": 1})).token(&guest).refused(403, "forbidden")
+        server
+            .tool("get_last_status", json!({"path": path, "count": 1}))
+            .token(&guest)
+            .refused(403, "forbidden")
     };
     assert_eq!(refusal(&path), refusal(&home.path.join("missing.jsonl")));
     for tool in ["get_agent_states", "get_problems", "get_changed_files"] {
@@ -133,7 +207,10 @@ fn a_named_user_learns_nothing_of_transcripts() {
     let search = server.mcp_tool("search_logs", json!({"query": "private"})).token(&guest).send();
     assert!(search.body.contains("forbidden: "), "{}", search.body);
     for route in ["sessions", "context-timeline"] {
-        assert!(matches!(server.get(&format!("/api/{route}/{SESSION}")).token(&guest).send().status, 403 | 404));
+        assert!(matches!(
+            server.get(&format!("/api/{route}/{SESSION}")).token(&guest).send().status,
+            403 | 404
+        ));
     }
     assert_eq!(server.get("/api/sessions").token(&guest).json(), json!([]));
     assert_eq!(server.get("/api/cost").token(&guest).json(), json!({"total_cost": 0}));
@@ -142,7 +219,10 @@ fn a_named_user_learns_nothing_of_transcripts() {
 #[test]
 fn with_a_broken_store_only_the_owner_gets_in() {
     let home = Home::new();
-    home.write("broken.db", "This is no database, though it is long enough to have the header of one.");
+    home.write(
+        "broken.db",
+        "This is no database, though it is long enough to have the header of one.",
+    );
     let server = Served::start(&home, &["--db", "broken.db"]);
     assert_eq!(server.tool("search_logs", json!({"query": "x"})).json()["matches"], json!([]));
     server.tool("agent_log_list", json!({"account_id": "a"})).refused(503, "storage");

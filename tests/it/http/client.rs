@@ -23,14 +23,24 @@ pub struct Served {
 
 impl Served {
     pub fn start(home: &Home, flags: &[&str]) -> Self {
-        Self::of(home.command().env("MCP_AUTH_TOKEN", OWNER).args(["serve", "--port", "0"]).args(flags))
+        Self::of(
+            home.command().env("MCP_AUTH_TOKEN", OWNER).args(["serve", "--port", "0"]).args(flags),
+        )
     }
 
     pub fn of(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(process.stdout.as_mut().unwrap()).lines();
         let banner = lines.take(4).map(Result::unwrap).collect::<Vec<_>>().join("\n");
-        let port = banner.split("/mcp").next().unwrap().rsplit(':').next().unwrap().parse().expect("a banner");
+        let port = banner
+            .split("/mcp")
+            .next()
+            .unwrap()
+            .rsplit(':')
+            .next()
+            .unwrap()
+            .parse()
+            .expect("a banner");
         Self { process, port, banner }
     }
 
@@ -41,8 +51,16 @@ impl Served {
     }
 
     pub fn request(&self, method: &str, path: &str) -> Request<'_> {
-        let request = Request { server: self, line: format!("{method} {path}"), headers: Vec::new(), body: Vec::new() };
-        request.header("Host", &format!("127.0.0.1:{}", self.port)).header("Connection", "close").token(OWNER)
+        let request = Request {
+            server: self,
+            line: format!("{method} {path}"),
+            headers: Vec::new(),
+            body: Vec::new(),
+        };
+        request
+            .header("Host", &format!("127.0.0.1:{}", self.port))
+            .header("Connection", "close")
+            .token(OWNER)
     }
 
     pub fn get(&self, path: &str) -> Request<'_> {
@@ -67,8 +85,12 @@ impl Served {
     pub fn mcp_tool(&self, name: &str, arguments: Value) -> Request<'_> {
         let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
         let params = json!({"name": name, "arguments": arguments, "_meta": meta});
-        let request = self.rpc(json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}));
-        request.header("MCP-Protocol-Version", "2026-07-28").header("Mcp-Method", "tools/call").header("Mcp-Name", name)
+        let request =
+            self.rpc(json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}));
+        request
+            .header("MCP-Protocol-Version", "2026-07-28")
+            .header("Mcp-Method", "tools/call")
+            .header("Mcp-Name", name)
     }
 
     /// Starts `request`, again if a probe took its turn, until it holds the only one that `--max-calls 1` gives.
@@ -87,7 +109,9 @@ impl Served {
     }
 
     pub fn await_status(&self, status: u16) {
-        eventually(&format!("the server answers {status}"), || self.get("/api/me").send().status == status);
+        eventually(&format!("the server answers {status}"), || {
+            self.get("/api/me").send().status == status
+        });
     }
 }
 
@@ -122,10 +146,14 @@ impl Request<'_> {
     }
 
     pub fn begin(&self) -> TcpStream {
-        let headers: String = self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let headers: String =
+            self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let mut stream = self.server.connect();
         stream
-            .write_all(&[format!("{} HTTP/1.1\r\n{headers}\r\n", self.line).as_bytes(), &self.body].concat())
+            .write_all(
+                &[format!("{} HTTP/1.1\r\n{headers}\r\n", self.line).as_bytes(), &self.body]
+                    .concat(),
+            )
             .unwrap();
         stream
     }
@@ -147,7 +175,13 @@ impl Request<'_> {
     pub fn refused(&self, status: u16, kind: &str) -> String {
         let response = self.send();
         let body: Value = serde_json::from_str(&response.body).unwrap_or_default();
-        assert_eq!((response.status, &body["kind"]), (status, &json!(kind)), "{}: {:.300}", self.line, response.body);
+        assert_eq!(
+            (response.status, &body["kind"]),
+            (status, &json!(kind)),
+            "{}: {:.300}",
+            self.line,
+            response.body
+        );
         body["error"].as_str().unwrap().to_owned()
     }
 }

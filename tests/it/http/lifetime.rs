@@ -8,19 +8,33 @@ use crate::support::Home;
 
 /// What the server wrote after its banner, once it has ended well.
 fn stop(server: &mut Served, signal: &str) -> String {
-    assert!(Command::new("kill").args([signal, &server.process.id().to_string()]).status().unwrap().success());
+    assert!(
+        Command::new("kill")
+            .args([signal, &server.process.id().to_string()])
+            .status()
+            .unwrap()
+            .success()
+    );
     assert!(server.process.wait().unwrap().success());
-    let (out, errors) = (server.process.stdout.take().unwrap(), server.process.stderr.take().unwrap());
+    let (out, errors) =
+        (server.process.stdout.take().unwrap(), server.process.stderr.take().unwrap());
     read_to_string(out).unwrap() + &read_to_string(errors).unwrap()
 }
 
 #[test]
 fn each_start_makes_a_new_token_and_prints_its_link() {
     let home = Home::new();
-    let start = || Served::of(home.command().arg("serve").env("MCP_SERVER_PORT", "0").env("MCP_AUTH_TOKEN", ""));
+    let start = || {
+        Served::of(
+            home.command().arg("serve").env("MCP_SERVER_PORT", "0").env("MCP_AUTH_TOKEN", ""),
+        )
+    };
     let (first, second) = (start(), start());
     let token = first.banner.rsplit(' ').next().unwrap();
-    assert!(token.len() >= 32 && first.banner.contains(&format!("http://127.0.0.1:{}/#token={token}", first.port)));
+    assert!(
+        token.len() >= 32
+            && first.banner.contains(&format!("http://127.0.0.1:{}/#token={token}", first.port))
+    );
     first.get("/api/me").token(token).json();
     first.get("/api/me").token("").refused(401, "forbidden");
     second.get("/api/me").token(token).refused(401, "forbidden");
@@ -41,7 +55,8 @@ fn a_wait_is_answered_when_the_server_stops() {
     let home = Home::new();
     let wait = endless_wait(&home);
     let mut server = Served::start(&home, &["--max-calls", "1"]);
-    let (_idle, waiting) = (server.connect(), server.occupy(&server.tool("get_agent_states", wait)));
+    let (_idle, waiting) =
+        (server.connect(), server.occupy(&server.tool("get_agent_states", wait)));
     stop(&mut server, "-TERM");
     let response = Response::read(waiting);
     assert!(response.status == 503 && response.body.contains("shutting down"), "{}", response.body);

@@ -17,7 +17,10 @@ fn a_body_may_have_4_mib_however_it_is_sent() {
     for path in ["/api/tools/get_recent_sessions", "/mcp"] {
         assert!(server.post(path, body((4 << 20) + 1)).refused(413, "too-large").contains("4 MiB"));
         let chunked = server.post(path, format!("{:x}\r\n{}\r\n0\r\n\r\n", 5 << 20, body(5 << 20)));
-        chunked.without("Content-Length").header("Transfer-Encoding", "chunked").refused(413, "too-large");
+        chunked
+            .without("Content-Length")
+            .header("Transfer-Encoding", "chunked")
+            .refused(413, "too-large");
     }
 }
 
@@ -26,10 +29,16 @@ fn past_the_call_limit_comes_429_until_the_client_hangs_up() {
     let home = Home::new();
     let (wait, guest) = (endless_wait(&home), home.printed(&["token", "add", "guest"]));
     let server = Served::start(&home, &["--max-calls", "1"]);
-    for request in [server.tool("get_agent_states", wait.clone()), server.mcp_tool("get_agent_states", wait.clone())] {
+    for request in [
+        server.tool("get_agent_states", wait.clone()),
+        server.mcp_tool("get_agent_states", wait.clone()),
+    ] {
         let waiting = server.occupy(&request);
         assert!(server.get("/api/sessions").refused(429, "too-large").contains("--max-calls"));
-        assert_eq!(server.mcp_tool("get_recent_sessions", json!({})).send().header("retry-after"), Some("1"));
+        assert_eq!(
+            server.mcp_tool("get_recent_sessions", json!({})).send().header("retry-after"),
+            Some("1")
+        );
         server.get("/healthz").json();
         server.get("/api/sessions").token(guest.trim()).json();
         drop(waiting);

@@ -8,15 +8,23 @@ use crate::support::Home;
 fn initialize(server: &Served) -> String {
     let client = json!({"name": "test", "version": "1"});
     let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
-    let response = server.rpc(json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params})).send();
+    let response = server
+        .rpc(json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}))
+        .send();
     let session = response.header("mcp-session-id").unwrap().to_owned();
-    assert_eq!(within(server, &session, json!({"method": "notifications/initialized"})).send().status, 202);
+    assert_eq!(
+        within(server, &session, json!({"method": "notifications/initialized"})).send().status,
+        202
+    );
     session
 }
 
 fn within<'a>(server: &'a Served, session: &str, mut message: Value) -> Request<'a> {
     message["jsonrpc"] = json!("2.0");
-    server.rpc(message).header("Mcp-Session-Id", session).header("MCP-Protocol-Version", "2025-11-25")
+    server
+        .rpc(message)
+        .header("Mcp-Session-Id", session)
+        .header("MCP-Protocol-Version", "2025-11-25")
 }
 
 fn ping<'a>(server: &'a Served, session: &str) -> Request<'a> {
@@ -30,9 +38,20 @@ fn a_session_is_of_no_use_with_another_users_token() {
     let server = Served::start(&home, &[]);
     let session = initialize(&server);
     assert_eq!(ping(&server, &session).token(&guest).send().status, 404);
-    assert_eq!(server.request("DELETE", "/mcp").header("Mcp-Session-Id", &session).token(&guest).send().status, 404);
+    assert_eq!(
+        server
+            .request("DELETE", "/mcp")
+            .header("Mcp-Session-Id", &session)
+            .token(&guest)
+            .send()
+            .status,
+        404
+    );
     assert_eq!(ping(&server, &session).send().status, 200);
-    assert_eq!(server.request("DELETE", "/mcp").header("Mcp-Session-Id", &session).send().status, 204);
+    assert_eq!(
+        server.request("DELETE", "/mcp").header("Mcp-Session-Id", &session).send().status,
+        204
+    );
     assert_eq!(ping(&server, &session).send().status, 404);
 }
 
@@ -43,7 +62,10 @@ fn the_least_recently_used_session_makes_room() {
     let sessions: Vec<_> = (0..256).map(|_| initialize(&server)).collect();
     assert_eq!(ping(&server, &sessions[0]).send().status, 200);
     initialize(&server);
-    assert_eq!([0, 1, 2].map(|place| ping(&server, &sessions[place]).send().status), [200, 404, 200]);
+    assert_eq!(
+        [0, 1, 2].map(|place| ping(&server, &sessions[place]).send().status),
+        [200, 404, 200]
+    );
 }
 
 #[test]
@@ -52,7 +74,11 @@ fn a_call_holds_its_turn_while_its_answer_streams_and_can_still_be_cancelled() {
     let params = json!({"name": "get_agent_states", "arguments": endless_wait(&home)});
     let server = Served::start(&home, &["--max-calls", "1"]);
     let session = initialize(&server);
-    let waiting = server.occupy(&within(&server, &session, json!({"id": 7, "method": "tools/call", "params": params})));
+    let waiting = server.occupy(&within(
+        &server,
+        &session,
+        json!({"id": 7, "method": "tools/call", "params": params}),
+    ));
     waiting.peek(&mut [0]).unwrap();
     server.get("/api/me").refused(429, "too-large");
 

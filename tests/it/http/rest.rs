@@ -10,15 +10,24 @@ use crate::support::{FIXTURES, Home, assert_like, column};
 fn a_recorded_session_comes_back_on_every_route() {
     let home = Home::new();
     let server = Served::start(&home, &[]);
-    let id = server.post("/api/sessions", recording("Count the pears")).json()["result"].as_str().unwrap().to_owned();
-    assert_like(&server.get("/api/sessions?limit=5").json(), json!([{"session_id": id, "prompt": "Count the pears"}]));
+    let id = server.post("/api/sessions", recording("Count the pears")).json()["result"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert_like(
+        &server.get("/api/sessions?limit=5").json(),
+        json!([{"session_id": id, "prompt": "Count the pears"}]),
+    );
     let session = json!({
         "metrics": {"session": {"session_id": id}, "prompt_metrics": {"total_tokens": 1200}},
         "turns": [{"turn_n": 0, "input_tokens": 1000}],
         "trace": [{"tool": "look", "args": {"at": "pears"}, "status": "ok"}],
     });
     assert_like(&server.get(&format!("/api/sessions/{id}")).json(), session);
-    assert_like(&server.get("/api/tool-metrics").json(), json!([{"tool_name": "look", "status": "ok", "calls": 1}]));
+    assert_like(
+        &server.get("/api/tool-metrics").json(),
+        json!([{"tool_name": "look", "status": "ok", "calls": 1}]),
+    );
     assert_like(&server.get("/api/cost?period_seconds=3600.5").json(), json!({"total_cost": 0.01}));
     let timeline = server.get(&format!("/api/context-timeline/{id}?context_window=1000")).json();
     assert_like(&timeline, json!([{"category": "user", "cumulative_pct": 1}]));
@@ -27,7 +36,8 @@ fn a_recorded_session_comes_back_on_every_route() {
 #[test]
 fn rest_and_mcp_have_the_tools_and_the_replies_of_stdio() {
     let home = Home::new();
-    let (server, mut stdio) = (Served::start(&home, &["--root", FIXTURES]), home.server_with(&["--root", FIXTURES]));
+    let (server, mut stdio) =
+        (Served::start(&home, &["--root", FIXTURES]), home.server_with(&["--root", FIXTURES]));
     assert_eq!(server.get("/api/tools").json(), stdio.request("tools/list", json!({}))["tools"]);
     for (tool, arguments) in [
         ("get_last_tools", json!({"path": "a5d0c0de5d0c0de01", "count": 2})),
@@ -44,18 +54,29 @@ fn rest_and_mcp_have_the_tools_and_the_replies_of_stdio() {
 fn a_bare_list_is_whole_even_past_the_size_of_one_reply() {
     const CALLS: usize = 16_000;
     let home = Home::new();
-    let step = |n| [runs(&format!("c{n}"), &format!("{n:05} {}", "x".repeat(60))), result(&format!("c{n}"), "ok")];
+    let step = |n| {
+        [
+            runs(&format!("c{n}"), &format!("{n:05} {}", "x".repeat(60))),
+            result(&format!("c{n}"), "ok"),
+        ]
+    };
     home.session(&[user("go")].into_iter().chain((0..CALLS).flat_map(step)).collect::<Vec<_>>());
     let server = Served::start(&home, &[]);
     let count = |list: &Value| list.as_array().unwrap().len();
 
-    let page = server.tool("get_context_timeline", json!({"session_id": SESSION, "limit": u32::MAX})).json();
+    let page = server
+        .tool("get_context_timeline", json!({"session_id": SESSION, "limit": u32::MAX}))
+        .json();
     assert!(page["next_offset"].is_number(), "the log is too short to need a second page");
     let blocks = server.get(&format!("/api/context-timeline/{SESSION}")).json();
-    let lines: Vec<_> = blocks.as_array().unwrap().iter().filter_map(|block| block["line"].as_u64()).collect();
+    let lines: Vec<_> =
+        blocks.as_array().unwrap().iter().filter_map(|block| block["line"].as_u64()).collect();
     assert!(lines.into_iter().eq(1..=2 * CALLS as u64 + 1));
     let limit = count(&page["result"]) + 1;
-    assert_eq!(count(&server.get(&format!("/api/context-timeline/{SESSION}?limit={limit}")).json()), limit);
+    assert_eq!(
+        count(&server.get(&format!("/api/context-timeline/{SESSION}?limit={limit}")).json()),
+        limit
+    );
     let session = server.get(&format!("/api/sessions/{SESSION}")).json();
     assert_eq!((count(&session["turns"]), count(&session["trace"])), (CALLS, CALLS));
 }
@@ -66,7 +87,10 @@ fn an_id_may_be_all_digits_or_an_encoded_path() {
     let path = home.session(&[user("go"), answers("done")]);
     let server = Served::start(&home, &[]);
     for id in [SESSION[..8].to_owned(), path.to_str().unwrap().replace('/', "%2F")] {
-        assert_eq!(server.get(&format!("/api/sessions/{id}")).json()["metrics"]["session"]["session_id"], SESSION);
+        assert_eq!(
+            server.get(&format!("/api/sessions/{id}")).json()["metrics"]["session"]["session_id"],
+            SESSION
+        );
         assert_eq!(server.get(&format!("/api/tool-metrics?session_id={id}")).json(), json!([]));
     }
     assert_eq!(column(&server.get("/api/sessions?limit=").json(), "session_id"), json!([SESSION]));
@@ -88,7 +112,12 @@ fn errors_name_their_cause_under_a_fitting_status() {
         (server.post("/api/tools/read_line", "{"), 400, "invalid-argument", "not JSON"),
         (server.post("/api/tools/read_line", "[]"), 400, "invalid-argument", "no JSON object"),
         (server.post("/api/tools/read_line", ""), 400, "invalid-argument", "path is missing"),
-        (server.post("/api/tools/get_recent_sessions?limit=1", ""), 400, "invalid-argument", "in the body"),
+        (
+            server.post("/api/tools/get_recent_sessions?limit=1", ""),
+            400,
+            "invalid-argument",
+            "in the body",
+        ),
         (server.post("/api/tools/read_line", "[".repeat(1000)), 413, "too-large", "nested"),
         (server.get("/api/sessions/00000000-none"), 404, "not-found", "00000000-none"),
         (server.get("/api/context-timeline/00000000-none"), 404, "not-found", "00000000-none"),
@@ -109,6 +138,8 @@ fn errors_name_their_cause_under_a_fitting_status() {
 fn half_an_emoji_costs_only_that_character() {
     let home = Home::new();
     let server = Served::start(&home, &[]);
-    let written = server.post("/api/tools/agent_log_write", r#"{"account_id": "a", "body": "cut \ud83d"}"#).json();
+    let written = server
+        .post("/api/tools/agent_log_write", r#"{"account_id": "a", "body": "cut \ud83d"}"#)
+        .json();
     assert_eq!(written["entry"]["body"], "cut \u{fffd}");
 }

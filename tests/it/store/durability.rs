@@ -8,15 +8,20 @@ use serde_json::{Value, json};
 use super::site::{Site, bodies, recent, record, run, write};
 use crate::support::claude::Record;
 
-on_each_backend!(eight_processes_lose_nothing_and_each_job_has_one_winner, a_kill_loses_no_answered_write);
+on_each_backend!(
+    eight_processes_lose_nothing_and_each_job_has_one_winner,
+    a_kill_loses_no_answered_write
+);
 
 fn eight_processes_lose_nothing_and_each_job_has_one_winner(site: &Site) {
     const JOBS: usize = 6;
     let work = |worker: usize| {
         let mut server = site.server();
         let claim = |job: usize| {
-            let claim =
-                write(&mut server, json!({"body": "claim", "subject": format!("job:{job}"), "unless_exists": true}));
+            let claim = write(
+                &mut server,
+                json!({"body": "claim", "subject": format!("job:{job}"), "unless_exists": true}),
+            );
             write(&mut server, json!({"body": format!("{worker}/{job}")}));
             claim
         };
@@ -43,14 +48,19 @@ fn eight_processes_lose_nothing_and_each_job_has_one_winner(site: &Site) {
 
 fn a_kill_loses_no_answered_write(site: &Site) {
     const CALLS: usize = 300;
-    let trace = vec![json!({"tool": "t", "args": {"text": "x".repeat(100)}, "status": "ok"}); CALLS];
+    let trace =
+        vec![json!({"tool": "t", "args": {"text": "x".repeat(100)}, "status": "ok"}); CALLS];
     let session = run("killed").with(json!({"loop_result": {"trace": trace}}));
     let (mut answered, mut random) = (Vec::new(), fastrand::Rng::with_seed(7));
     for round in 0..10 {
         let mut server = site.server();
         let begin = |n| {
-            let entry = json!({"account_id": "acme", "body": format!("{round}/{n}"), "tags": ["t"]});
-            (server.begin("record_session", session.clone()), server.begin("agent_log_write", entry))
+            let entry =
+                json!({"account_id": "acme", "body": format!("{round}/{n}"), "tags": ["t"]});
+            (
+                server.begin("record_session", session.clone()),
+                server.begin("agent_log_write", entry),
+            )
         };
         let begun: Vec<_> = (0..4).map(begin).collect();
         // The others are still on their way.
@@ -59,7 +69,8 @@ fn a_kill_loses_no_answered_write(site: &Site) {
         server.process.kill().unwrap();
     }
     let mut server = site.server();
-    let (tagged, ids) = (bodies(&mut server, json!({"tags": ["t"]})), recent(&mut server, "session_id"));
+    let (tagged, ids) =
+        (bodies(&mut server, json!({"tags": ["t"]})), recent(&mut server, "session_id"));
     let all = bodies(&mut server, json!({}));
     assert!(tagged.iter().all(|body| all.contains(body)));
     for (session, entry) in answered {

@@ -20,7 +20,10 @@ fn format_1_opens_on_dynamodb() {
     for item in include_str!("../../../fixtures/store/format-1.dynamodb.ndjson").lines() {
         site.ask_dynamodb("PutItem", json!({"Item": item.parse::<Value>().unwrap()}));
     }
-    holds_all_of_format_1(&site, "subwatch_37c2e438c9a4453771125b15121ae68c77453d9653aad497876786dbf4c0d072");
+    holds_all_of_format_1(
+        &site,
+        "subwatch_37c2e438c9a4453771125b15121ae68c77453d9653aad497876786dbf4c0d072",
+    );
 }
 
 /// `guests_token` opens nothing but that fixture.
@@ -53,7 +56,10 @@ fn holds_all_of_format_1(site: &Site, guests_token: &str) {
     assert_eq!(bodies(&mut owner, json!({"tags": ["audit"]})), ["Counted"]);
     assert_eq!(bodies(&mut guest, json!({})), ["A guest's note"]);
     let claim = write(&mut owner, json!({"body": "x", "subject": "dock:1", "unless_exists": true}));
-    assert_like(&claim, json!({"created": false, "entry": {"body": "Counted", "tags": ["count", "audit"]}}));
+    assert_like(
+        &claim,
+        json!({"created": false, "entry": {"body": "Counted", "tags": ["count", "audit"]}}),
+    );
     assert_like(
         &site.printed(&["token", "list", "--json"]).parse::<Value>().unwrap(),
         json!({"users": [{"name": "guest"}]}),

@@ -18,28 +18,51 @@ fn sessions_keep_their_ids_and_times_and_are_added_once(site: &Site) {
     let (bytes, mut server) = (fs::read(&source).unwrap(), site.server());
     let own = record(&mut server, run("Newer"));
     assert_eq!(site.printed(&["import", "metrics.db"]), "Imported 3 sessions.\n");
-    assert_eq!(site.printed(&["import", &source]), "Imported 0 sessions; the store already had 3.\n");
+    assert_eq!(
+        site.printed(&["import", &source]),
+        "Imported 0 sessions; the store already had 3.\n"
+    );
     assert!(fs::read(&source).unwrap() == bytes);
 
     let paged = server.all_rows("get_recent_sessions", "result", json!({"limit": 1}));
-    assert_eq!(column(&paged, "session_id"), json!([own, "open", "aaaaaaaa-2222-4222-8222-222222222222", REFUNDS]));
+    assert_eq!(
+        column(&paged, "session_id"),
+        json!([own, "open", "aaaaaaaa-2222-4222-8222-222222222222", REFUNDS])
+    );
     assert_eq!(paged[3]["timestamp"].as_f64(), Some(1_750_000_000.123_456_7));
     let mut ask = |tool| server.call(tool, json!({"session_id": REFUNDS}))["result"].take();
     assert_like(
         &ask("get_token_breakdown"),
         json!([{"input_tokens": 1000, "latency_ms": 310.5}, {"input_tokens": 2000, "cache_read_input_tokens": 500}]),
     );
-    assert_eq!(column(&ask("get_agent_trace"), "args"), json!([{"city": "Zürich"}, "{\"rate\": NaN}"]));
-    assert_like(&ask("get_context_timeline"), json!([{"turn_n": null}, {"status": "error", "cumulative_tokens": 130}]));
-    assert_eq!(server.call("get_session_metrics", json!({"session_id": "open"}))["prompt_metrics"]["prompt"], "");
+    assert_eq!(
+        column(&ask("get_agent_trace"), "args"),
+        json!([{"city": "Zürich"}, "{\"rate\": NaN}"])
+    );
+    assert_like(
+        &ask("get_context_timeline"),
+        json!([{"turn_n": null}, {"status": "error", "cumulative_tokens": 130}]),
+    );
+    assert_eq!(
+        server.call("get_session_metrics", json!({"session_id": "open"}))["prompt_metrics"]["prompt"],
+        ""
+    );
     server.refuses("invalid-argument", "get_session_metrics", json!({"session_id": "aaaaaaaa"}));
-    assert_like(&server.call("get_cost_estimate", json!({"period_seconds": 3600}))["result"], json!(0.0155));
+    assert_like(
+        &server.call("get_cost_estimate", json!({"period_seconds": 3600}))["result"],
+        json!(0.0155),
+    );
 }
 
 fn an_older_layout_imports_too(site: &Site) {
     let older = "DROP TABLE context_blocks; ALTER TABLE turns DROP COLUMN cache_read_input_tokens; \
                  ALTER TABLE turns DROP COLUMN cache_write_input_tokens; ALTER TABLE sessions DROP COLUMN owner;";
-    site.printed(&["import", &site.database("metrics.db", &format!("{INSPECTOR}{older}")), "--user", "guest"]);
+    site.printed(&[
+        "import",
+        &site.database("metrics.db", &format!("{INSPECTOR}{older}")),
+        "--user",
+        "guest",
+    ]);
     let mut server = site.server_with(&["--user", "guest"]);
     assert_eq!(recent(&mut server, "total_tokens"), json!([0, 11, 3300]));
     let turns = server.call("get_token_breakdown", json!({"session_id": REFUNDS}));

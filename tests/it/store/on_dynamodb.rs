@@ -10,7 +10,8 @@ use super::site::{Site, large_run, recent};
 use super::{journal, sessions};
 
 fn address() -> String {
-    std::env::var("SUBWATCH_TEST_DYNAMODB").expect("these tests need moto: run `make test-dynamodb`")
+    std::env::var("SUBWATCH_TEST_DYNAMODB")
+        .expect("these tests need moto: run `make test-dynamodb`")
 }
 
 impl Site {
@@ -35,10 +36,14 @@ impl Site {
 
     /// Sends a request about this site's table, as another program would.
     pub fn ask_dynamodb(&self, operation: &str, mut request: Value) -> Value {
-        request["TableName"] = json!(self.environment.iter().find(|(name, _)| *name == "METRICS_TABLE").unwrap().1);
+        request["TableName"] =
+            json!(self.environment.iter().find(|(name, _)| *name == "METRICS_TABLE").unwrap().1);
         let (body, mut reply) = (request.to_string(), String::new());
         let mut moto = TcpStream::connect(address()).unwrap();
-        let head = format!("X-Amz-Target: DynamoDB_20120810.{operation}\r\nContent-Length: {}", body.len());
+        let head = format!(
+            "X-Amz-Target: DynamoDB_20120810.{operation}\r\nContent-Length: {}",
+            body.len()
+        );
         write!(moto, "POST / HTTP/1.0\r\n{head}\r\n\r\n{body}").unwrap();
         moto.read_to_string(&mut reply).unwrap();
         assert!(reply.contains(" 200 "), "{reply}");
@@ -100,14 +105,19 @@ fn a_foreign_or_newer_table_is_refused_untouched() {
 #[test]
 fn an_unreachable_table_fails_only_its_own_calls() {
     let hangs_up = TcpListener::bind("127.0.0.1:0").unwrap();
-    let site = Site::without_table("").with("AWS_ENDPOINT_URL", format!("http://{}", hangs_up.local_addr().unwrap()));
+    let site = Site::without_table("")
+        .with("AWS_ENDPOINT_URL", format!("http://{}", hangs_up.local_addr().unwrap()));
     std::thread::spawn(move || hangs_up.incoming().for_each(drop));
     only_the_store_fails(&site, "cannot be reached");
 }
 
 #[test]
 fn a_missing_setting_is_named() {
-    Site::without_table("").with("METRICS_TABLE", "").fails(&["create-table"], "storage", "Set METRICS_TABLE");
+    Site::without_table("").with("METRICS_TABLE", "").fails(
+        &["create-table"],
+        "storage",
+        "Set METRICS_TABLE",
+    );
     let mut site = Site::without_table("");
     site.environment.retain(|(name, _)| *name != "AWS_REGION");
     site.fails(&["create-table"], "storage", "Set AWS_REGION");
@@ -123,7 +133,9 @@ fn throttling_conflicts_short_pages_and_lost_replies_change_nothing() {
 fn a_session_that_was_cut_off_is_never_seen() {
     let site = Site::dynamodb("cut-");
     let mut server = site.server();
-    assert!(server.refuses("storage", "record_session", large_run()).contains("AccessDeniedException"));
+    assert!(
+        server.refuses("storage", "record_session", large_run()).contains("AccessDeniedException")
+    );
     assert!(site.items() > 9, "its parts were written");
     assert_eq!(recent(&mut server, "session_id"), json!([]));
 }

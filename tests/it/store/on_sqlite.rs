@@ -25,14 +25,20 @@ pub fn only_the_store_fails(site: &Site, words: &str) {
         let error = server.refuses("storage", tool, arguments);
         assert!(error.contains(words), "{tool}: {error}");
     }
-    assert_eq!(server.call("get_last_status", json!({"path": log, "count": 1}))["entries"][0]["texts"][0], "Done");
+    assert_eq!(
+        server.call("get_last_status", json!({"path": log, "count": 1}))["entries"][0]["texts"][0],
+        "Done"
+    );
     assert_eq!(
         server.call("get_session_metrics", json!({"session_id": SESSION}))["prompt_metrics"]["prompt"],
         "From a log"
     );
     for tool in ["get_recent_sessions", "get_tool_metrics", "get_cost_estimate"] {
         let notes = server.call(tool, json!({}))["notes"].to_string();
-        assert!(notes.contains("Recorded sessions are left out") && notes.contains(words), "{tool}: {notes}");
+        assert!(
+            notes.contains("Recorded sessions are left out") && notes.contains(words),
+            "{tool}: {notes}"
+        );
     }
 }
 
@@ -40,15 +46,24 @@ pub fn only_the_store_fails(site: &Site, words: &str) {
 fn the_file_is_made_at_the_first_write_for_its_user_alone() {
     let site = Site::sqlite();
     let mut server = site.server();
-    assert!(bodies(&mut server, json!({})).is_empty() && recent(&mut server, "prompt") == json!([]));
-    server.refuses("invalid-argument", "agent_log_write", json!({"account_id": "acme", "body": ""}));
+    assert!(
+        bodies(&mut server, json!({})).is_empty() && recent(&mut server, "prompt") == json!([])
+    );
+    server.refuses(
+        "invalid-argument",
+        "agent_log_write",
+        json!({"account_id": "acme", "body": ""}),
+    );
     site.fails(&["token", "revoke", "ci"], "not-found", "ci");
     assert!(!site.home.path.join(".local").exists());
 
     write(&mut server, json!({"body": "first"}));
     assert_eq!(fs::read_dir(site.file().parent().unwrap()).unwrap().count(), 1);
     #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::MetadataExt::mode(&site.file().metadata().unwrap()) & 0o777, 0o600);
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&site.file().metadata().unwrap()) & 0o777,
+        0o600
+    );
 }
 
 #[test]
@@ -56,7 +71,10 @@ fn the_flag_comes_before_the_variable() {
     let site = Site::sqlite().with("METRICS_DB_PATH", "~/by/variable.db");
     site.printed(&["journal", "write", "acme", "by the variable"]);
     site.printed(&["journal", "write", "acme", "by the flag", "--db", ":memory:"]);
-    assert_eq!(bodies(&mut site.server_with(&["--db", "by/variable.db"]), json!({})), ["by the variable"]);
+    assert_eq!(
+        bodies(&mut site.server_with(&["--db", "by/variable.db"]), json!({})),
+        ["by the variable"]
+    );
     assert_eq!(bodies(&mut site.server_with(&["--db", "./:memory:"]), json!({})), ["by the flag"]);
     assert!(!site.file().exists());
 }
@@ -71,13 +89,17 @@ fn a_token_is_not_in_the_file() {
 
 #[test]
 fn a_foreign_or_newer_file_is_refused_untouched() {
-    let newer = format!("{}PRAGMA user_version = 2;", include_str!("../../../fixtures/store/format-1.sql"));
+    let newer =
+        format!("{}PRAGMA user_version = 2;", include_str!("../../../fixtures/store/format-1.sql"));
     let files = Site::sqlite();
     let text = |name, text| files.home.write(name, text).to_str().unwrap().to_owned();
     for (file, words) in [
         (files.database("inspector.db", INSPECTOR), "subwatch import"),
         (files.database("newer.db", &newer), "format 2, from a newer subwatch"),
-        (files.database("other.db", "PRAGMA journal_mode = WAL; CREATE TABLE notes (text)"), "not a subwatch store"),
+        (
+            files.database("other.db", "PRAGMA journal_mode = WAL; CREATE TABLE notes (text)"),
+            "not a subwatch store",
+        ),
         (text("notes.txt", "Not a database, but somebody's notes."), "not a subwatch store"),
         (text("line.txt", "\n"), "not a subwatch store"),
     ] {
@@ -91,9 +113,15 @@ fn a_foreign_or_newer_file_is_refused_untouched() {
 #[test]
 fn a_store_that_cannot_be_opened_fails_only_its_own_calls() {
     only_the_store_fails(&Site::sqlite().with("METRICS_DB_PATH", "."), "not a regular file");
-    only_the_store_fails(&Site::sqlite().with("STORAGE_BACKEND", "firestore"), "sqlite or dynamodb");
+    only_the_store_fails(
+        &Site::sqlite().with("STORAGE_BACKEND", "firestore"),
+        "sqlite or dynamodb",
+    );
     #[cfg(not(feature = "dynamodb"))]
-    only_the_store_fails(&Site::sqlite().with("STORAGE_BACKEND", "dynamodb"), "--features dynamodb");
+    only_the_store_fails(
+        &Site::sqlite().with("STORAGE_BACKEND", "dynamodb"),
+        "--features dynamodb",
+    );
     Site::sqlite().fails(&["create-table"], "invalid-argument", "needs no set-up");
 }
 
@@ -134,7 +162,10 @@ fn a_lock_is_named_and_holds_up_no_other_call() {
     assert_eq!(bodies(&mut server, json!({})), ["kept"]);
     assert!(server.unclaimed.is_empty(), "the write is still waiting");
     let error = server.finish(blocked).unwrap_err();
-    assert!(error.starts_with("storage: ") && error.contains("locked by another program"), "{error}");
+    assert!(
+        error.starts_with("storage: ") && error.contains("locked by another program"),
+        "{error}"
+    );
     drop(other_program);
     write(&mut server, json!({"body": "after"}));
     assert_eq!(bodies(&mut server, json!({})), ["after", "kept"]);
@@ -156,7 +187,10 @@ fn a_file_that_cannot_grow_loses_nothing() {
         }
         assert!(answered.len() < 100, "the limit did not hold");
     };
-    assert!(error.starts_with("storage: ") && error.contains("disk") && !answered.is_empty(), "{error}");
+    assert!(
+        error.starts_with("storage: ") && error.contains("disk") && !answered.is_empty(),
+        "{error}"
+    );
     assert!(bodies(&mut server, json!({})) == answered);
     record(&mut site.server(), run("With room again"));
 }
@@ -164,10 +198,16 @@ fn a_file_that_cannot_grow_loses_nothing() {
 #[test]
 fn a_rust_program_records_for_the_command_to_show() {
     let site = Site::sqlite();
-    let (store, run) = (Store::at(site.file()), LoopResult { total_tokens: 42, ..LoopResult::default() });
-    let error = store.record_session(OWNER, "No", "m", LoopResult { latency_ms: f64::NAN, ..run.clone() }).unwrap_err();
+    let (store, run) =
+        (Store::at(site.file()), LoopResult { total_tokens: 42, ..LoopResult::default() });
+    let error = store
+        .record_session(OWNER, "No", "m", LoopResult { latency_ms: f64::NAN, ..run.clone() })
+        .unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidArgument);
     let id = store.record_session(OWNER, "From Rust", "m", run).unwrap();
     let mut server = site.server();
-    assert_eq!((recent(&mut server, "session_id"), recent(&mut server, "total_tokens")), (json!([id]), json!([42])));
+    assert_eq!(
+        (recent(&mut server, "session_id"), recent(&mut server, "total_tokens")),
+        (json!([id]), json!([42]))
+    );
 }

@@ -33,7 +33,10 @@ fn every_report_shows_a_recorded_session(site: &Site) {
         json!([{"turn_n": 0, "latency_ms": 412.25, "cache_read_input_tokens": 0}, {"turn_n": 1, "input_tokens": 1200}]),
     );
     assert_eq!(ask("get_agent_trace")["result"], run("")["loop_result"]["trace"]);
-    assert_eq!(column(&ask("get_tool_metrics")["result"], "status"), json!(["ok", "ok", "timeout"]));
+    assert_eq!(
+        column(&ask("get_tool_metrics")["result"], "status"),
+        json!(["ok", "ok", "timeout"])
+    );
     assert_like(&ask("get_cost_estimate")["result"], json!(0.0155));
     assert_like(
         &ask("get_context_timeline")["result"],
@@ -50,7 +53,10 @@ fn lists_and_totals_join_transcripts_and_recorded_sessions(site: &Site) {
     record(&mut server, run("Recorded"));
     assert_eq!(recent(&mut server, "source"), json!(["recorded", "claude"]));
     assert_like(&server.call("get_cost_estimate", json!({}))["result"], json!(logged + 0.0155));
-    assert_like(&server.call("get_cost_estimate", json!({"period_seconds": 3600}))["result"], json!(0.0155));
+    assert_like(
+        &server.call("get_cost_estimate", json!({"period_seconds": 3600}))["result"],
+        json!(0.0155),
+    );
     let tools = server.call("get_tool_metrics", json!({}));
     assert_eq!(column(&tools["result"], "tool_name"), json!(["Bash", "chart", "query", "query"]));
     server.refuses("invalid-argument", "get_cost_estimate", json!({"period_seconds": -5}));
@@ -61,9 +67,15 @@ fn the_list_pages(site: &Site) {
     let mut ids: Vec<_> = (0..12).map(|n| record(&mut server, run(&format!("run {n}")))).collect();
     ids.reverse();
     let first = server.call("get_recent_sessions", json!({}));
-    assert_eq!((column(&first["result"], "session_id"), &first["next_offset"]), (json!(ids[..10]), &json!(10)));
     assert_eq!(
-        column(&server.all_rows("get_recent_sessions", "result", json!({"limit": 4})), "session_id"),
+        (column(&first["result"], "session_id"), &first["next_offset"]),
+        (json!(ids[..10]), &json!(10))
+    );
+    assert_eq!(
+        column(
+            &server.all_rows("get_recent_sessions", "result", json!({"limit": 4})),
+            "session_id"
+        ),
         json!(ids)
     );
 }
@@ -78,7 +90,10 @@ fn a_prefix_finds_a_session_unless_a_transcript_shares_it(site: &Site) {
     server.refuses("not-found", "get_session_metrics", by(&id.repeat(40)));
 
     let twin = format!("{}-ffff-1333-8444-555555555555", &id[..8]);
-    site.home.in_project(&format!("{twin}.jsonl"), jsonl(&[user("From a log"), answers("Hi")]).replace(SESSION, &twin));
+    site.home.in_project(
+        &format!("{twin}.jsonl"),
+        jsonl(&[user("From a log"), answers("Hi")]).replace(SESSION, &twin),
+    );
     let error = server.refuses("invalid-argument", "get_agent_trace", by(&id[..8]));
     assert!(error.contains(&id) && error.contains(&twin), "{error}");
     assert_eq!(server.call("get_session_metrics", by(&id[..15]))["session"]["source"], "recorded");
@@ -89,12 +104,37 @@ fn a_bad_field_is_named_and_nothing_is_stored(site: &Site) {
     let mut server = site.server();
     let deep = (0..101).fold(json!(1), |inner, _| json!([inner]));
     for (pointer, value, kind, named) in [
-        ("/loop_result/turns/1/input_tokens", json!("many"), "invalid-argument", "loop_result.turns[1].input_tokens"),
-        ("/loop_result/turns/1/latency_ms", json!(-1), "invalid-argument", "loop_result.turns[1].latency_ms"),
-        ("/loop_result/latency_ms", "1e999".parse().unwrap(), "invalid-argument", "loop_result.latency_ms"),
+        (
+            "/loop_result/turns/1/input_tokens",
+            json!("many"),
+            "invalid-argument",
+            "loop_result.turns[1].input_tokens",
+        ),
+        (
+            "/loop_result/turns/1/latency_ms",
+            json!(-1),
+            "invalid-argument",
+            "loop_result.turns[1].latency_ms",
+        ),
+        (
+            "/loop_result/latency_ms",
+            "1e999".parse().unwrap(),
+            "invalid-argument",
+            "loop_result.latency_ms",
+        ),
         ("/loop_result/total_tokens", json!(-3), "invalid-argument", "loop_result.total_tokens"),
-        ("/loop_result/trace/2", json!({"tool": "t", "args": {}}), "invalid-argument", "loop_result.trace[2].status"),
-        ("/loop_result/context_blocks/0/label", json!(7), "invalid-argument", "loop_result.context_blocks[0].label"),
+        (
+            "/loop_result/trace/2",
+            json!({"tool": "t", "args": {}}),
+            "invalid-argument",
+            "loop_result.trace[2].status",
+        ),
+        (
+            "/loop_result/context_blocks/0/label",
+            json!(7),
+            "invalid-argument",
+            "loop_result.context_blocks[0].label",
+        ),
         ("/loop_result/trace/0/args", deep, "too-large", "loop_result.trace[0].args"),
         ("/model_id", Value::Null, "invalid-argument", "model_id is missing"),
         ("/prompt", json!("x".repeat(4 << 20)), "too-large", "4 MiB"),
@@ -104,22 +144,27 @@ fn a_bad_field_is_named_and_nothing_is_stored(site: &Site) {
         let error = server.refuses(kind, "record_session", bad);
         assert!(error.contains(named), "{pointer}: {error}");
     }
-    assert!(server.refuses("invalid-argument", "record_session", run("").with(json!({"cost": 1}))).contains("cost"));
+    assert!(
+        server
+            .refuses("invalid-argument", "record_session", run("").with(json!({"cost": 1})))
+            .contains("cost")
+    );
     assert_eq!(recent(&mut server, "session_id"), json!([]));
 }
 
 fn values_come_back_as_they_were_given(site: &Site) {
     let args: Value = r#"{"z":123456789012345678901234567890,"a":[1.50,null],"raw_json":"\u0000'"}"#.parse().unwrap();
-    let trace =
-        json!([{"tool": "t", "args": args, "status": "", "took": 3}, {"tool": "t", "args": "text", "status": "ok"}]);
+    let trace = json!([{"tool": "t", "args": args, "status": "", "took": 3}, {"tool": "t", "args": "text", "status": "ok"}]);
     let latency = 1234.5678901234567;
     let more = json!({"trace": trace, "latency_ms": latency, "total_tokens": u64::MAX, "input_tokens": 2000.0,
         "context_blocks": null, "answer": "ignored"});
     let mut server = site.server();
-    let session =
-        json!({"session_id": record(&mut server, run("'; DROP TABLE journal; --").with(json!({"loop_result": more})))});
+    let session = json!({"session_id": record(&mut server, run("'; DROP TABLE journal; --").with(json!({"loop_result": more})))});
     let metrics = server.call("get_session_metrics", session.clone())["prompt_metrics"].take();
-    assert_eq!((metrics["latency_ms"].as_f64(), metrics["total_tokens"].as_u64()), (Some(latency), Some(u64::MAX)));
+    assert_eq!(
+        (metrics["latency_ms"].as_f64(), metrics["total_tokens"].as_u64()),
+        (Some(latency), Some(u64::MAX))
+    );
     assert_eq!(metrics["prompt"], "'; DROP TABLE journal; --");
     let trace = server.call("get_agent_trace", session.clone());
     assert_eq!(column(&trace["result"], "args").to_string(), json!([args, "text"]).to_string());
@@ -139,14 +184,21 @@ fn totals_hold_long_turns_and_thousands_of_tools(site: &Site) {
         "long_context": {"above": 200_000, "input": 2.0, "output": 2.0}}}});
     let prices = site.home.write("prices.json", prices.to_string());
     let mut server = site.server_with(&["--prices", prices.to_str().unwrap()]);
-    let turns = [300_000, 1000].map(|tokens| json!({"input_tokens": tokens, "output_tokens": 0, "latency_ms": 1}));
-    let trace: Value = (0..5000).map(|n| json!({"tool": format!("{n:0100}"), "args": {}, "status": "ok"})).collect();
+    let turns = [300_000, 1000]
+        .map(|tokens| json!({"input_tokens": tokens, "output_tokens": 0, "latency_ms": 1}));
+    let trace: Value = (0..5000)
+        .map(|n| json!({"tool": format!("{n:0100}"), "args": {}, "status": "ok"}))
+        .collect();
     let wide = json!({"turns": turns, "trace": trace, "input_tokens": 301_000, "output_tokens": 0});
-    let id = record(&mut server, run("Wide").with(json!({"model_id": "tiered", "loop_result": wide})));
+    let id =
+        record(&mut server, run("Wide").with(json!({"model_id": "tiered", "loop_result": wide})));
     for arguments in [json!({}), json!({"session_id": id})] {
         assert_like(&server.call("get_cost_estimate", arguments)["result"], json!(0.601));
     }
-    assert_eq!(server.call("get_tool_metrics", json!({"limit": 9999}))["result"].as_array().unwrap().len(), 5000);
+    assert_eq!(
+        server.call("get_tool_metrics", json!({"limit": 9999}))["result"].as_array().unwrap().len(),
+        5000
+    );
 }
 
 fn the_command_records_standard_input(site: &Site) {

@@ -60,7 +60,11 @@ impl Site {
     #[track_caller]
     pub fn printed(&self, arguments: &[&str]) -> String {
         let output = self.run(arguments, "");
-        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -69,7 +73,10 @@ impl Site {
     pub fn fails(&self, arguments: &[&str], kind: &str, words: &str) {
         let output = self.run(arguments, "");
         let error = String::from_utf8(output.stderr).unwrap();
-        assert!(error.starts_with(&format!("{kind}: ")) && error.contains(words), "{arguments:?}: {error}");
+        assert!(
+            error.starts_with(&format!("{kind}: ")) && error.contains(words),
+            "{arguments:?}: {error}"
+        );
         assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b""[..]));
     }
 
@@ -103,7 +110,8 @@ pub fn run(prompt: &str) -> Value {
 
 /// A run of over 3 MB, most of it in characters that a cut between bytes would break.
 pub fn large_run() -> Value {
-    let call = |n| json!({"tool": "save", "args": {"n": n, "text": "값".repeat(180)}, "status": "ok"});
+    let call =
+        |n| json!({"tool": "save", "args": {"n": n, "text": "값".repeat(180)}, "status": "ok"});
     let mut large = run("large");
     large["loop_result"]["trace"] = (0..5500).map(call).collect();
     assert!(large.to_string().len() > 3 << 20);
@@ -135,7 +143,13 @@ pub fn bodies(server: &mut Server, mut arguments: Value) -> Vec<String> {
     loop {
         let page = server.call("agent_log_list", arguments.clone());
         assert!(!arguments["limit"].is_null() || page.to_string().len() < 40_000);
-        bodies.extend(page["entries"].as_array().unwrap().iter().map(|entry| entry["body"].as_str().unwrap().into()));
+        bodies.extend(
+            page["entries"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|entry| entry["body"].as_str().unwrap().into()),
+        );
         arguments["cursor"] = page["next_cursor"].clone();
         if arguments["cursor"].is_null() {
             return bodies;

@@ -27,21 +27,28 @@ fn a_journal_is_its_callers_alone(site: &Site) {
 
 fn only_the_owner_sees_anothers_sessions(site: &Site) {
     let (mut owner, mut guest) = (site.server(), site.server_with(&["--user", "guest"]));
-    let (owners, guests) = (record(&mut owner, run("the owner's")), record(&mut guest, run("the guest's")));
+    let (owners, guests) =
+        (record(&mut owner, run("the owner's")), record(&mut guest, run("the guest's")));
     assert_eq!(recent(&mut owner, "session_id"), json!([guests, owners]));
     assert_eq!(recent(&mut guest, "session_id"), json!([guests]));
     assert_like(&guest.call("get_cost_estimate", json!({}))["result"], json!(0.0155));
     for length in [8, 36] {
         guest.refuses("not-found", "get_agent_trace", json!({"session_id": owners[..length]}));
         for server in [&mut owner, &mut guest] {
-            let metrics = server.call("get_session_metrics", json!({"session_id": guests[..length]}));
+            let metrics =
+                server.call("get_session_metrics", json!({"session_id": guests[..length]}));
             assert_eq!(metrics["prompt_metrics"]["prompt"], "the guest's");
         }
     }
 }
 
 fn tokens_are_added_listed_and_revoked(site: &Site) {
-    let names = || column(&site.printed(&["token", "list", "--json"]).parse::<Value>().unwrap()["users"], "name");
+    let names = || {
+        column(
+            &site.printed(&["token", "list", "--json"]).parse::<Value>().unwrap()["users"],
+            "name",
+        )
+    };
     let tokens = ["ci", "bot"].map(|name| site.printed(&["token", "add", name]));
     assert!(tokens[0] != tokens[1] && tokens[0].len() > 64 && tokens[0].lines().count() == 1);
     assert_eq!(names(), json!(["bot", "ci"]));
@@ -56,7 +63,8 @@ fn tokens_are_added_listed_and_revoked(site: &Site) {
 
 fn a_token_signs_its_user_in_until_it_is_revoked(site: &Site) {
     let served = site.served();
-    let (token, id) = (site.printed(&["token", "add", "ci"]), record(&mut site.server(), run("the owner's")));
+    let (token, id) =
+        (site.printed(&["token", "add", "ci"]), record(&mut site.server(), run("the owner's")));
     let token = token.trim_end();
     served.post("/api/sessions", run("over HTTP")).token(token).json();
     assert_eq!(recent(&mut site.server_with(&["--user", "ci"]), "prompt"), json!(["over HTTP"]));
@@ -71,10 +79,15 @@ fn read_only_takes_the_writing_away(site: &Site) {
     let mut server = site.server_with(&["--read-only"]);
     let offered = column(&server.request("tools/list", json!({}))["tools"], "name");
     let all = column(&site.server().request("tools/list", json!({}))["tools"], "name");
-    let gone: Vec<_> =
-        all.as_array().unwrap().iter().filter(|name| !offered.as_array().unwrap().contains(name)).collect();
+    let gone: Vec<_> = all
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|name| !offered.as_array().unwrap().contains(name))
+        .collect();
     assert_eq!(gone, ["record_session", "agent_log_write"]);
-    let call = json!({"name": "agent_log_write", "arguments": {"account_id": "acme", "body": "no"}});
+    let call =
+        json!({"name": "agent_log_write", "arguments": {"account_id": "acme", "body": "no"}});
     assert_eq!(server.request("tools/call", call), Value::Null);
     site.fails(&["journal", "write", "acme", "no", "--read-only"], "forbidden", "--read-only");
     site.fails(&["token", "add", "ci", "--read-only"], "forbidden", "--read-only");

@@ -74,7 +74,8 @@ pub fn answers(text: &str) -> Value {
 }
 
 pub fn calls(id: &str, tool: &str, input: Value) -> Value {
-    assistant(json!([{"type": "tool_use", "id": id, "name": tool, "input": input}])).stopping("tool_use")
+    assistant(json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]))
+        .stopping("tool_use")
 }
 
 pub fn runs(id: &str, command: &str) -> Value {
@@ -91,15 +92,23 @@ pub fn failure(id: &str, text: &str) -> Value {
 
 /// The call that launches `agent` in the background, and its result.
 pub fn launches(agent: &str) -> [Value; 2] {
-    let (id, input) = (format!("launch-{agent}"), json!({"description": format!("Job of {agent}"), "prompt": "job"}));
+    let (id, input) = (
+        format!("launch-{agent}"),
+        json!({"description": format!("Job of {agent}"), "prompt": "job"}),
+    );
     let launched = json!({"toolUseResult": {"status": "async_launched", "agentId": agent}});
     [calls(&id, "Agent", input), result(&id, "Launched.").with(launched)]
 }
 
 pub fn notice(agent: &str, status: &str) -> String {
-    format!("<task-notification>\n<task-id>{agent}</task-id>\n<status>{status}</status>\n</task-notification>")
+    format!(
+        "<task-notification>\n<task-id>{agent}</task-id>\n<status>{status}</status>\n</task-notification>"
+    )
 }
 
 pub fn by_agent(id: &str, records: &[Value]) -> Vec<Value> {
-    records.iter().map(|record| record.clone().with(json!({"isSidechain": true, "agentId": id}))).collect()
+    records
+        .iter()
+        .map(|record| record.clone().with(json!({"isSidechain": true, "agentId": id})))
+        .collect()
 }

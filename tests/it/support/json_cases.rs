@@ -21,10 +21,22 @@ const IN_STRINGS: [&str; 16] = [
     "\\u20AC",
     "plain text of some length, ",
 ];
-const SCALARS: [&str; 10] =
-    ["null", "true", "false", "0", "-0.0", "17", "-3.25", "1e+9", "2.5e-3", "123456789012345678901234567890"];
-const DAMAGE: [char; 20] =
-    ['"', '\\', ',', ':', '{', '}', '[', ']', ' ', '\t', '\u{1}', '\u{7F}', '0', '-', '.', 'e', 'u', 'x', 'n', '/'];
+const SCALARS: [&str; 10] = [
+    "null",
+    "true",
+    "false",
+    "0",
+    "-0.0",
+    "17",
+    "-3.25",
+    "1e+9",
+    "2.5e-3",
+    "123456789012345678901234567890",
+];
+const DAMAGE: [char; 20] = [
+    '"', '\\', ',', ':', '{', '}', '[', ']', ' ', '\t', '\u{1}', '\u{7F}', '0', '-', '.', 'e', 'u',
+    'x', 'n', '/',
+];
 
 pub fn text(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
@@ -45,9 +57,13 @@ fn value(rng: &mut Rng, depth: u8) -> String {
     let text = match rng.u8(..if depth == 0 { 2 } else { 5 }) {
         0 => SCALARS[rng.usize(..SCALARS.len())].to_owned(),
         1 => string(rng, 40),
-        2 => format!("[{space}{}]", (0..rng.u8(..4)).map(|_| value(rng, depth - 1)).collect::<Vec<_>>().join(",")),
+        2 => format!(
+            "[{space}{}]",
+            (0..rng.u8(..4)).map(|_| value(rng, depth - 1)).collect::<Vec<_>>().join(",")
+        ),
         _ => {
-            let members = (0..rng.u8(..4)).map(|_| format!("{}{space}:{}", string(rng, 3), value(rng, depth - 1)));
+            let members = (0..rng.u8(..4))
+                .map(|_| format!("{}{space}:{}", string(rng, 3), value(rng, depth - 1)));
             format!("{{{space}{}}}", members.collect::<Vec<_>>().join(","))
         }
     };
@@ -55,6 +71,7 @@ fn value(rng: &mut Rng, depth: u8) -> String {
 }
 
 fn string(rng: &mut Rng, most_pieces: usize) -> String {
-    let pieces: String = (0..rng.usize(..=most_pieces)).map(|_| IN_STRINGS[rng.usize(..IN_STRINGS.len())]).collect();
+    let pieces: String =
+        (0..rng.usize(..=most_pieces)).map(|_| IN_STRINGS[rng.usize(..IN_STRINGS.len())]).collect();
     format!("\"{pieces}\"")
 }

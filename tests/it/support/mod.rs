@@ -59,7 +59,9 @@ impl Home {
             .env("XDG_CACHE_HOME", CACHE)
             .env("TZ", "UTC")
             .current_dir(&self.path);
-        command.env("CLAUDE_CONFIG_DIR", self.path.join("claude")).env("CODEX_HOME", self.path.join("codex"));
+        command
+            .env("CLAUDE_CONFIG_DIR", self.path.join("claude"))
+            .env("CODEX_HOME", self.path.join("codex"));
         command
     }
 
@@ -70,7 +72,11 @@ impl Home {
     /// What a command prints, which has to succeed.
     pub fn printed(&self, arguments: &[&str]) -> String {
         let output = self.run(arguments);
-        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -120,7 +126,11 @@ pub fn append(path: &Path, bytes: impl AsRef<[u8]>) {
 
 /// One field of each row.
 pub fn column(rows: &Value, field: &str) -> Value {
-    rows.as_array().unwrap_or_else(|| panic!("no list: {rows}")).iter().map(|row| row[field].clone()).collect()
+    rows.as_array()
+        .unwrap_or_else(|| panic!("no list: {rows}"))
+        .iter()
+        .map(|row| row[field].clone())
+        .collect()
 }
 
 /// Equal, except that objects may have more keys and numbers may round. An expected null also matches a missing key.
@@ -128,22 +138,35 @@ pub fn column(rows: &Value, field: &str) -> Value {
 pub fn assert_like(actual: &Value, expected: Value) {
     fn is_like(actual: &Value, expected: &Value) -> bool {
         match (actual, expected) {
-            (Value::Object(_), Value::Object(wanted)) => wanted.iter().all(|(key, value)| is_like(&actual[key], value)),
-            (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_like(a, b)),
+            (Value::Object(_), Value::Object(wanted)) => {
+                wanted.iter().all(|(key, value)| is_like(&actual[key], value))
+            }
+            (Value::Array(a), Value::Array(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_like(a, b))
+            }
             (Value::Number(a), Value::Number(b)) => {
                 a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| (a - b).abs() < 1e-7)
             }
             _ => actual == expected,
         }
     }
-    assert!(is_like(actual, &expected), "\nexpected {expected}\n     got {:.3000}", actual.to_string());
+    assert!(
+        is_like(actual, &expected),
+        "\nexpected {expected}\n     got {:.3000}",
+        actual.to_string()
+    );
 }
 
 /// `[[line, [text, …]], …]` for every entry of a log.
 #[track_caller]
 pub fn texts(server: &mut Server, path: impl AsRef<Path>) -> Value {
     let reply = server.call("get_last_status", json!({"path": path.as_ref(), "count": 1000}));
-    reply["entries"].as_array().unwrap().iter().map(|entry| json!([entry["line"], entry["texts"]])).collect()
+    reply["entries"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| json!([entry["line"], entry["texts"]]))
+        .collect()
 }
 
 /// `{agent id: state}` for a session.

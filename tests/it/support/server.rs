@@ -22,9 +22,13 @@ pub struct Server {
 impl Server {
     pub fn start(command: &mut Command) -> Self {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, output)) = (BufReader::new(process.stdout.take().unwrap()).lines(), channel());
+        let (lines, (sender, output)) =
+            (BufReader::new(process.stdout.take().unwrap()).lines(), channel());
         std::thread::spawn(move || {
-            lines.map_while(Result::ok).map_while(|line| line.parse().ok()).try_for_each(|message| sender.send(message))
+            lines
+                .map_while(Result::ok)
+                .map_while(|line| line.parse().ok())
+                .try_for_each(|message| sender.send(message))
         });
         Self { input: process.stdin.take(), process, output, unclaimed: Vec::new(), last_id: 0 }
     }
@@ -42,7 +46,10 @@ impl Server {
         params["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!("2026-07-28");
         params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
         self.last_id += 1;
-        self.send_raw(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        self.send_raw(
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
+        );
         self.last_id
     }
 
@@ -68,7 +75,10 @@ impl Server {
     /// The reply to a call that was begun, or the text of its error.
     pub fn finish(&mut self, id: u64) -> Result<Value, String> {
         let mut message = self.receive(|message| message["id"] == id);
-        let text = message["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{message}")).to_owned();
+        let text = message["result"]["content"][0]["text"]
+            .as_str()
+            .unwrap_or_else(|| panic!("{message}"))
+            .to_owned();
         let reply = message["result"]["structuredContent"].take();
         if message["result"]["isError"] == true {
             assert_eq!(reply, Value::Null, "an error is text only");
@@ -91,7 +101,10 @@ impl Server {
     /// The text of the error, which has to be of this kind.
     #[track_caller]
     pub fn refuses(&mut self, kind: &str, tool: &str, arguments: Value) -> String {
-        let error = self.try_call(tool, arguments).map(|reply| format!("{:.300}", reply.to_string())).unwrap_err();
+        let error = self
+            .try_call(tool, arguments)
+            .map(|reply| format!("{:.300}", reply.to_string()))
+            .unwrap_err();
         assert!(error.starts_with(&format!("{kind}: ")), "expected {kind}, got {error}");
         error
     }

@@ -21,8 +21,14 @@ fn obey(order: &str) -> Result<String, ErrorCode> {
     let open = |how, access| root.open_at(PathFlags::SYMLINK_FOLLOW, path, how, access);
     let done = |()| "done".to_owned();
     match verb {
-        "read" => Ok(String::from_utf8_lossy(&open(OpenFlags::empty(), DescriptorFlags::READ)?.read(100, 0)?.0).into()),
-        "write" => open(OpenFlags::CREATE, DescriptorFlags::WRITE)?.write(b"changed", 0).map(drop).map(done),
+        "read" => Ok(String::from_utf8_lossy(
+            &open(OpenFlags::empty(), DescriptorFlags::READ)?.read(100, 0)?.0,
+        )
+        .into()),
+        "write" => open(OpenFlags::CREATE, DescriptorFlags::WRITE)?
+            .write(b"changed", 0)
+            .map(drop)
+            .map(done),
         "truncate" => open(OpenFlags::empty(), DescriptorFlags::READ)?.set_size(0).map(done),
         "remove" => root.unlink_file_at(path).map(done),
         "rename" => root.rename_at(path, &root, "moved").map(done),

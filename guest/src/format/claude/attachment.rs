@@ -9,7 +9,8 @@ use crate::prelude::*;
 pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
     let [attachment, rendered] = line.pick(["attachment", "rendered"]);
     let kind = attachment.get("type").word();
-    let mut context = |origin, label: Cow<'a, str>, body| emit(Event::Context(Context { origin, label, body }));
+    let mut context =
+        |origin, label: Cow<'a, str>, body| emit(Event::Context(Context { origin, label, body }));
     match &*kind {
         "prompt_snapshot" => {
             let [system, tools] = attachment.pick(["systemPrompt", "tools"]);
@@ -20,19 +21,25 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         }
         "queued_command" => {
             let prompt = attachment.get("prompt");
-            let texts = core::iter::once(prompt).chain(prompt.items().map(|block| block.get("text")));
-            texts.filter(|text| text.text().is_some()).for_each(|text| user::said(text, false, emit));
+            let texts =
+                core::iter::once(prompt).chain(prompt.items().map(|block| block.get("text")));
+            texts
+                .filter(|text| text.text().is_some())
+                .for_each(|text| user::said(text, false, emit));
         }
         "model_call" => model_call(attachment, emit),
         "hook_success" if !rendered.exists() => {}
         _ => {
-            let [content, text, lines, file] = attachment.pick(["content", "text", "addedLines", "filename"]);
-            let body = match [rendered, content, text, lines].into_iter().find(|body| body.exists()) {
+            let [content, text, lines, file] =
+                attachment.pick(["content", "text", "addedLines", "filename"]);
+            let body = match [rendered, content, text, lines].into_iter().find(|body| body.exists())
+            {
                 Some(body) if body.is_object() => Body::Data(body),
                 Some(body) => Body::Blocks(body),
                 None => return,
             };
-            let label = file.string().map_or_else(|| kind.replace('_', " "), |file| format!("file {file}"));
+            let label =
+                file.string().map_or_else(|| kind.replace('_', " "), |file| format!("file {file}"));
             context(Origin::Client, format!("Attached {label}").into(), body);
         }
     }
@@ -48,6 +55,14 @@ fn model_call<'a>(attachment: Json<'a>, emit: Emit<'_, 'a>) {
     if usage.is_object() {
         let id = request.key().map_or(ResponseId::Missing, ResponseId::Global);
         let (tokens, fast) = (assistant::tokens(usage), usage.get("speed").word() == "fast");
-        emit(Event::Usage(Usage { id, model, tokens, context: 0, is_final: true, fast, purpose: Purpose::Compaction }));
+        emit(Event::Usage(Usage {
+            id,
+            model,
+            tokens,
+            context: 0,
+            is_final: true,
+            fast,
+            purpose: Purpose::Compaction,
+        }));
     }
 }

@@ -26,17 +26,18 @@ impl Format for Claude {
     }
 
     fn envelope<'a>(&self, _: &str, line: Json<'a>) -> Envelope<'a> {
-        let [timestamp, uuid, parent, session, cwd, sidechain, agent, requested_in, forked_from] = line.pick([
-            "timestamp",
-            "uuid",
-            "parentUuid",
-            "sessionId",
-            "cwd",
-            "isSidechain",
-            "agentId",
-            "requestSessionId",
-            "forkedFrom",
-        ]);
+        let [timestamp, uuid, parent, session, cwd, sidechain, agent, requested_in, forked_from] =
+            line.pick([
+                "timestamp",
+                "uuid",
+                "parentUuid",
+                "sessionId",
+                "cwd",
+                "isSidechain",
+                "agentId",
+                "requestSessionId",
+                "forkedFrom",
+            ]);
         let lane = match agent.text() {
             _ if !sidechain.is_true() => Lane::Main,
             Some(agent) => Lane::Agent(agent),
@@ -44,8 +45,17 @@ impl Format for Claude {
         };
         let requested_elsewhere =
             requested_in.key().is_some_and(|origin| session.key().is_some_and(|own| own != origin));
-        let inherited = requested_elsewhere || forked_from.is_object() || forked_from.key().is_some();
-        Envelope { time: time(timestamp), id: uuid.key(), session, cwd, lane, ordinal: None, inherited }
+        let inherited =
+            requested_elsewhere || forked_from.is_object() || forked_from.key().is_some();
+        Envelope {
+            time: time(timestamp),
+            id: uuid.key(),
+            session,
+            cwd,
+            lane,
+            ordinal: None,
+            inherited,
+        }
     }
 
     fn events<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
@@ -86,7 +96,12 @@ fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         "turn_duration" => emit(Event::End(Ending::Closed)),
         "api_error" => {
             let [formatted, status] = error.pick(["formatted", "status"]);
-            emit(Event::Retry(formatted.string().or(status.number().map(|code| code.to_string())).unwrap_or_default()));
+            emit(Event::Retry(
+                formatted
+                    .string()
+                    .or(status.number().map(|code| code.to_string()))
+                    .unwrap_or_default(),
+            ));
         }
         _ => {}
     }

@@ -8,18 +8,28 @@ pub fn action(name: &str, input: Json) -> Action {
     let action = Action::of(name, input);
     match name {
         "Bash" => action.running(&input.get("command").decoded(), ""),
-        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
-            action.editing(input.pick(["file_path", "notebook_path"]).into_iter().filter_map(Json::string).collect())
-        }
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => action.editing(
+            input
+                .pick(["file_path", "notebook_path"])
+                .into_iter()
+                .filter_map(Json::string)
+                .collect(),
+        ),
         "Task" | "Agent" => {
-            let [description, prompt, background] = input.pick(["description", "prompt", "run_in_background"]);
-            let brief =
-                Brief { description: description.string(), prompt: prompt.key(), background: background.is_true() };
+            let [description, prompt, background] =
+                input.pick(["description", "prompt", "run_in_background"]);
+            let brief = Brief {
+                description: description.string(),
+                prompt: prompt.key(),
+                background: background.is_true(),
+            };
             action.with_role(Role::Launch(brief.into()))
         }
         "TaskStop" => action.with_role(Role::Stop(input.get("task_id").word().into())),
         "TaskOutput" | "AgentOutputTool" | "Workflow" => action.with_role(Role::Await),
-        "BashOutput" | "TaskList" | "TaskGet" | "Sleep" | "Monitor" | "ScheduleWakeup" => action.with_role(Role::Poll),
+        "BashOutput" | "TaskList" | "TaskGet" | "Sleep" | "Monitor" | "ScheduleWakeup" => {
+            action.with_role(Role::Poll)
+        }
         "AskUserQuestion" | "ExitPlanMode" => action.with_role(Role::Question),
         "SubagentHandback" => action.with_role(hand_back(Body::Blocks(input.get("message")))),
         "StructuredOutput" => action.with_role(hand_back(Body::Data(input))),

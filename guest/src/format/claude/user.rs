@@ -1,6 +1,8 @@
 //! `user` lines, most of which no person wrote: tool results, notices, markers and the client's own text.
 
-use crate::event::{Body, CallResult, Context, Ending, Event, Launched, Notice, Origin, Status, Verdict};
+use crate::event::{
+    Body, CallResult, Context, Ending, Event, Launched, Notice, Origin, Status, Verdict,
+};
 use crate::format::Emit;
 use crate::json::Json;
 use crate::key::Key;
@@ -50,12 +52,20 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         said(content, is_meta.is_true(), emit);
     }
     for block in content.items() {
-        let [kind, text, call, output, is_error] = block.pick(["type", "text", "tool_use_id", "content", "is_error"]);
+        let [kind, text, call, output, is_error] =
+            block.pick(["type", "text", "tool_use_id", "content", "is_error"]);
         match &*kind.word() {
             "tool_result" => {
                 let body = Body::Blocks(output);
-                let status = if is_error.is_true() { kind_of_error(&body, line) } else { Status::Ok };
-                emit(Event::Result(CallResult { call: call.key(), status, body, details: line, interpret: launched }));
+                let status =
+                    if is_error.is_true() { kind_of_error(&body, line) } else { Status::Ok };
+                emit(Event::Result(CallResult {
+                    call: call.key(),
+                    status,
+                    body,
+                    details: line,
+                    interpret: launched,
+                }));
             }
             "text" if text.text().is_some() => said(text, is_meta.is_true(), emit),
             "image" | "document" => emit(Event::Prompt(Body::Blocks(block))),
@@ -84,7 +94,11 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
     } else if start.starts_with("<command-name>") || start.starts_with("<bash-input>") {
         let command = command(&body.text());
         let label = words::gist(&command, 80).into();
-        emit(Event::Context(Context { origin: Origin::Command, label, body: Body::Plain(command.into()) }));
+        emit(Event::Context(Context {
+            origin: Origin::Command,
+            label,
+            body: Body::Plain(command.into()),
+        }));
     } else if let Some((_, label)) = CLIENT_TEXT.iter().find(|(tag, _)| start.starts_with(tag)) {
         emit(client_text(label, text));
     } else if is_meta {
@@ -95,14 +109,20 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
 }
 
 fn client_text<'a>(label: &'static str, text: Json<'a>) -> Event<'a> {
-    Event::Context(Context { origin: Origin::Client, label: label.into(), body: Body::Blocks(text) })
+    Event::Context(Context {
+        origin: Origin::Client,
+        label: label.into(),
+        body: Body::Blocks(text),
+    })
 }
 
 /// A slash command or a `!` command, as it was typed.
 fn command(text: &str) -> String {
     let tag = |name| words::tagged(text, name);
     match (tag("command-name").or(tag("command-message")), tag("bash-input")) {
-        (Some(name), _) => format!("{name} {}", tag("command-args").unwrap_or_default()).trim_end().to_owned(),
+        (Some(name), _) => {
+            format!("{name} {}", tag("command-args").unwrap_or_default()).trim_end().to_owned()
+        }
         (None, shell) => format!("! {}", shell.unwrap_or(text)),
     }
 }
@@ -115,14 +135,21 @@ pub fn notices<'a>(text: Json<'a>, queued: bool, emit: Emit<'_, 'a>) {
     }
     let text = body.text();
     let unquoted = match text.split_once("<result>") {
-        Some((before, quoted)) => [before, quoted.rsplit_once("</result>").map_or("", |(_, after)| after)],
+        Some((before, quoted)) => {
+            [before, quoted.rsplit_once("</result>").map_or("", |(_, after)| after)]
+        }
         None => [&text, ""],
     };
     for notice in unquoted.into_iter().flat_map(|part| part.split(NOTICE).skip(1)) {
         if let Some((agent, verdict)) =
             words::tagged(notice, "task-id").zip(words::tagged(notice, "status").and_then(verdict))
         {
-            emit(Event::Notice(Notice { agent: agent.to_owned(), verdict, queued, key: Key::of(notice) }));
+            emit(Event::Notice(Notice {
+                agent: agent.to_owned(),
+                verdict,
+                queued,
+                key: Key::of(notice),
+            }));
         }
     }
 }
@@ -140,8 +167,11 @@ pub fn verdict(status: &str) -> Option<Verdict> {
 fn kind_of_error(body: &Body, line: Json) -> Status {
     let start = body.start(300);
     let start = start.trim_start().trim_start_matches("<tool_use_error>");
-    let [denial, ended, version] = line.pick(["toolDenialKind", "toolCallEnded", "version"]).map(Json::word);
-    if REFUSAL_STARTS.iter().any(|refusal| start.starts_with(refusal)) || is_typed_refusal(start, &version) {
+    let [denial, ended, version] =
+        line.pick(["toolDenialKind", "toolCallEnded", "version"]).map(Json::word);
+    if REFUSAL_STARTS.iter().any(|refusal| start.starts_with(refusal))
+        || is_typed_refusal(start, &version)
+    {
         Status::Denied
     } else if CANCELLATION_STARTS.iter().any(|marker| start.starts_with(marker))
         || denial == "interrupted"
@@ -174,8 +204,10 @@ fn is_typed_refusal(text: &str, version: &str) -> bool {
         "timed out",
         "exceeds",
     ];
-    let is_early =
-        version.strip_prefix("2.0.").and_then(|patch| patch.parse::<u32>().ok()).is_some_and(|patch| patch < 37);
+    let is_early = version
+        .strip_prefix("2.0.")
+        .and_then(|patch| patch.parse::<u32>().ok())
+        .is_some_and(|patch| patch < 37);
     let text = text.to_lowercase();
     is_early
         && text.split(' ').count() >= 3
@@ -185,15 +217,21 @@ fn is_typed_refusal(text: &str, version: &str) -> bool {
 
 /// A subagent's own log has no structured copy of a result, so the text has to serve there.
 fn launched(result: &CallResult) -> Launched {
-    let [copy, stream_copy, ended] = result.details.pick(["toolUseResult", "tool_use_result", "toolCallEnded"]);
-    let [agent, status] = if copy.exists() { copy } else { stream_copy }.pick(["agentId", "status"]);
+    let [copy, stream_copy, ended] =
+        result.details.pick(["toolUseResult", "tool_use_result", "toolCallEnded"]);
+    let [agent, status] =
+        if copy.exists() { copy } else { stream_copy }.pick(["agentId", "status"]);
     let text = result.body.text();
     let named_in_text = || {
         let (_, rest) = text.rsplit_once("agentId: ")?;
-        rest.split(|c: char| c.is_whitespace() || c == '(').next().map(|id| words::start(id, 200).to_owned())
+        rest.split(|c: char| c.is_whitespace() || c == '(')
+            .next()
+            .map(|id| words::start(id, 200).to_owned())
     };
     let may_be_running = match &*status.word() {
-        "" => ["Async agent launched", "Spawned successfully"].iter().any(|start| text.trim_start().starts_with(start)),
+        "" => ["Async agent launched", "Spawned successfully"]
+            .iter()
+            .any(|start| text.trim_start().starts_with(start)),
         status => verdict(status).is_none(),
     };
     Launched {

@@ -1,7 +1,9 @@
 //! The items of the conversation: messages, reasoning, calls and their outputs.
 
 use super::tools;
-use crate::event::{Body, Call, CallResult, Context, Ending, Event, Input, Launched, Origin, Status};
+use crate::event::{
+    Body, Call, CallResult, Context, Ending, Event, Input, Launched, Origin, Status,
+};
 use crate::format::Emit;
 use crate::json::{Json, Text};
 
@@ -48,7 +50,9 @@ pub fn events<'a>(item: Json<'a>, emit: Emit<'_, 'a>) {
     let (name, input) = match &*kind_name {
         "message" => return message(item, emit),
         "reasoning" => return emit(Event::Thinking(Body::Blocks(summary))),
-        "function_call_output" | "custom_tool_call_output" => return emit(Event::Result(result(call, output))),
+        "function_call_output" | "custom_tool_call_output" => {
+            return emit(Event::Result(result(call, output)));
+        }
         "function_call" => (name.text(), Input::Encoded(arguments)),
         "custom_tool_call" => (name.text(), Input::Value(input)),
         "local_shell_call" | "web_search_call" => (kind.text(), Input::Value(action)),
@@ -70,8 +74,9 @@ fn message<'a>(item: Json<'a>, emit: Emit<'_, 'a>) {
     for block in content.items() {
         let [kind, text] = block.pick(["type", "text"]);
         let body = Body::Blocks(block);
-        let injected =
-            |label: &'static str, body| Event::Context(Context { origin: Origin::Client, label: label.into(), body });
+        let injected = |label: &'static str, body| {
+            Event::Context(Context { origin: Origin::Client, label: label.into(), body })
+        };
         match (&*role, text.text()) {
             ("assistant", Some(text)) if kind.word() == "output_text" => emit(Event::Text(text)),
             ("assistant", _) => {}
@@ -105,17 +110,20 @@ fn result<'a>(call: Json<'a>, output: Json<'a>) -> CallResult<'a> {
 fn unwrapped<'a>(output: Json) -> Option<(Body<'a>, Status)> {
     let wrapper = output.text().filter(|text| text.raw().starts_with(b"{"))?.decode();
     let [text, metadata] = Json::parse(wrapper.as_bytes()).ok()?.pick(["output", "metadata"]);
-    let status = if metadata.get("exit_code").number()? == 0.0 { Status::Ok } else { Status::Error };
+    let status =
+        if metadata.get("exit_code").number()? == 0.0 { Status::Ok } else { Status::Error };
     Some((Body::Plain(text.text().map(Text::decode)?.into_owned().into()), status))
 }
 
 fn status(start: &str) -> Status {
     let header = || start.lines().take_while(|line| *line != "Output:");
-    let code =
-        header().find_map(|line| line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: ")));
+    let code = header().find_map(|line| {
+        line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: "))
+    });
     let failed = FAILURE_STARTS.iter().any(|failure| start.starts_with(failure));
     let says = |words| {
-        (failed && start.contains(words)) || header().take(2).any(|line| line.len() < 60 && line.contains(words))
+        (failed && start.contains(words))
+            || header().take(2).any(|line| line.len() < 60 && line.contains(words))
     };
     match code {
         Some(code) if code.trim() == "0" => Status::Ok,
@@ -129,6 +137,8 @@ fn status(start: &str) -> Status {
 
 /// Codex's subagents all run in the background, and end in their own logs.
 fn launched(result: &CallResult) -> Launched {
-    let agent = Json::parse(result.body.text().as_bytes()).ok().and_then(|reply| reply.get("agent_id").string());
+    let agent = Json::parse(result.body.text().as_bytes())
+        .ok()
+        .and_then(|reply| reply.get("agent_id").string());
     Launched { agent, may_be_running: true }
 }

@@ -7,13 +7,22 @@ mod item;
 mod tools;
 
 use super::{Emit, Format, time};
-use crate::event::{Body, Context, Ending, Envelope, Event, Header, Origin, Purpose, ResponseId, Tokens, Usage};
+use crate::event::{
+    Body, Context, Ending, Envelope, Event, Header, Origin, Purpose, ResponseId, Tokens, Usage,
+};
 use crate::json::Json;
 use crate::key::Key;
 use crate::words;
 
-const ENVELOPES: [&str; 7] =
-    ["session_meta", "response_item", "event_msg", "turn_context", "compacted", "world_state", "token_usage_record"];
+const ENVELOPES: [&str; 7] = [
+    "session_meta",
+    "response_item",
+    "event_msg",
+    "turn_context",
+    "compacted",
+    "world_state",
+    "token_usage_record",
+];
 
 pub struct Codex;
 
@@ -70,15 +79,16 @@ fn is_bare_header(kind: &str, line: Json) -> bool {
 }
 
 fn header<'a>(meta: Json<'a>, emit: Emit<'_, 'a>) {
-    let [source, parent, forked_from, nickname, first_own, base_instructions, instructions] = meta.pick([
-        "source",
-        "parent_thread_id",
-        "forked_from_id",
-        "agent_nickname",
-        "subagent_history_start_ordinal",
-        "base_instructions",
-        "instructions",
-    ]);
+    let [source, parent, forked_from, nickname, first_own, base_instructions, instructions] = meta
+        .pick([
+            "source",
+            "parent_thread_id",
+            "forked_from_id",
+            "agent_nickname",
+            "subagent_history_start_ordinal",
+            "base_instructions",
+            "instructions",
+        ]);
     let [spawned_by, spawned_as] =
         source.get("subagent").get("thread_spawn").pick(["parent_thread_id", "agent_nickname"]);
     let either = |first: Json<'a>, second| if first.text().is_some() { first } else { second };
@@ -104,7 +114,9 @@ fn event<'a>(payload: Json<'a>, emit: Emit<'_, 'a>) {
     match &*kind.word() {
         "token_count" => token_count(info, emit),
         "task_started" | "turn_started" => emit(Event::Underway),
-        "task_complete" | "turn_complete" if error.is_object() => emit(failure(error.get("message"))),
+        "task_complete" | "turn_complete" if error.is_object() => {
+            emit(failure(error.get("message")))
+        }
         "task_complete" | "turn_complete" => emit(Event::End(Ending::Closed)),
         "turn_aborted" => emit(Event::End(Ending::Interrupted)),
         "error" => emit(failure(message)),
@@ -116,13 +128,18 @@ fn event<'a>(payload: Json<'a>, emit: Emit<'_, 'a>) {
 /// The same count is written again and again. The running total, which only a new response moves,
 /// serves as its id.
 fn token_count<'a>(info: Json<'a>, emit: Emit<'_, 'a>) {
-    let [total, last, window] = info.pick(["total_token_usage", "last_token_usage", "model_context_window"]);
+    let [total, last, window] =
+        info.pick(["total_token_usage", "last_token_usage", "model_context_window"]);
     emit(Event::Window { model: None, tokens: window.count() });
     let (total, last) = (tokens(total), tokens(last));
     if last.total() > 0 {
         let running = Key(total.input).and(total.cache_read).and(total.output);
         emit(Event::Usage(Usage {
-            id: if total.total() > 0 { ResponseId::InLineage(running) } else { ResponseId::Missing },
+            id: if total.total() > 0 {
+                ResponseId::InLineage(running)
+            } else {
+                ResponseId::Missing
+            },
             model: Json::default(),
             tokens: last,
             context: last.sent(),

@@ -22,11 +22,14 @@ pub fn action(name: &str, input: Json) -> Action {
         "spawn_agent" => {
             let [name, role, message] = input.pick(["task_name", "agent_type", "message"]);
             let description = name.string().or(message.string()).or(role.string());
-            action.with_role(Role::Launch(Brief { description, prompt: message.key(), background: true }.into()))
+            action.with_role(Role::Launch(
+                Brief { description, prompt: message.key(), background: true }.into(),
+            ))
         }
         "wait" | "wait_agent" => action.with_role(Role::Await),
         "close_agent" | "interrupt_agent" => {
-            let agent = input.pick(["id", "target"]).into_iter().find_map(Json::string).unwrap_or_default();
+            let agent =
+                input.pick(["id", "target"]).into_iter().find_map(Json::string).unwrap_or_default();
             action.with_role(Role::Stop(agent.into()))
         }
         "write_stdin" if input.get("chars").word().is_empty() => action.with_role(Role::Poll),
@@ -41,14 +44,21 @@ fn command_line(command: Json) -> String {
     let arguments: Vec<_> = command.items().map(Json::decoded).collect();
     match arguments.as_slice() {
         [] => command.decoded().into_owned(),
-        [_, flag, script] if flag.starts_with('-') && flag.ends_with('c') && arguments[0].ends_with("sh") => {
+        [_, flag, script]
+            if flag.starts_with('-') && flag.ends_with('c') && arguments[0].ends_with("sh") =>
+        {
             script.to_string()
         }
         [program, patch] if program == "apply_patch" => format!("apply_patch\n{patch}"),
         words => {
-            let is_plain = |word: &str| word.chars().all(|c| c.is_alphanumeric() || "-_./=:,@%+".contains(c));
+            let is_plain =
+                |word: &str| word.chars().all(|c| c.is_alphanumeric() || "-_./=:,@%+".contains(c));
             let quoted = |word: &str| {
-                if is_plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\\''")) }
+                if is_plain(word) {
+                    word.to_owned()
+                } else {
+                    format!("'{}'", word.replace('\'', "'\\''"))
+                }
             };
             words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
         }

@@ -7,8 +7,10 @@ use crate::path;
 use crate::prelude::*;
 
 /// Words that come before the name of the program.
-const PREFIXES: [&str; 15] =
-    ["sudo", "env", "command", "time", "nohup", "exec", "do", "then", "else", "if", "elif", "while", "until", "!", "{"];
+const PREFIXES: [&str; 15] = [
+    "sudo", "env", "command", "time", "nohup", "exec", "do", "then", "else", "if", "elif", "while",
+    "until", "!", "{",
+];
 
 /// Bounds the cost of a command that is nothing but `cd`s, brackets or file names.
 const MAX_PATH: usize = 4096;
@@ -23,7 +25,8 @@ pub struct Effects {
 
 /// The effects of `command`, run in `folder`. Paths that only the shell could know are left out.
 pub fn effects(command: &str, folder: &str) -> Effects {
-    let mut shell = Shell { folder: folder.to_owned(), in_test: false, effects: Effects::default() };
+    let mut shell =
+        Shell { folder: folder.to_owned(), in_test: false, effects: Effects::default() };
     let (mut words, mut outer_folders) = (Vec::new(), Vec::new());
     for token in Tokens::new(command).chain([Token::End]) {
         match token {
@@ -33,7 +36,9 @@ pub fn effects(command: &str, folder: &str) -> Effects {
             }
             Token::Output(_) if shell.in_test => {}
             Token::Output(target) => shell.write(&target),
-            Token::Open if outer_folders.len() < MAX_NESTING => outer_folders.push(shell.folder.clone()),
+            Token::Open if outer_folders.len() < MAX_NESTING => {
+                outer_folders.push(shell.folder.clone())
+            }
             Token::Open => {}
             Token::End => shell.run(&core::mem::take(&mut words)),
             Token::Close => {
@@ -54,10 +59,15 @@ struct Shell {
 
 impl Shell {
     fn run(&mut self, words: &[String]) {
-        let is_prefix = |word: &&str| PREFIXES.contains(word) || word.contains('=') || word.starts_with('-');
+        let is_prefix =
+            |word: &&str| PREFIXES.contains(word) || word.contains('=') || word.starts_with('-');
         let words: Vec<&str> = words.iter().map(String::as_str).skip_while(is_prefix).collect();
         let words = match words.as_slice() {
-            ["git", rest @ ..] if matches!(rest, ["mv" | "rm", ..]) && !rest.contains(&"--cached") => rest,
+            ["git", rest @ ..]
+                if matches!(rest, ["mv" | "rm", ..]) && !rest.contains(&"--cached") =>
+            {
+                rest
+            }
             all => all,
         };
         let Some((program, arguments)) = words.split_first() else { return };
@@ -74,16 +84,26 @@ impl Shell {
     }
 
     fn enter(&mut self, folder: &str) {
-        let known = folder != "-" && !folder.contains(UNKNOWN) && self.folder.len() + folder.len() <= MAX_PATH;
-        let base = if self.folder.contains(UNKNOWN) && !folder.starts_with('/') { None } else { Some(&self.folder) };
-        self.folder = base.filter(|_| known).map_or_else(|| UNKNOWN.into(), |base| path::resolve(base, folder));
+        let known = folder != "-"
+            && !folder.contains(UNKNOWN)
+            && self.folder.len() + folder.len() <= MAX_PATH;
+        let base = if self.folder.contains(UNKNOWN) && !folder.starts_with('/') {
+            None
+        } else {
+            Some(&self.folder)
+        };
+        self.folder = base
+            .filter(|_| known)
+            .map_or_else(|| UNKNOWN.into(), |base| path::resolve(base, folder));
     }
 
     fn copy(&mut self, arguments: &[&str], removes_sources: bool) {
         let mut sources = operands(arguments, &["-t"]);
         let named_folder = arguments.windows(2).find(|pair| pair[0] == "-t").map(|pair| pair[1]);
         let Some(target) = named_folder.or_else(|| sources.pop()) else { return };
-        let is_folder = named_folder.is_some() || sources.len() > 1 || matches!(path::split(target).1, "" | "." | "..");
+        let is_folder = named_folder.is_some()
+            || sources.len() > 1
+            || matches!(path::split(target).1, "" | "." | "..");
         for source in sources {
             let name = path::split(source.trim_end_matches('/')).1;
             self.write(&if is_folder { path::join(target, name) } else { target.to_owned() });
@@ -96,8 +116,9 @@ impl Shell {
     fn edit_in_place(&mut self, arguments: &[&str]) {
         let flags_hold = |letter, long| {
             let short = |word: &str| {
-                word.strip_prefix('-')
-                    .is_some_and(|flags| flags.trim_start_matches(['E', 'n', 'r', 's', 'z']).starts_with(letter))
+                word.strip_prefix('-').is_some_and(|flags| {
+                    flags.trim_start_matches(['E', 'n', 'r', 's', 'z']).starts_with(letter)
+                })
             };
             arguments.iter().any(|word| word.starts_with(long) || short(word))
         };
@@ -117,8 +138,10 @@ impl Shell {
             return;
         }
         let resolved = path::resolve(&self.folder, file);
-        let is_unknown = file.contains(UNKNOWN) || (self.folder.contains(UNKNOWN) && !file.starts_with(['/', '~']));
-        let is_file = !resolved.is_empty() && !resolved.starts_with("/dev/") && !file.contains("{}");
+        let is_unknown = file.contains(UNKNOWN)
+            || (self.folder.contains(UNKNOWN) && !file.starts_with(['/', '~']));
+        let is_file =
+            !resolved.is_empty() && !resolved.starts_with("/dev/") && !file.contains("{}");
         if !is_unknown && is_file && !self.effects.writes.contains(&resolved) {
             self.effects.writes.push(resolved);
         }
@@ -153,7 +176,10 @@ mod tests {
             ("sed -i '' -e 's/a/b/' x; sed -Ei.bak s/a/b/ y", "/app/x /app/y"),
             ("ls | sudo tee -a /etc/hosts", "/etc/hosts"),
             ("cp a b; cp c d lib/; mv old new", "/app/b /app/lib/c /app/lib/d /app/new /app/old"),
-            ("rm -rf -- build -x; git rm gone; git rm --cached kept", "/app/build /app/-x /app/gone"),
+            (
+                "rm -rf -- build -x; git rm gone; git rm --cached kept",
+                "/app/build /app/-x /app/gone",
+            ),
             ("cd sub && touch a; (cd /tmp; rm b); rm ../c", "/app/sub/a /tmp/b /app/c"),
             ("cd $DIR && rm a /b; rm \"$FILE\"", "/b"),
             ("cat > out <<'EOF'\nrm inner > no\nEOF\nrm after", "/app/out /app/after"),

@@ -125,8 +125,8 @@ impl<'a> Tokens<'a> {
     fn token(&mut self, first: char) -> Option<Token> {
         if !"\n;&|<>()#".contains(first) {
             let word = self.word();
-            let is_descriptor =
-                matches!(self.chars.peek(), Some('<' | '>')) && word.chars().all(|c| c.is_ascii_digit());
+            let is_descriptor = matches!(self.chars.peek(), Some('<' | '>'))
+                && word.chars().all(|c| c.is_ascii_digit());
             return (!is_descriptor && !word.is_empty()).then_some(Token::Word(word));
         }
         self.chars.next();

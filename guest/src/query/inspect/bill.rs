@@ -23,12 +23,17 @@ pub struct Sum {
 
 impl Sum {
     pub fn add(&mut self, other: Self) {
-        *self = Self { tokens: self.tokens.plus(other.tokens), dollars: self.dollars + other.dollars };
+        *self =
+            Self { tokens: self.tokens.plus(other.tokens), dollars: self.dollars + other.dollars };
     }
 
     /// To a billionth, which hides the noise of floating point and no real charge.
     pub fn rounded_dollars(self) -> f64 {
-        if self.dollars < 1e6 { (self.dollars * 1e9 + 0.5) as u64 as f64 / 1e9 } else { self.dollars }
+        if self.dollars < 1e6 {
+            (self.dollars * 1e9 + 0.5) as u64 as f64 / 1e9
+        } else {
+            self.dollars
+        }
     }
 
     /// A row that does not yet say whose it is.
@@ -74,7 +79,8 @@ impl Bill {
         let tokens = spending::session_tokens(session);
         let dollars = prices.of(&session.model).map(|price| {
             let surcharge = |tokens| price.of_request(tokens) - price.of_sum(tokens);
-            price.of_sum(tokens) + session.turns.iter().map(spending::turn_tokens).map(surcharge).sum::<f64>()
+            price.of_sum(tokens)
+                + session.turns.iter().map(spending::turn_tokens).map(surcharge).sum::<f64>()
         });
         self.enter(&session.model, tokens, dollars)
     }
@@ -102,11 +108,18 @@ impl Bill {
                 "Cost is a lower bound: {responses} ran in fast mode on a model whose premium is not known."
             ));
         }
-        let unpriced: Vec<String> =
-            self.unpriced.iter().take(MAX_UNPRICED_NAMED).map(|model| words::clip(model, 100)).collect();
+        let unpriced: Vec<String> = self
+            .unpriced
+            .iter()
+            .take(MAX_UNPRICED_NAMED)
+            .map(|model| words::clip(model, 100))
+            .collect();
         let first = unpriced.first()?;
-        let others =
-            if self.unpriced.len() > 1 { format!(" and {} more", self.unpriced.len() - 1) } else { String::new() };
+        let others = if self.unpriced.len() > 1 {
+            format!(" and {} more", self.unpriced.len() - 1)
+        } else {
+            String::new()
+        };
         notes.add(format!("Cost is a lower bound: no price is known for {first}{others}. Supply one with --prices."));
         Some(unpriced)
     }
@@ -124,7 +137,10 @@ impl Split {
     pub fn costliest_first(self) -> Vec<(String, Sum)> {
         let mut sums: Vec<_> = self.0.into_iter().collect();
         sums.sort_by(|(a, x), (b, y)| {
-            y.dollars.total_cmp(&x.dollars).then(y.tokens.total().cmp(&x.tokens.total())).then(a.cmp(b))
+            y.dollars
+                .total_cmp(&x.dollars)
+                .then(y.tokens.total().cmp(&x.tokens.total()))
+                .then(a.cmp(b))
         });
         sums
     }

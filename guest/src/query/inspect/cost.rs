@@ -15,7 +15,11 @@ use crate::wit::inspect::{CostReply, Usage, UtcOffset};
 use crate::wit::shares::Share;
 
 impl Inspector<'_> {
-    pub fn cost_estimate(mut self, session: Option<&str>, period_seconds: Option<f64>) -> Result<CostReply> {
+    pub fn cost_estimate(
+        mut self,
+        session: Option<&str>,
+        period_seconds: Option<f64>,
+    ) -> Result<CostReply> {
         let since = self.start_of(period_seconds)?;
         match session.map(|name| self.subject(name, Detail::Activity)).transpose()? {
             Some(Subject::Transcript(session)) => {
@@ -33,21 +37,35 @@ impl Inspector<'_> {
         }
     }
 
-    pub fn read_share(mut self, index: u32, count: u32, period_seconds: Option<f64>) -> Result<Share> {
+    pub fn read_share(
+        mut self,
+        index: u32,
+        count: u32,
+        period_seconds: Option<f64>,
+    ) -> Result<Share> {
         if index >= count {
-            return Err(Error::InvalidArgument(format!("there is no share {index} of {count}. Count them from 0.")));
+            return Err(Error::InvalidArgument(format!(
+                "there is no share {index} of {count}. Count them from 0."
+            )));
         }
         let since = self.start_of(period_seconds)?;
-        let spending =
-            Spending::of_all(&mut self.reader, since, &|path| Key::of(path).0 % u64::from(count) == u64::from(index));
+        let spending = Spending::of_all(&mut self.reader, since, &|path| {
+            Key::of(path).0 % u64::from(count) == u64::from(index)
+        });
         Ok(Share { responses: shares::encode(&spending), notes: self.reader.notes.take() })
     }
 
-    pub fn cost_of_shares(mut self, all: Vec<Share>, period_seconds: Option<f64>) -> Result<CostReply> {
+    pub fn cost_of_shares(
+        mut self,
+        all: Vec<Share>,
+        period_seconds: Option<f64>,
+    ) -> Result<CostReply> {
         let (since, mut spending) = (self.start_of(period_seconds)?, Spending::default());
         for Share { responses, notes } in all {
             shares::decode_into(&mut spending, &responses).ok_or_else(|| {
-                Error::InvalidArgument("a share is damaged. Pass those of read-share as they came.".into())
+                Error::InvalidArgument(
+                    "a share is damaged. Pass those of read-share as they came.".into(),
+                )
             })?;
             notes.into_iter().for_each(|note| self.reader.notes.add(note));
         }
@@ -55,13 +73,20 @@ impl Inspector<'_> {
     }
 
     fn start_of(&self, period_seconds: Option<f64>) -> Result<Option<Time>> {
-        let period = period_seconds.map(|seconds| span_argument("period_seconds", seconds)).transpose()?;
+        let period =
+            period_seconds.map(|seconds| span_argument("period_seconds", seconds)).transpose()?;
         Ok(period.map(|millis| self.reader.now().minus_millis(millis)))
     }
 
     /// Of `spending` and the recorded sessions; by agent too, if it is one `session`'s.
-    fn cost(mut self, spending: &Spending, session: Option<Session>, since: Option<Time>) -> CostReply {
-        let (mut bill, mut by_model, mut by_agent) = (Bill::default(), Split::default(), Split::default());
+    fn cost(
+        mut self,
+        spending: &Spending,
+        session: Option<Session>,
+        since: Option<Time>,
+    ) -> CostReply {
+        let (mut bill, mut by_model, mut by_agent) =
+            (Bill::default(), Split::default(), Split::default());
         let mut by_day = BTreeMap::<i64, Sum>::new();
         let mut enter = |model: &str, time: Time, sum: Sum| {
             by_model.add(model, sum);
@@ -121,7 +146,8 @@ impl Inspector<'_> {
 
 /// Days since the epoch, in local time.
 fn local_day(time: Time, offsets: &[UtcOffset]) -> i64 {
-    let in_force = offsets.partition_point(|offset| offset.since <= time.as_seconds()).saturating_sub(1);
+    let in_force =
+        offsets.partition_point(|offset| offset.since <= time.as_seconds()).saturating_sub(1);
     let ahead = offsets.get(in_force).map_or(0, |offset| i64::from(offset.seconds) * 1000);
     time.0.saturating_add(ahead).div_euclid(DAY_MILLIS).clamp(-1_000_000, 10_000_000)
 }

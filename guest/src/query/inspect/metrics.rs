@@ -22,13 +22,15 @@ pub(super) struct Summary {
 impl Inspector<'_> {
     pub fn session_metrics(mut self, session: &str) -> Result<MetricsReply> {
         let mut bill = Bill::default();
-        let Summary { session, metrics, by_agent } = match self.subject(session, Detail::Activity)? {
-            Subject::Transcript(session) => self.summarise(&session, &mut bill),
-            Subject::Recorded(session) => self.summarise_recorded(&session, &mut bill),
-        };
+        let Summary { session, metrics, by_agent } =
+            match self.subject(session, Detail::Activity)? {
+                Subject::Transcript(session) => self.summarise(&session, &mut bill),
+                Subject::Recorded(session) => self.summarise_recorded(&session, &mut bill),
+            };
         let notes = &mut self.reader.notes;
         let unpriced_models = bill.caveats(notes);
-        let paged = by_agent.map(|rows| self.page.beside(&metrics).noted_rows(rows, "agents", notes, |_, row| row));
+        let paged = by_agent
+            .map(|rows| self.page.beside(&metrics).noted_rows(rows, "agents", notes, |_, row| row));
         let (by_agent, next_offset) = paged.map_or((None, None), |(rows, next)| (Some(rows), next));
         Ok(MetricsReply {
             session,
@@ -61,21 +63,32 @@ impl Inspector<'_> {
                 session_id: session.id.clone(),
                 model: thread.model.clone(),
                 timestamp: last_active.as_seconds(),
-                source: Some(top.log.identity.format).filter(|format| !format.is_empty()).unwrap_or("claude").into(),
+                source: Some(top.log.identity.format)
+                    .filter(|format| !format.is_empty())
+                    .unwrap_or("claude")
+                    .into(),
                 path: Some(top.path.clone()),
                 cwd: top.log.identity.cwd.clone(),
             },
             metrics: PromptMetrics {
                 prompt: prompt.cloned().unwrap_or_default(),
                 latency_ms: began.map_or(0, |began| last_active.millis_since(began)) as f64,
-                tool_call_count: session.agents.iter().map(|agent| agent.calls().len() as u64).sum(),
+                tool_call_count: session
+                    .agents
+                    .iter()
+                    .map(|agent| agent.calls().len() as u64)
+                    .sum(),
                 ..figures(total.row())
             },
             by_agent: by_agent.agent_rows(session),
         }
     }
 
-    pub(super) fn summarise_recorded(&mut self, session: &RecordedSession, bill: &mut Bill) -> Summary {
+    pub(super) fn summarise_recorded(
+        &mut self,
+        session: &RecordedSession,
+        bill: &mut Bill,
+    ) -> Summary {
         let (session_id, model) = (session.session_id.clone(), session.model.clone());
         Summary {
             session: SessionIdentity {
@@ -90,7 +103,10 @@ impl Inspector<'_> {
                 prompt: words::clip(&session.prompt, MAX_PROMPT_CHARS),
                 total_tokens: session.total_tokens,
                 latency_ms: session.latency_ms,
-                tool_call_count: session.tool_counts.iter().fold(0, |sum, count| count.calls.saturating_add(sum)),
+                tool_call_count: session
+                    .tool_counts
+                    .iter()
+                    .fold(0, |sum, count| count.calls.saturating_add(sum)),
                 ..figures(bill.charge_recorded(&mut self.prices, session).row())
             },
             by_agent: None,

@@ -37,14 +37,19 @@ enum Subject {
 }
 
 impl<'a> Inspector<'a> {
-    pub fn new(reader: Reader<'a>, built_in: &'a PriceList, options: Option<InspectOptions>) -> Result<Self> {
-        let InspectOptions { offset, limit, prices, recorded, utc_offsets } = options.unwrap_or(InspectOptions {
-            offset: None,
-            limit: None,
-            prices: None,
-            recorded: None,
-            utc_offsets: None,
-        });
+    pub fn new(
+        reader: Reader<'a>,
+        built_in: &'a PriceList,
+        options: Option<InspectOptions>,
+    ) -> Result<Self> {
+        let InspectOptions { offset, limit, prices, recorded, utc_offsets } =
+            options.unwrap_or(InspectOptions {
+                offset: None,
+                limit: None,
+                prices: None,
+                recorded: None,
+                utc_offsets: None,
+            });
         Ok(Self {
             reader,
             prices: Prices::new(built_in, prices.as_deref())?,

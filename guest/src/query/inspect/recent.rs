@@ -40,7 +40,10 @@ impl Inspector<'_> {
         let recorded = core::mem::take(&mut self.recorded);
         let mut candidates = candidates(&mut self.reader);
         candidates.extend(recorded.iter().enumerate().map(|(index, session)| {
-            (Time::from_seconds(session.timestamp), Candidate::Recorded(session.timestamp.to_bits(), index))
+            (
+                Time::from_seconds(session.timestamp),
+                Candidate::Recorded(session.timestamp.to_bits(), index),
+            )
         }));
         let (mut bill, mut rows, mut listed) = (Bill::default(), Vec::new(), Set::default());
         while rows.len() < page.items_needed()
@@ -49,14 +52,19 @@ impl Inspector<'_> {
             // The caveats are about the rows that are shown.
             let bill = if page.shows(rows.len()) { &mut bill } else { &mut Bill::default() };
             match candidate {
-                Candidate::Unseen(path, logs) => {
-                    candidates.push((last_activity(&self.reader, &logs), Candidate::Transcript(path)))
+                Candidate::Unseen(path, logs) => candidates
+                    .push((last_activity(&self.reader, &logs), Candidate::Transcript(path))),
+                Candidate::Recorded(_, index) => {
+                    rows.push(row(self.summarise_recorded(&recorded[index], bill)))
                 }
-                Candidate::Recorded(_, index) => rows.push(row(self.summarise_recorded(&recorded[index], bill))),
                 Candidate::Transcript(path) => {
-                    let is_listed =
-                        |log: &crate::transcript::Transcript| log.has_conversation() && log.identity.parent.is_none();
-                    if self.reader.read_or_note(&path, Detail::Usage).is_some_and(|reading| is_listed(&reading.digest))
+                    let is_listed = |log: &crate::transcript::Transcript| {
+                        log.has_conversation() && log.identity.parent.is_none()
+                    };
+                    if self
+                        .reader
+                        .read_or_note(&path, Detail::Usage)
+                        .is_some_and(|reading| is_listed(&reading.digest))
                         && let Ok(session) = self.reader.whole_session_of(&path, Detail::Usage)
                         && listed.insert(session.id.clone())
                     {
@@ -82,7 +90,12 @@ fn candidates(reader: &mut Reader) -> BinaryHeap<(Time, Candidate)> {
             LogName::Rollout { .. } => Vec::new(),
             // A capture or a copy of a session that has its transcript here.
             LogName::Unnamed
-                if reader.head(path)?.identity.sessions.first().is_some_and(|id| !catalog.named(id).is_empty()) =>
+                if reader
+                    .head(path)?
+                    .identity
+                    .sessions
+                    .first()
+                    .is_some_and(|id| !catalog.named(id).is_empty()) =>
             {
                 return None;
             }
@@ -90,7 +103,8 @@ fn candidates(reader: &mut Reader) -> BinaryHeap<(Time, Candidate)> {
         };
         logs.retain(|log| !LogName::of(log).is_internal());
         logs.push(path.clone());
-        let logs: Vec<_> = reader.by_age(logs).into_iter().map(|(stat, log)| (stat.modified(), log)).collect();
+        let logs: Vec<_> =
+            reader.by_age(logs).into_iter().map(|(stat, log)| (stat.modified(), log)).collect();
         Some((logs.first()?.0, Candidate::Unseen(path.clone(), logs)))
     };
     catalog.paths.iter().filter_map(candidate).collect()
@@ -110,7 +124,8 @@ fn last_activity(reader: &Reader, logs: &[(Time, String)]) -> Time {
             last
         };
         let is_plain = layout::uncompressed(log) == log;
-        latest = latest.max(PEEK_BYTES.into_iter().filter(|_| is_plain).find_map(peek).unwrap_or(*modified));
+        latest = latest
+            .max(PEEK_BYTES.into_iter().filter(|_| is_plain).find_map(peek).unwrap_or(*modified));
     }
     latest
 }

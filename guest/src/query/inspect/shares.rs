@@ -18,9 +18,19 @@ pub fn encode(spending: &Spending) -> Vec<u8> {
         let flags = u64::from(response.is_final)
             | u64::from(response.fast) << 1
             | u64::from(response.purpose == Purpose::Remainder) << 2;
-        let (time, name_length) = (response.time.unwrap_or_default().0 as u64, response.model.len() as u64);
-        let words: [u64; WORDS] =
-            [response.key.0, time, flags, input, output, cache_read, cache_write, cache_write_1h, name_length];
+        let (time, name_length) =
+            (response.time.unwrap_or_default().0 as u64, response.model.len() as u64);
+        let words: [u64; WORDS] = [
+            response.key.0,
+            time,
+            flags,
+            input,
+            output,
+            cache_read,
+            cache_write,
+            cache_write_1h,
+            name_length,
+        ];
         bytes.extend(words.map(u64::to_le_bytes).as_flattened());
         bytes.extend(response.model.as_bytes());
     }
@@ -31,7 +41,8 @@ pub fn encode(spending: &Spending) -> Vec<u8> {
 pub fn decode_into(spending: &mut Spending, mut bytes: &[u8]) -> Option<()> {
     let mut models = Set::<Rc<str>>::default();
     while !bytes.is_empty() {
-        let words: &[[u8; 8]; WORDS] = bytes.split_off(..WORDS * 8)?.as_chunks().0.try_into().ok()?;
+        let words: &[[u8; 8]; WORDS] =
+            bytes.split_off(..WORDS * 8)?.as_chunks().0.try_into().ok()?;
         let [key, time, flags, input, output, cache_read, cache_write, cache_write_1h, name_length] =
             words.map(u64::from_le_bytes);
         let model = str::from_utf8(bytes.split_off(..usize::try_from(name_length).ok()?)?).ok()?;

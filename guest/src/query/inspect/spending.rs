@@ -25,13 +25,20 @@ impl Spending {
     pub fn of_session(session: &Session) -> Self {
         let mut agents = Map::<(&str, usize), usize>::default();
         agents.extend(
-            session.agents.iter().enumerate().map(|(index, agent)| ((&*agent.path, agent.thread_index), index)),
+            session
+                .agents
+                .iter()
+                .enumerate()
+                .map(|(index, agent)| ((&*agent.path, agent.thread_index), index)),
         );
         let (mut spending, mut seen) = (Self::default(), Set::default());
         for agent in session.agents.iter().filter(|agent| seen.insert(&agent.path)) {
             for response in session.origins[&agent.path].own_responses(&agent.log) {
                 if let Some(index) = agents.get(&(&*agent.path, response.thread)) {
-                    spending.add(*index, comparable(response, lineage(&agent.path, &agent.log), agent.modified));
+                    spending.add(
+                        *index,
+                        comparable(response, lineage(&agent.path, &agent.log), agent.modified),
+                    );
                 }
             }
         }
@@ -39,9 +46,15 @@ impl Spending {
     }
 
     /// Of the logs that `is_wanted` admits, and that were written at or after `since`.
-    pub fn of_all(reader: &mut Reader, since: Option<Time>, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+    pub fn of_all(
+        reader: &mut Reader,
+        since: Option<Time>,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Self {
         let (mut spending, files) = (Self::default(), reader.files);
-        let is_old = |path: &str| since.is_some_and(|since| files.stat(path).is_ok_and(|stat| stat.modified() < since));
+        let is_old = |path: &str| {
+            since.is_some_and(|since| files.stat(path).is_ok_and(|stat| stat.modified() < since))
+        };
         for_each_log(
             reader,
             Detail::Usage,
@@ -94,7 +107,12 @@ pub fn for_each_log(
 /// The response with a time, and with a key that means the same in every log.
 fn comparable(response: &Response, lineage: Key, modified: Time) -> Response {
     let key = if response.key_is_local { response.key.and(lineage.0) } else { response.key };
-    Response { key, key_is_local: false, time: response.time.or(Some(modified)), ..response.clone() }
+    Response {
+        key,
+        key_is_local: false,
+        time: response.time.or(Some(modified)),
+        ..response.clone()
+    }
 }
 
 fn lineage(path: &str, log: &Transcript) -> Key {

@@ -29,8 +29,13 @@ struct Timeline {
 }
 
 impl Inspector<'_> {
-    pub fn context_timeline(mut self, session: &str, view: Option<TimelineView>) -> Result<TimelineReply> {
-        let view = view.unwrap_or(TimelineView { context_window: None, phase: None, agent_id: None });
+    pub fn context_timeline(
+        mut self,
+        session: &str,
+        view: Option<TimelineView>,
+    ) -> Result<TimelineReply> {
+        let view =
+            view.unwrap_or(TimelineView { context_window: None, phase: None, agent_id: None });
         if view.context_window == Some(0) {
             return Err(Error::InvalidArgument(
                 "context_window is 0. Pass the window's size in tokens, or leave it out.".into(),
@@ -46,23 +51,28 @@ impl Inspector<'_> {
                 of_recorded(session, &view)?
             }
         };
-        let context_window =
-            view.context_window.or(timeline.stated_window).unwrap_or_else(|| self.assumed_window(&timeline));
+        let context_window = view
+            .context_window
+            .or(timeline.stated_window)
+            .unwrap_or_else(|| self.assumed_window(&timeline));
         let Timeline { blocks, phase, phases, agent_id, path, .. } = timeline;
         let total_tokens = blocks.last().map_or(0, |last| last.cumulative_tokens);
 
         let by_category = totals(&blocks, |block| &block.category, MAX_CATEGORIES).into_iter();
-        let by_category = by_category.map(|LabelTotal { category, token_estimate, count, .. }| CategoryTotal {
-            category,
-            token_estimate,
-            count,
-        });
+        let by_category =
+            by_category.map(|LabelTotal { category, token_estimate, count, .. }| CategoryTotal {
+                category,
+                token_estimate,
+                count,
+            });
         let (by_category, largest): (Vec<_>, _) =
             (by_category.collect(), totals(&blocks, |block| &block.label, LARGEST));
         let page = self.page.beside(&by_category).beside(&largest);
-        let (result, next_offset) = page.noted_rows(blocks, "blocks", &mut self.reader.notes, |_, block| {
-            ContextBlock { cumulative_pct: block.cumulative_tokens as f64 * 100.0 / context_window as f64, ..block }
-        });
+        let (result, next_offset) =
+            page.noted_rows(blocks, "blocks", &mut self.reader.notes, |_, block| ContextBlock {
+                cumulative_pct: block.cumulative_tokens as f64 * 100.0 / context_window as f64,
+                ..block
+            });
         let notes = self.reader.notes.take();
         Ok(TimelineReply {
             result,
@@ -82,20 +92,27 @@ impl Inspector<'_> {
     fn assumed_window(&mut self, timeline: &Timeline) -> u64 {
         let peak = timeline.blocks.iter().map(|block| block.cumulative_tokens).max().unwrap_or(0);
         let listed = self.prices.of(&timeline.model).and_then(|price| price.context_window);
-        let tokens = listed.into_iter().chain(USUAL_WINDOWS).find(|size| *size >= peak).unwrap_or(peak);
-        let basis =
-            if listed == Some(tokens) { "the model's listed size" } else { "the smallest usual size that fits" };
-        self.reader
-            .notes
-            .add(format!("The window is assumed to be {tokens} tokens, {basis}. Pass context_window to set it."));
+        let tokens =
+            listed.into_iter().chain(USUAL_WINDOWS).find(|size| *size >= peak).unwrap_or(peak);
+        let basis = if listed == Some(tokens) {
+            "the model's listed size"
+        } else {
+            "the smallest usual size that fits"
+        };
+        self.reader.notes.add(format!(
+            "The window is assumed to be {tokens} tokens, {basis}. Pass context_window to set it."
+        ));
         tokens
     }
 }
 
 fn of_transcript(session: &Session, view: &TimelineView) -> Result<Timeline> {
     let id = view.agent_id.as_ref().unwrap_or(&session.top().id);
-    let agent =
-        session.agents.iter().find(|agent| agent.id == *id && !agent.is_superseded).ok_or_else(|| no_such_agent(id))?;
+    let agent = session
+        .agents
+        .iter()
+        .find(|agent| agent.id == *id && !agent.is_superseded)
+        .ok_or_else(|| no_such_agent(id))?;
     let thread = agent.thread();
     let phases = thread.blocks.compactions.len() as u32 + 1;
     let phase = chosen_phase(view, phases)?;
@@ -131,11 +148,22 @@ fn of_recorded(session: RecordedSession, view: &TimelineView) -> Result<Timeline
         }
     });
     let (blocks, phase) = (blocks.collect(), chosen_phase(view, 1)?);
-    Ok(Timeline { blocks, phase, phases: 1, model: session.model, stated_window: None, agent_id: None, path: None })
+    Ok(Timeline {
+        blocks,
+        phase,
+        phases: 1,
+        model: session.model,
+        stated_window: None,
+        agent_id: None,
+        path: None,
+    })
 }
 
 fn no_such_agent(id: &str) -> Error {
-    Error::NotFound(format!("the session has no agent {}. List its agents for their ids.", words::clip(id, 100)))
+    Error::NotFound(format!(
+        "the session has no agent {}. List its agents for their ids.",
+        words::clip(id, 100)
+    ))
 }
 
 fn chosen_phase(view: &TimelineView, phases: u32) -> Result<u32> {
@@ -148,7 +176,11 @@ fn chosen_phase(view: &TimelineView, phases: u32) -> Result<u32> {
 }
 
 /// The `most` largest sums of blocks with an equal name, each under the category of its largest block.
-fn totals(blocks: &[ContextBlock], name: fn(&ContextBlock) -> &String, most: usize) -> Vec<LabelTotal> {
+fn totals(
+    blocks: &[ContextBlock],
+    name: fn(&ContextBlock) -> &String,
+    most: usize,
+) -> Vec<LabelTotal> {
     let mut sums = Map::<&String, (u64, u32, &ContextBlock)>::default();
     for block in blocks {
         let (tokens, count, largest) = sums.entry(name(block)).or_insert((0, 0, block));
@@ -159,11 +191,13 @@ fn totals(blocks: &[ContextBlock], name: fn(&ContextBlock) -> &String, most: usi
     }
     let mut sums: Vec<_> = sums.into_iter().collect();
     sums.sort_unstable_by_key(|(name, (tokens, ..))| (Reverse(*tokens), *name));
-    let total = |(name, (token_estimate, count, largest)): (&String, (u64, u32, &ContextBlock))| LabelTotal {
-        label: name.clone(),
-        category: largest.category.clone(),
-        token_estimate,
-        count,
+    let total = |(name, (token_estimate, count, largest)): (&String, (u64, u32, &ContextBlock))| {
+        LabelTotal {
+            label: name.clone(),
+            category: largest.category.clone(),
+            token_estimate,
+            count,
+        }
     };
     sums.into_iter().take(most).map(total).collect()
 }

@@ -17,16 +17,19 @@ impl Inspector<'_> {
                 let price = self.prices.of(&session.model);
                 self.page.noted_rows(&session.turns, "turns", notes, |number, recorded| {
                     let tokens = spending::turn_tokens(recorded);
-                    let estimated_cost =
-                        price.map(|price| Sum { tokens, dollars: price.of_request(tokens) }.rounded_dollars());
+                    let estimated_cost = price.map(|price| {
+                        Sum { tokens, dollars: price.of_request(tokens) }.rounded_dollars()
+                    });
                     Turn { estimated_cost, ..turn(number, tokens, recorded.latency_ms) }
                 })
             }
             Subject::Transcript(session) => {
                 let mut responses = Spending::of_session(&session).responses;
                 super::interleave(&mut responses, |spent| (spent.agent, spent.response.time));
-                let costs: Vec<Sum> =
-                    responses.iter().map(|spent| bill.charge(&mut self.prices, &spent.response)).collect();
+                let costs: Vec<Sum> = responses
+                    .iter()
+                    .map(|spent| bill.charge(&mut self.prices, &spent.response))
+                    .collect();
                 bill.caveats(notes);
                 self.page.noted_rows(&responses, "responses", notes, |number, spent| {
                     let response = &spent.response;
@@ -34,7 +37,10 @@ impl Inspector<'_> {
                         agent_id: Some(session.agents[spent.agent].id.clone()),
                         line: Some(response.line),
                         model: Some(response.model.to_string()),
-                        estimated_cost: self.prices.of(&response.model).map(|_| costs[number].rounded_dollars()),
+                        estimated_cost: self
+                            .prices
+                            .of(&response.model)
+                            .map(|_| costs[number].rounded_dollars()),
                         kind: kind(response.purpose).map(Into::into),
                         ..turn(number, response.tokens, response.latency_ms.into())
                     }

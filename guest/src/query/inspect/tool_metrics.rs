@@ -16,25 +16,37 @@ impl Inspector<'_> {
         match session.map(|name| self.subject(name, Detail::Activity)).transpose()? {
             Some(Subject::Recorded(session)) => counts.add_recorded(&session),
             Some(Subject::Transcript(session)) => {
-                session.agents.iter().flat_map(|agent| agent.calls()).for_each(|call| counts.add_call(&Seen::of(call)));
+                session
+                    .agents
+                    .iter()
+                    .flat_map(|agent| agent.calls())
+                    .for_each(|call| counts.add_call(&Seen::of(call)));
             }
             None => {
                 let mut calls = Map::<Key, Seen>::default();
-                spending::for_each_log(&mut self.reader, Detail::Activity, &|_| true, &mut |_, log, _, origins| {
-                    for call in log.calls.all.iter().filter(|call| origins.is_own_call(call)) {
-                        // A copy may have been made before the result came.
-                        let known = calls.entry(call.copy_key).or_insert_with(|| Seen::of(call));
-                        if known.status == Status::Pending {
-                            *known = Seen::of(call);
+                spending::for_each_log(
+                    &mut self.reader,
+                    Detail::Activity,
+                    &|_| true,
+                    &mut |_, log, _, origins| {
+                        for call in log.calls.all.iter().filter(|call| origins.is_own_call(call)) {
+                            // A copy may have been made before the result came.
+                            let known =
+                                calls.entry(call.copy_key).or_insert_with(|| Seen::of(call));
+                            if known.status == Status::Pending {
+                                *known = Seen::of(call);
+                            }
                         }
-                    }
-                });
+                    },
+                );
                 calls.values().for_each(|call| counts.add_call(call));
                 self.recorded.iter().for_each(|session| counts.add_recorded(session));
             }
         }
-        let rows: Vec<ToolMetric> = counts.0.into_values().flat_map(BTreeMap::into_values).collect();
-        let (result, next_offset) = self.page.noted_rows(rows, "rows", &mut self.reader.notes, |_, row| row);
+        let rows: Vec<ToolMetric> =
+            counts.0.into_values().flat_map(BTreeMap::into_values).collect();
+        let (result, next_offset) =
+            self.page.noted_rows(rows, "rows", &mut self.reader.notes, |_, row| row);
         Ok(ToolMetricsReply { result, next_offset, notes: self.reader.notes.take() })
     }
 }
@@ -78,6 +90,9 @@ impl Counts {
     }
 
     fn add_recorded(&mut self, session: &RecordedSession) {
-        session.tool_counts.iter().for_each(|count| _ = self.add(&count.tool, &count.status, count.calls));
+        session
+            .tool_counts
+            .iter()
+            .for_each(|count| _ = self.add(&count.tool, &count.status, count.calls));
     }
 }

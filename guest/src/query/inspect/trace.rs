@@ -20,7 +20,8 @@ const MAX_ARGS_BYTES: usize = 2000;
 
 impl Inspector<'_> {
     pub fn agent_trace(mut self, session: &str, filter: Option<TraceFilter>) -> Result<TraceReply> {
-        let TraceFilter { tool, status } = filter.unwrap_or(TraceFilter { tool: None, status: None });
+        let TraceFilter { tool, status } =
+            filter.unwrap_or(TraceFilter { tool: None, status: None });
         let is_wanted = |own_tool: &str, own_status: &str| {
             tool.as_ref().is_none_or(|tool| tool == own_tool)
                 && status.as_ref().is_none_or(|status| status == own_status)
@@ -29,7 +30,11 @@ impl Inspector<'_> {
         let (result, next_offset) = match &subject {
             Subject::Transcript(session) => self.steps(session, &is_wanted),
             Subject::Recorded(session) => {
-                let calls: Vec<_> = session.trace.iter().filter(|call| is_wanted(&call.tool, &call.status)).collect();
+                let calls: Vec<_> = session
+                    .trace
+                    .iter()
+                    .filter(|call| is_wanted(&call.tool, &call.status))
+                    .collect();
                 self.page.noted_rows(calls, "calls", &mut self.reader.notes, |_, call| {
                     let args = Json::parse(call.args.raw_json.as_bytes()).ok().and_then(cut);
                     step(&call.tool, &call.status, args, "…")
@@ -44,19 +49,33 @@ impl Inspector<'_> {
         Ok(TraceReply { result, next_offset, notes: self.reader.notes.take() })
     }
 
-    fn steps(&mut self, session: &Session, is_wanted: &dyn Fn(&str, &str) -> bool) -> (Vec<TraceStep>, Option<u32>) {
-        let calls =
-            session.agents.iter().enumerate().flat_map(|(index, agent)| agent.calls().map(move |call| (index, call)));
-        let mut calls: Vec<_> = calls.filter(|(_, call)| is_wanted(&call.tool, call.status().name())).collect();
+    fn steps(
+        &mut self,
+        session: &Session,
+        is_wanted: &dyn Fn(&str, &str) -> bool,
+    ) -> (Vec<TraceStep>, Option<u32>) {
+        let calls = session
+            .agents
+            .iter()
+            .enumerate()
+            .flat_map(|(index, agent)| agent.calls().map(move |call| (index, call)));
+        let mut calls: Vec<_> =
+            calls.filter(|(_, call)| is_wanted(&call.tool, call.status().name())).collect();
         super::interleave(&mut calls, |(agent, call)| (*agent, call.time));
-        let mut arguments =
-            Arguments { files: self.reader.files, calls: &calls, agents: &session.agents, read: Map::default() };
-        self.page.noted_rows(&calls, "calls", &mut self.reader.notes, |index, (agent, call)| TraceStep {
-            agent_id: Some(session.agents[*agent].id.clone()),
-            line: Some(call.place.line),
-            result_line: call.outcome.as_ref().map(|outcome| outcome.line),
-            latency_ms: call.millis().map(|millis| millis as f64),
-            ..step(&call.tool, call.status().name(), arguments.take(index), &call.summary)
+        let mut arguments = Arguments {
+            files: self.reader.files,
+            calls: &calls,
+            agents: &session.agents,
+            read: Map::default(),
+        };
+        self.page.noted_rows(&calls, "calls", &mut self.reader.notes, |index, (agent, call)| {
+            TraceStep {
+                agent_id: Some(session.agents[*agent].id.clone()),
+                line: Some(call.place.line),
+                result_line: call.outcome.as_ref().map(|outcome| outcome.line),
+                latency_ms: call.millis().map(|millis| millis as f64),
+                ..step(&call.tool, call.status().name(), arguments.take(index), &call.summary)
+            }
         })
     }
 }
@@ -64,17 +83,26 @@ impl Inspector<'_> {
 /// The tools and statuses that there are, if there are calls and the filter admits none.
 fn why_none_fits(subject: &Subject, is_wanted: &dyn Fn(&str, &str) -> bool) -> Option<String> {
     let kinds: Set<(&str, &str)> = match subject {
-        Subject::Transcript(session) => {
-            session.agents.iter().flat_map(Agent::calls).map(|call| (&*call.tool, call.status().name())).collect()
+        Subject::Transcript(session) => session
+            .agents
+            .iter()
+            .flat_map(Agent::calls)
+            .map(|call| (&*call.tool, call.status().name()))
+            .collect(),
+        Subject::Recorded(session) => {
+            session.trace.iter().map(|call| (&*call.tool, &*call.status)).collect()
         }
-        Subject::Recorded(session) => session.trace.iter().map(|call| (&*call.tool, &*call.status)).collect(),
     };
     if kinds.is_empty() || kinds.iter().any(|(tool, status)| is_wanted(tool, status)) {
         return None;
     }
     let listed = |names: BTreeSet<&str>| words::clip(&Vec::from_iter(names).join(", "), 1000);
     let (tools, statuses) = kinds.into_iter().unzip();
-    Some(format!("The session's calls have the tools {}, and the statuses {}.", listed(tools), listed(statuses)))
+    Some(format!(
+        "The session's calls have the tools {}, and the statuses {}.",
+        listed(tools),
+        listed(statuses)
+    ))
 }
 
 /// JSON text, and whether something in it was cut.
@@ -82,7 +110,8 @@ type Args = (String, bool);
 
 /// `gist` stands in for arguments that cannot be had or made small.
 fn step(tool: &str, status: &str, args: Option<Args>, gist: &str) -> TraceStep {
-    let (raw_json, truncated) = args.unwrap_or_else(|| (format!(r#"{{"summary":{}}}"#, quoted(gist)), true));
+    let (raw_json, truncated) =
+        args.unwrap_or_else(|| (format!(r#"{{"summary":{}}}"#, quoted(gist)), true));
     TraceStep {
         tool: tool.into(),
         args: RawJson { raw_json },

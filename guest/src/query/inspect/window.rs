@@ -19,11 +19,20 @@ pub fn sized_blocks(blocks: &Blocks, ledger: &Ledger, phase: usize) -> Vec<Conte
     let start = phase.checked_sub(1).map_or(0, |before| blocks.compactions[before]);
     let end = blocks.compactions.get(phase).copied().unwrap_or(blocks.list.len());
     let preamble = [Category::System, Category::Tools].into_iter().filter_map(|category| {
-        blocks.preambles.iter().rev().find(|(written_in, block)| *written_in <= phase && block.category == category)
+        blocks
+            .preambles
+            .iter()
+            .rev()
+            .find(|(written_in, block)| *written_in <= phase && block.category == category)
     });
-    let mut window =
-        Window { rows: preamble.map(|(_, block)| row(block, None)).collect(), settled: 0, measured: None, output: 0 };
-    let mut responses = blocks.list[..start].iter().filter(|block| block.measured.is_some()).count() as u32;
+    let mut window = Window {
+        rows: preamble.map(|(_, block)| row(block, None)).collect(),
+        settled: 0,
+        measured: None,
+        output: 0,
+    };
+    let mut responses =
+        blocks.list[..start].iter().filter(|block| block.measured.is_some()).count() as u32;
     for block in &blocks.list[start..end] {
         if let Some(measured) = block.measured {
             window.credit_output();
@@ -63,8 +72,10 @@ impl Window {
         let is = |row: &ContextBlock, categories: &[Category]| {
             categories.iter().any(|category| category.name() == row.category)
         };
-        let written = [Category::Thinking, Category::Reasoning, Category::ToolCall, Category::Answer];
-        let mut own: Vec<_> = self.rows[self.settled..].iter_mut().filter(|row| is(row, &written)).collect();
+        let written =
+            [Category::Thinking, Category::Reasoning, Category::ToolCall, Category::Answer];
+        let mut own: Vec<_> =
+            self.rows[self.settled..].iter_mut().filter(|row| is(row, &written)).collect();
         let estimated = sum(own.iter().map(|row| &**row));
         match own.iter_mut().find(|row| is(row, &[Category::Thinking])) {
             _ if self.output <= estimated => {}
@@ -90,7 +101,10 @@ impl Window {
             }
             Some(_) => {}
             None => self.rows.push(remark(
-                format!("The window shrank by {} tokens: the client dropped content", before - tokens),
+                format!(
+                    "The window shrank by {} tokens: the client dropped content",
+                    before - tokens
+                ),
                 0,
             )),
         }
@@ -125,7 +139,8 @@ fn scale<'a>(rows: impl IntoIterator<Item = &'a mut ContextBlock>, from: u64, to
 }
 
 fn row(block: &Block, turn_n: Option<u32>) -> ContextBlock {
-    let is_code = matches!(block.category, Category::Tools | Category::ToolCall | Category::ToolResult);
+    let is_code =
+        matches!(block.category, Category::Tools | Category::ToolCall | Category::ToolResult);
     let chars_per_token = if is_code { CHARS_PER_TOKEN_OF_CODE } else { CHARS_PER_TOKEN_OF_PROSE };
     ContextBlock {
         category: block.category.name().into(),
@@ -134,7 +149,10 @@ fn row(block: &Block, turn_n: Option<u32>) -> ContextBlock {
         status: block.status.map(|status| status.name().into()),
         visible: is_visible(block.category.name()),
         line: Some(block.line),
-        ..remark(block.label.to_string(), block.chars.div_ceil(chars_per_token) + block.media * TOKENS_PER_IMAGE)
+        ..remark(
+            block.label.to_string(),
+            block.chars.div_ceil(chars_per_token) + block.media * TOKENS_PER_IMAGE,
+        )
     }
 }
 

@@ -7,7 +7,11 @@ use crate::query::page::Page;
 use crate::session::Reader;
 use crate::wit::supervise::{ChangedFile, FilesOptions, FilesReply};
 
-pub fn changed_files(reader: &mut Reader, session: Option<&str>, options: Option<FilesOptions>) -> Result<FilesReply> {
+pub fn changed_files(
+    reader: &mut Reader,
+    session: Option<&str>,
+    options: Option<FilesOptions>,
+) -> Result<FilesReply> {
     let FilesOptions { caller, offset, limit } =
         options.unwrap_or(FilesOptions { caller: None, offset: None, limit: None });
     let (session, chosen_by) = reader.named_or_own_session(session, caller.as_ref())?;
@@ -29,7 +33,17 @@ pub fn changed_files(reader: &mut Reader, session: Option<&str>, options: Option
             }
         }
     }
-    let (files, next_offset) =
-        Page::new(offset, limit).noted_rows(files.into_values(), "files", &mut reader.notes, |_, file| file);
-    Ok(FilesReply { session_id: session.id.clone(), chosen_by, files, next_offset, notes: reader.notes.take() })
+    let (files, next_offset) = Page::new(offset, limit).noted_rows(
+        files.into_values(),
+        "files",
+        &mut reader.notes,
+        |_, file| file,
+    );
+    Ok(FilesReply {
+        session_id: session.id.clone(),
+        chosen_by,
+        files,
+        next_offset,
+        notes: reader.notes.take(),
+    })
 }

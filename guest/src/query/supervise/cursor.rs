@@ -33,7 +33,9 @@ pub struct Cursor(Vec<Mark>);
 impl Cursor {
     pub fn decode(text: &str, session: &str) -> Result<Self> {
         let refusal = |why| {
-            Error::InvalidArgument(format!("cursor {why}. Pass the cursor of an earlier reply, or leave it out."))
+            Error::InvalidArgument(format!(
+                "cursor {why}. Pass the cursor of an earlier reply, or leave it out."
+            ))
         };
         let bytes = URL_SAFE_NO_PAD.decode(text).unwrap_or_default();
         let Some((own @ [VERSION, ..], (marks, []))) =

@@ -59,7 +59,8 @@ pub fn judge_all(session: &Session, now: Time, stall_millis: u64) -> Vec<Judgeme
     let mut judgements = Vec::new();
     // Children come after their parents, so this meets them first.
     for (index, agent) in session.agents.iter().enumerate().rev() {
-        let (state, evidence) = Case { agent, now, stall_millis, subagents: unended[index] }.judge();
+        let (state, evidence) =
+            Case { agent, now, stall_millis, subagents: unended[index] }.judge();
         if let Some(parent) = agent.parent.filter(|_| agent.is_supervised() && !state.has_ended()) {
             unended[parent].count += 1;
             unended[parent].stalled += u64::from(state == State::Stalled);
@@ -72,7 +73,12 @@ pub fn judge_all(session: &Session, now: Time, stall_millis: u64) -> Vec<Judgeme
 
 /// The calls that the agent is waiting for, oldest first. One that has ended waits for none.
 pub fn open_calls(agent: &Agent) -> impl Iterator<Item = &CallRecord> {
-    let open = agent.thread().activity.open_calls.iter().filter(|_| agent.told.is_none() && !agent.is_superseded);
+    let open = agent
+        .thread()
+        .activity
+        .open_calls
+        .iter()
+        .filter(|_| agent.told.is_none() && !agent.is_superseded);
     open.map(|index| &agent.log.calls.all[*index])
 }
 
@@ -96,8 +102,12 @@ impl Case<'_> {
             (Last::End(Ending::Failed(error)), _) => {
                 return (State::Failed, format!("ended on an error at line {line}: {error}"));
             }
-            (_, Some(Verdict::Failed)) => return (State::Failed, "its parent was told that it failed".into()),
-            (Last::End(Ending::Interrupted), _) => return (State::Interrupted, format!("interrupted at line {line}")),
+            (_, Some(Verdict::Failed)) => {
+                return (State::Failed, "its parent was told that it failed".into());
+            }
+            (Last::End(Ending::Interrupted), _) => {
+                return (State::Interrupted, format!("interrupted at line {line}"));
+            }
             // Closing an agent that has finished interrupts nothing.
             (Last::End(_), Some(Verdict::Stopped)) if self.agent.log.identity.parent.is_some() => {}
             (_, Some(Verdict::Stopped)) => {
@@ -112,13 +122,17 @@ impl Case<'_> {
             );
         }
         let end = self.end_of_turn();
-        let awaits = open_calls(self.agent).any(|call| matches!(call.role, Role::Launch(_) | Role::Await));
+        let awaits =
+            open_calls(self.agent).any(|call| matches!(call.role, Role::Launch(_) | Role::Await));
         if self.subagents.count > 0 && (end.is_some() || awaits) {
             let subagents = words::counted(self.subagents.count, "subagent");
             return if self.subagents.stalled == self.subagents.count && self.is_silent() {
                 (
                     State::Stalled,
-                    format!("silent for {}, and waiting for {subagents} that stalled", spoken(self.idle())),
+                    format!(
+                        "silent for {}, and waiting for {subagents} that stalled",
+                        spoken(self.idle())
+                    ),
                 )
             } else {
                 (
@@ -134,12 +148,19 @@ impl Case<'_> {
             return (State::Finished, end);
         }
         if self.is_silent() {
-            return (State::Stalled, format!("silent for {}; {}", spoken(self.idle()), self.doing()));
+            return (
+                State::Stalled,
+                format!("silent for {}; {}", spoken(self.idle()), self.doing()),
+            );
         }
         match loops::current_loop(self.agent) {
             Some(calls) => (
                 State::Looping,
-                format!("same call and result {} times: {}", calls.len(), words::clip(&calls[0].label(), 80)),
+                format!(
+                    "same call and result {} times: {}",
+                    calls.len(),
+                    words::clip(&calls[0].label(), 80)
+                ),
             ),
             None => (State::Working, self.doing()),
         }
@@ -152,12 +173,13 @@ impl Case<'_> {
         match activity.last {
             Last::End(_) => Some(format!("its turn ended at line {}", activity.line)),
             _ if self.agent.told.is_some() => Some("its parent was told that it completed".into()),
-            Last::Text if self.is_silent() && !has_open_call => {
-                Some(format!("inferred: it ends on text with no stop reason, {} ago", spoken(self.idle())))
-            }
-            Last::Nothing if self.agent.id == MAIN && self.is_silent() => {
-                Some("inferred: its log is silent, and holds no message to or from the model".into())
-            }
+            Last::Text if self.is_silent() && !has_open_call => Some(format!(
+                "inferred: it ends on text with no stop reason, {} ago",
+                spoken(self.idle())
+            )),
+            Last::Nothing if self.agent.id == MAIN && self.is_silent() => Some(
+                "inferred: its log is silent, and holds no message to or from the model".into(),
+            ),
             _ => None,
         }
     }

@@ -21,9 +21,11 @@ pub fn loops(agent: &Agent) -> Vec<Loop<'_>> {
 
 /// The loop that the agent is still in.
 pub fn current_loop(agent: &Agent) -> Option<Loop<'_>> {
-    let since_change = agent.calls().rposition(CallRecord::changed_files).map_or(0, |index| index + 1);
+    let since_change =
+        agent.calls().rposition(CallRecord::changed_files).map_or(0, |index| index + 1);
     let calls = || agent.calls().skip(since_change);
-    let recent_from = calls().rev().filter(|call| call.outcome.is_some()).take(RECENT_CALLS).last()?.place.line;
+    let recent_from =
+        calls().rev().filter(|call| call.outcome.is_some()).take(RECENT_CALLS).last()?.place.line;
     let is_recent = |calls: &Loop| calls.last().is_some_and(|last| last.place.line >= recent_from);
     loops_among(calls())
         .into_iter()
@@ -38,8 +40,10 @@ fn loops_among<'a>(calls: impl Iterator<Item = &'a CallRecord>) -> Vec<Loop<'a>>
         let can_loop = !matches!(call.role, Role::Poll | Role::Await | Role::Question);
         if call.changed_files() {
             changes += 1;
-        } else if let Some(outcome) =
-            call.outcome.as_ref().filter(|outcome| can_loop && matches!(outcome.status, Status::Ok | Status::Error))
+        } else if let Some(outcome) = call
+            .outcome
+            .as_ref()
+            .filter(|outcome| can_loop && matches!(outcome.status, Status::Ok | Status::Error))
         {
             let key = call
                 .identity
@@ -50,7 +54,8 @@ fn loops_among<'a>(calls: impl Iterator<Item = &'a CallRecord>) -> Vec<Loop<'a>>
             repeats.entry(key).or_default().push(call);
         }
     }
-    let mut loops: Vec<Loop> = repeats.into_values().filter(|calls| calls.len() >= MIN_REPEATS).collect();
+    let mut loops: Vec<Loop> =
+        repeats.into_values().filter(|calls| calls.len() >= MIN_REPEATS).collect();
     loops.sort_by_key(|calls| (calls[0].place.line, calls[0].index_in_line));
     loops
 }

@@ -40,17 +40,29 @@ impl Sieve {
         let is_written_as_is = |c: char| match c {
             // Escaped by every writer or by some, or put in by the reader for what is not text.
             '"' | '\\' | '/' | '[' | ']' | ..' ' | char::REPLACEMENT_CHARACTER => false,
-            _ => c.is_ascii() || case_sensitive || (c.to_lowercase().eq([c]) && c.to_uppercase().eq([c])),
+            _ => {
+                c.is_ascii()
+                    || case_sensitive
+                    || (c.to_lowercase().eq([c]) && c.to_uppercase().eq([c]))
+            }
         };
-        let fragment =
-            literals.iter().flat_map(|literal| literal.split(|c| !is_written_as_is(c))).max_by_key(|run| run.len())?;
+        let fragment = literals
+            .iter()
+            .flat_map(|literal| literal.split(|c| !is_written_as_is(c)))
+            .max_by_key(|run| run.len())?;
         let fragment = crate::words::start(fragment, MAX_FRAGMENT_CHARS).to_ascii_lowercase();
-        let rarity = |byte: u8| BY_FREQUENCY.iter().position(|common| *common == byte).unwrap_or(BY_FREQUENCY.len());
+        let rarity = |byte: u8| {
+            BY_FREQUENCY.iter().position(|common| *common == byte).unwrap_or(BY_FREQUENCY.len())
+        };
         let mut places: Vec<usize> = (0..fragment.len().min(REACH)).collect();
         places.sort_by_key(|place| core::cmp::Reverse(rarity(fragment.as_bytes()[*place])));
         let rare = [*places.first()?, *places.get(1).unwrap_or(&places[0])];
         let rare = rare.map(|place| (place, fragment.as_bytes()[place] | CASE));
-        Some(Self { units: fragment.encode_utf16().collect(), fragment: fragment.into_bytes(), rare })
+        Some(Self {
+            units: fragment.encode_utf16().collect(),
+            fragment: fragment.into_bytes(),
+            rare,
+        })
     }
 
     /// Whether the file is worth cutting into lines. Most are not.
@@ -114,14 +126,19 @@ impl Sieve {
         let case = Lanes::splat(CASE);
         core::array::from_fn(|n| {
             let shifted = |by: usize| simd::load::<1>(window, n * simd::WIDTH + by % REACH)[0];
-            let pair = shifted(first).or(case).is(first_byte).and(shifted(second).or(case).is(second_byte));
+            let pair = shifted(first)
+                .or(case)
+                .is(first_byte)
+                .and(shifted(second).or(case).is(second_byte));
             pair.or(shifted(0).is(b'\\').and(shifted(1).is(b'u')))
         })
     }
 
     fn confirm(&self, bytes: &[u8], candidates: u64) -> bool {
         simd::places(candidates).filter_map(|place| bytes.get(place..)).any(|rest| {
-            let folded = |unit: u16| u8::try_from(unit).map_or(unit, |byte| byte.to_ascii_lowercase().into());
+            let folded = |unit: u16| {
+                u8::try_from(unit).map_or(unit, |byte| byte.to_ascii_lowercase().into())
+            };
             (rest.len() >= self.fragment.len()
                 && self.fragment.iter().zip(rest).all(|(a, b)| *a == b.to_ascii_lowercase()))
                 || code_unit(rest).is_some_and(|unit| self.units.contains(&folded(unit)))
@@ -131,7 +148,9 @@ impl Sieve {
 
 fn required_literals(pattern: &Hir, literals: &mut Vec<String>) {
     match pattern.kind() {
-        HirKind::Literal(literal) => literals.extend(str::from_utf8(&literal.0).ok().map(str::to_owned)),
+        HirKind::Literal(literal) => {
+            literals.extend(str::from_utf8(&literal.0).ok().map(str::to_owned))
+        }
         HirKind::Concat(parts) => parts.iter().for_each(|part| required_literals(part, literals)),
         HirKind::Capture(group) => required_literals(&group.sub, literals),
         HirKind::Repetition(repeat) if repeat.min > 0 => required_literals(&repeat.sub, literals),
@@ -159,6 +178,10 @@ mod tests {
 
     #[test]
     fn a_pattern_with_no_required_text_has_no_sieve() {
-        assert!(["cat|dog", "x*", "\\d+", "É"].iter().all(|pattern| Sieve::for_pattern(pattern, false).is_none()));
+        assert!(
+            ["cat|dog", "x*", "\\d+", "É"]
+                .iter()
+                .all(|pattern| Sieve::for_pattern(pattern, false).is_none())
+        );
     }
 }

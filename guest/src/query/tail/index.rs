@@ -72,13 +72,16 @@ impl Digest for TailIndex {
                 Event::Call(_) => remember(&mut self.calls, place),
                 _ => {}
             }),
-            Err(damage) if self.damaged.len() < MAX_SKIPPED_LINES => self.damaged.push((place.line, damage)),
+            Err(damage) if self.damaged.len() < MAX_SKIPPED_LINES => {
+                self.damaged.push((place.line, damage))
+            }
             Err(_) => self.unlisted_damage += 1,
         }
     }
 
     fn weight(&self) -> usize {
-        size_of::<Place>() * (self.texts.capacity() + self.calls.capacity() + self.damaged.capacity())
+        size_of::<Place>()
+            * (self.texts.capacity() + self.calls.capacity() + self.damaged.capacity())
     }
 }
 

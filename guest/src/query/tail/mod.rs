@@ -34,7 +34,11 @@ pub struct Request<'a> {
     pub options: Option<TailOptions>,
 }
 
-pub fn last_status(files: &dyn Files, memory: &mut Memory<TailIndex>, request: &Request) -> Result<StatusReply> {
+pub fn last_status(
+    files: &dyn Files,
+    memory: &mut Memory<TailIndex>,
+    request: &Request,
+) -> Result<StatusReply> {
     let max_chars = request.max_chars();
     let tail = last_entries(
         files,
@@ -42,15 +46,20 @@ pub fn last_status(files: &dyn Files, memory: &mut Memory<TailIndex>, request: &
         request,
         |index| &index.texts,
         |line, value, room| {
-            let mut entry =
-                StatusEntry { line, timestamp: format::timestamp(value), texts: Vec::new(), truncated: None };
+            let mut entry = StatusEntry {
+                line,
+                timestamp: format::timestamp(value),
+                texts: Vec::new(),
+                truncated: None,
+            };
             let mut fits = Ok(());
             format::output(value, &mut |event| {
                 if let (Event::Text(text), Ok(())) = (event, &fits) {
                     // One more than is wanted shows whether there are more.
                     let start = text.start(max_chars.min(*room).saturating_add(1));
                     let kept = crate::words::start(&start, max_chars);
-                    entry.truncated = entry.truncated.or((kept.len() < start.len()).then_some(true));
+                    entry.truncated =
+                        entry.truncated.or((kept.len() < start.len()).then_some(true));
                     fits = spend(room, kept.len());
                     entry.texts.push(kept.to_owned());
                 }
@@ -66,20 +75,30 @@ pub fn last_status(files: &dyn Files, memory: &mut Memory<TailIndex>, request: &
     })
 }
 
-pub fn last_tools(files: &dyn Files, memory: &mut Memory<TailIndex>, request: &Request) -> Result<ToolsReply> {
+pub fn last_tools(
+    files: &dyn Files,
+    memory: &mut Memory<TailIndex>,
+    request: &Request,
+) -> Result<ToolsReply> {
     let tail = last_entries(
         files,
         memory,
         request,
         |index| &index.calls,
         |line, value, room| {
-            let mut entry =
-                ToolsEntry { line, timestamp: format::timestamp(value), tools: Vec::new(), truncated: None };
+            let mut entry = ToolsEntry {
+                line,
+                timestamp: format::timestamp(value),
+                tools: Vec::new(),
+                truncated: None,
+            };
             let mut fits = Ok(());
             format::output(value, &mut |event| {
                 if let (Event::Call(call), Ok(())) = (event, &fits) {
-                    let (name, mut writer) =
-                        (call.name.start(*room).into_owned(), Writer::new(request.max_chars(), *room));
+                    let (name, mut writer) = (
+                        call.name.start(*room).into_owned(),
+                        Writer::new(request.max_chars(), *room),
+                    );
                     fits = call
                         .input
                         .with(|input| writer.value(input))
@@ -131,13 +150,15 @@ fn last_entries<E>(
         return Err(Error::TooLarge(format!("count is over {MAX_COUNT}. Ask for fewer entries.")));
     }
     let skip_malformed = options.and_then(|options| options.skip_malformed).unwrap_or(false);
-    let first_offset = files.stat(path)?.size.saturating_sub(NEAR_END_BYTES + u64::from(count) * BYTES_PER_ENTRY);
+    let first_offset =
+        files.stat(path)?.size.saturating_sub(NEAR_END_BYTES + u64::from(count) * BYTES_PER_ENTRY);
     let mut want = Want { after_line, skip_malformed, first_offset };
     'attempt: for _ in 0..=ATTEMPTS {
         memory.begin_query();
         let reading = memory.read(files, path, &want, None)?;
         let index = &reading.digest;
-        let damaged = &index.damaged[index.damaged.partition_point(|(line, _)| *line <= after_line)..];
+        let damaged =
+            &index.damaged[index.damaged.partition_point(|(line, _)| *line <= after_line)..];
         if let Some((line, damage)) = damaged.first().filter(|_| !want.skip_malformed) {
             let advice = format!(
                 "Pass after_line={line} to read on from there, or skip_malformed=true to pass over such lines."
@@ -145,8 +166,9 @@ fn last_entries<E>(
             return Err(damage.error(path, *line, &advice));
         }
         let places = places(index);
-        let first =
-            places.partition_point(|place| place.line <= after_line).max(places.len().saturating_sub(count as usize));
+        let first = places
+            .partition_point(|place| place.line <= after_line)
+            .max(places.len().saturating_sub(count as usize));
         if places.len() - first < count as usize && index.last_unseen_line > after_line {
             want.first_offset = 0;
             continue;
@@ -159,7 +181,10 @@ fn last_entries<E>(
             }
             let mut records = Records::new(&log)?;
             for place in places.range(first..) {
-                let entry = records.at(*place)?.map(|value| decode(place.line, value, &mut room)).transpose();
+                let entry = records
+                    .at(*place)?
+                    .map(|value| decode(place.line, value, &mut room))
+                    .transpose();
                 let Some(entry) = entry.map_err(|Overflow| too_large(place.line))?.flatten() else {
                     memory.forget(path);
                     continue 'attempt;
@@ -167,16 +192,20 @@ fn last_entries<E>(
                 entries.push(entry);
             }
         }
-        let skipped_lines = (!damaged.is_empty()).then(|| damaged.iter().map(|(line, _)| *line).collect());
+        let skipped_lines =
+            (!damaged.is_empty()).then(|| damaged.iter().map(|(line, _)| *line).collect());
         let unlisted = index.unlisted_damage;
-        let notes = Vec::from_iter(
-            (unlisted > 0).then(|| format!("{unlisted} more damaged lines were skipped, and are not listed.")),
-        );
+        let notes =
+            Vec::from_iter((unlisted > 0).then(|| {
+                format!("{unlisted} more damaged lines were skipped, and are not listed.")
+            }));
         return Ok(Tail { entries, last_line: reading.last_line, skipped_lines, notes });
     }
     Err(Error::Other(format!("{path} was rewritten each time that it was read. Ask again.")))
 }
 
 fn too_large(line: u64) -> Error {
-    Error::TooLarge(format!("the reply passes 8 MiB at line {line}. Ask for a smaller count, or set max_chars."))
+    Error::TooLarge(format!(
+        "the reply passes 8 MiB at line {line}. Ask for a smaller count, or set max_chars."
+    ))
 }
