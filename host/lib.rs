@@ -16,15 +16,21 @@
 //! An agent loop that keeps no such log reports its runs with [`Store::record_session`].
 
 #![warn(missing_docs)]
+// Much of the store and some of the sandbox is private, and only the command calls it.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod error;
+#[cfg(feature = "cli")]
 mod http;
+#[cfg(feature = "cli")]
 mod mcp;
 mod roots;
 mod sandbox;
 mod store;
+#[cfg(feature = "cli")]
 mod tools;
 
 pub use error::{Error, ErrorKind, Result};
