@@ -9,6 +9,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use tracing::{debug, warn};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
@@ -25,17 +26,25 @@ pub fn load_or_compile(
 ) -> wasmtime::Result<Component> {
     let Some(folder) = folder else { return Component::new(engine, wasm) };
     let file = file_for(engine, wasm, folder);
-    if let Some(component) = load(engine, &file) {
-        return Ok(component);
+    match load(engine, &file) {
+        Ok(component) => return Ok(component),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            debug!(?file, "the component is not in the cache yet");
+        }
+        Err(error) => warn!(?file, %error, "the cached component cannot be used"),
     }
     let component = Component::new(engine, wasm)?;
-    _ = save(&component.serialize()?, folder, &file);
+    if let Err(error) = save(&component.serialize()?, folder, &file) {
+        warn!(?file, %error, "the compiled component cannot be cached");
+    } else if let Err(error) = remove_stale_files(folder) {
+        warn!(?folder, %error, "old files cannot be removed from the cache");
+    }
     Ok(component)
 }
 
 /// Whether a start would find `wasm` compiled in `folder`.
 pub fn holds(engine: &Engine, wasm: &[u8], folder: &Path) -> bool {
-    load(engine, &file_for(engine, wasm, folder)).is_some()
+    load(engine, &file_for(engine, wasm, folder)).is_ok()
 }
 
 fn file_for(engine: &Engine, wasm: &[u8], folder: &Path) -> PathBuf {
@@ -46,20 +55,31 @@ fn file_for(engine: &Engine, wasm: &[u8], folder: &Path) -> PathBuf {
 }
 
 #[allow(unsafe_code)]
-fn load(engine: &Engine, path: &Path) -> Option<Component> {
-    fs::metadata(path.parent()?).ok().filter(is_private)?;
-    fs::symlink_metadata(path).ok().filter(Metadata::is_file)?;
-    let mut file = File::open(path).ok()?;
-    let metadata = file.metadata().ok().filter(is_private)?;
-    is_whole(&mut file, metadata.len()).ok().filter(|is_whole| *is_whole)?;
-    // SAFETY: the file is what `save` wrote, since only this user can write to it or its folder, and its checksum
-    // holds. It is mapped, and stays as it is: `save` replaces a file and never writes into one.
-    unsafe { Component::deserialize_file(engine, path) }.ok()
+fn load(engine: &Engine, path: &Path) -> io::Result<Component> {
+    let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
+    if !is_private(&fs::metadata(folder)?) {
+        return Err(io::Error::other("another user could write to its folder"));
+    }
+    if !fs::symlink_metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if !is_private(&metadata) {
+        return Err(io::Error::other("another user could write to it"));
+    }
+    if !is_whole(&mut file, metadata.len())? {
+        return Err(io::Error::other("its checksum is wrong"));
+    }
+    // SAFETY: the file is what `save` wrote, since only this user can write to it or its folder,
+    // and its checksum holds. It stays as it is while it is mapped, because `save` replaces a file
+    // and never writes into one.
+    unsafe { Component::deserialize_file(engine, path) }.map_err(io::Error::other)
 }
 
 /// The last eight bytes are a checksum of the rest. The loader does not mind them.
 fn is_whole(file: &mut File, length: u64) -> io::Result<bool> {
-    let (mut hash, mut checksum) = (Xxh3Default::new(), [0; 8]);
+    let mut hash = Xxh3Default::new();
     let mut code =
         BufReader::with_capacity(128 << 10, Read::by_ref(file).take(length.saturating_sub(8)));
     while let bytes @ [_, ..] = code.fill_buf()? {
@@ -67,11 +87,12 @@ fn is_whole(file: &mut File, length: u64) -> io::Result<bool> {
         let used = bytes.len();
         code.consume(used);
     }
+    let mut checksum = [0; 8];
     file.read_exact(&mut checksum)?;
     Ok(hash.digest().to_le_bytes() == checksum)
 }
 
-/// Written beside its place and then renamed, so two first starts at once both end well.
+/// The file is written under another name and then renamed, so that two processes can race.
 fn save(code: &[u8], folder: &Path, path: &Path) -> io::Result<()> {
     let mut folders = fs::DirBuilder::new();
     #[cfg(unix)]
@@ -81,7 +102,12 @@ fn save(code: &[u8], folder: &Path, path: &Path) -> io::Result<()> {
     file.write_all(code)?;
     file.write_all(&xxh3_64(code).to_le_bytes())?;
     file.persist(path)?;
-    for entry in fs::read_dir(folder)?.flatten() {
+    Ok(())
+}
+
+fn remove_stale_files(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
         let is_stale = entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > STALE_AFTER);
         if is_stale && entry.path().extension().is_some_and(|extension| extension == EXTENSION) {
             fs::remove_file(entry.path())?;
@@ -92,11 +118,8 @@ fn save(code: &[u8], folder: &Path, path: &Path) -> io::Result<()> {
 
 #[cfg(unix)]
 fn is_private(file: &Metadata) -> bool {
-    use std::os::fd::OwnedFd;
     use std::os::unix::fs::MetadataExt;
-    // `std` has no `geteuid`, but a new pipe belongs to that user.
-    let own = io::pipe().and_then(|(pipe, _)| File::from(OwnedFd::from(pipe)).metadata());
-    file.mode() & 0o022 == 0 && own.is_ok_and(|own| own.uid() == file.uid())
+    file.mode() & 0o022 == 0 && file.uid() == rustix::process::geteuid().as_raw()
 }
 
 /// The default folder lies in the user's profile, which other users cannot write to.
