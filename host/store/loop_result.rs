@@ -1,6 +1,7 @@
 //! What an agent loop reports of one run. These names are also those of the stored format.
 
-use schemars::JsonSchema;
+use schemars::transform::Transform;
+use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -10,24 +11,19 @@ const MAX_DEPTH: usize = 100;
 
 /// What an agent loop did for one prompt.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(description = "")]
+#[schemars(transform = DescribeOnly(&["input_tokens", "context_blocks"]))]
 pub struct LoopResult {
     /// The tool calls, in order.
-    #[schemars(description = "")]
     pub trace: Vec<LoopCall>,
     /// The model responses, in order.
-    #[schemars(description = "")]
     pub turns: Vec<LoopTurn>,
     /// Uncached, over all turns.
     pub input_tokens: u64,
     /// Over all turns.
-    #[schemars(description = "")]
     pub output_tokens: u64,
     /// As the loop counts them.
-    #[schemars(description = "")]
     pub total_tokens: u64,
     /// Of the whole run.
-    #[schemars(description = "")]
     pub latency_ms: f64,
     /// What entered the context window, in order.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,13 +32,12 @@ pub struct LoopResult {
 
 /// One tool call.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(description = "")]
+#[schemars(transform = DescribeOnly(&["status"]))]
 pub struct LoopCall {
     /// The tool's name.
-    #[schemars(description = "")]
     pub tool: String,
     /// Its arguments.
-    #[schemars(description = "", with = "Map<String, Value>")]
+    #[schemars(with = "Map<String, Value>")]
     pub args: Value,
     /// Such as ok or error.
     pub status: String,
@@ -50,50 +45,58 @@ pub struct LoopCall {
 
 /// One model response.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(description = "")]
+#[schemars(transform = DescribeOnly(&[]))]
 pub struct LoopTurn {
     /// The uncached part of the input.
-    #[schemars(description = "")]
     pub input_tokens: u64,
     /// What the model wrote.
-    #[schemars(description = "")]
     pub output_tokens: u64,
     /// How long the response took.
-    #[schemars(description = "")]
     pub latency_ms: f64,
     /// Input that was read from the prompt cache.
-    #[schemars(description = "")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cache_read_input_tokens: Option<u64>,
     /// Input that was written to the prompt cache.
-    #[schemars(description = "")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cache_write_input_tokens: Option<u64>,
 }
 
 /// One thing that entered the context window.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(description = "")]
+#[schemars(transform = DescribeOnly(&["category"]))]
 pub struct LoopBlock {
     /// system, tools, user, reasoning, thinking, tool_call, tool_result or answer.
     pub category: String,
     /// A few words that name it.
-    #[schemars(description = "")]
     pub label: String,
     /// Its length.
-    #[schemars(description = "")]
     pub char_count: u64,
     /// About how many tokens it takes.
-    #[schemars(description = "")]
     pub token_estimate: u64,
     /// The turn that it belongs to, from 0.
-    #[schemars(description = "")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turn_n: Option<u32>,
     /// A tool result's status.
-    #[schemars(description = "")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<String>,
+}
+
+/// Keeps the descriptions of these fields in a record's schema, and drops the others. Rust readers
+/// need every doc comment, but each byte of `tools/list` takes room in a model's context.
+struct DescribeOnly(&'static [&'static str]);
+
+impl Transform for DescribeOnly {
+    fn transform(&mut self, schema: &mut Schema) {
+        schema.remove("description");
+        let Some(Value::Object(fields)) = schema.get_mut("properties") else { return };
+        for (name, field) in fields {
+            if let Value::Object(keywords) = field
+                && !self.0.contains(&name.as_str())
+            {
+                keywords.shift_remove("description");
+            }
+        }
+    }
 }
 
 impl LoopResult {
