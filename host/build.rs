@@ -27,6 +27,8 @@ fn main() -> ExitCode {
 }
 
 fn place_component() -> Result<()> {
+    // `include_dir!` does not notice a file that is added to the page.
+    println!("cargo::rerun-if-changed=host/http/page");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let component =
         if Path::new("guest/Cargo.toml").exists() { build_guest(&out)? } else { packaged()? };
@@ -45,7 +47,8 @@ fn build_guest(out: &Path) -> Result<Vec<u8>> {
         println!("cargo::rerun-if-changed={input}");
     }
     ensure_target()?;
-    // OUT_DIR is <target folder>/<profile>/build/<package>/out. Every profile shares one build of the guest.
+    // OUT_DIR is <target folder>/<profile>/build/<package>/out. Every profile shares one build of
+    // the guest.
     let target_folder = out.ancestors().nth(4).ok_or("OUT_DIR lies in no target folder")?;
     let status = Command::new(env::var("CARGO")?)
         .args(["rustc", "--package", "subwatch-guest", "--crate-type", "cdylib"])
@@ -66,7 +69,8 @@ fn with_docs(mut component: Vec<u8>) -> Result<Vec<u8>> {
     let mut wit = Resolve::default();
     let (package, _) = wit.push_dir("wit")?;
     let written = &wit.worlds[wit.select_world(&[package], None)?];
-    // jco and wasm-tools refuse docs for any world but the one that they decode, which has another name.
+    // jco and wasm-tools refuse docs for any world but the one that they decode, which has another
+    // name.
     let DecodedWasm::Component(mut decoded, world) = decode(&component)? else {
         return Err("the guest is no component.".into());
     };

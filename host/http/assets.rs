@@ -1,53 +1,19 @@
-//! The page's files, which are part of the binary, and the rules that a browser gets with every response.
+//! The page's files, which are part of the binary, and the headers that restrict a browser.
+
+use std::path::Path;
 
 use axum::Router;
 use axum::http::{HeaderName, HeaderValue, header};
 use axum::response::Response;
 use axum::routing::get;
+use include_dir::{Dir, include_dir};
 
-macro_rules! embedded {
-    ($($name:literal,)*) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };
-}
+static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/host/http/page");
 
-const FILES: &[(&str, &str)] = embedded![
-    "icon.svg",
-    "index.html",
-    "lib/api.js",
-    "lib/dom.js",
-    "lib/format.js",
-    "lib/poll.js",
-    "lib/route.js",
-    "main.js",
-    "parts/chart.js",
-    "parts/controls.js",
-    "parts/log-text.js",
-    "parts/long-list.js",
-    "parts/panel.js",
-    "parts/top-bar.js",
-    "styles/parts.css",
-    "styles/theme.css",
-    "styles/views.css",
-    "views/agents.js",
-    "views/explorer/blocks.js",
-    "views/explorer/explorer.js",
-    "views/explorer/growth.js",
-    "views/explorer/kinds.js",
-    "views/explorer/window-bar.js",
-    "views/files.js",
-    "views/problems.js",
-    "views/search.js",
-    "views/session.js",
-    "views/sessions.js",
-    "views/sign-in.js",
-    "views/spending.js",
-    "views/tokens.js",
-    "views/trace.js",
-];
-
-/// Only the page's own files run, nothing leaves for another site, and no string can be turned into markup.
-const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-    require-trusted-types-for 'script'; trusted-types 'none'";
+/// Only the page's own files run, nothing leaves for another site, and no string becomes markup.
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
 const BROWSER_RULES: [(HeaderName, &str); 6] = [
     (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
@@ -60,24 +26,36 @@ const BROWSER_RULES: [(HeaderName, &str); 6] = [
 ];
 
 pub fn routes() -> Router {
-    FILES.iter().fold(Router::new(), |routes, &(name, text)| {
-        let path = if name == "index.html" { "/".into() } else { format!("/{name}") };
-        routes.route(&path, get(async move || ([(header::CONTENT_TYPE, content_type(name))], text)))
-    })
+    add_routes(Router::new(), &PAGE)
 }
 
-fn content_type(name: &str) -> &'static str {
-    match name.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
+fn add_routes(mut routes: Router, folder: &'static Dir) -> Router {
+    for file in folder.files() {
+        let Some(content_type) = content_type(file.path()) else { continue };
+        let url = match file.path().to_string_lossy().as_ref() {
+            "index.html" => "/".to_owned(),
+            name => format!("/{name}"),
+        };
+        let response = ([(header::CONTENT_TYPE, content_type)], file.contents());
+        routes = routes.route(&url, get(response));
+    }
+    folder.dirs().fold(routes, add_routes)
+}
+
+/// A file of any other type, such as `replies.d.ts`, is not for the browser and is not served.
+fn content_type(file: &Path) -> Option<&'static str> {
+    match file.extension()?.to_str()? {
+        "html" => Some("text/html; charset=utf-8"),
+        "css" => Some("text/css; charset=utf-8"),
+        "js" => Some("text/javascript; charset=utf-8"),
+        "svg" => Some("image/svg+xml"),
+        _ => None,
     }
 }
 
 pub async fn with_browser_rules(mut response: Response) -> Response {
-    response
-        .headers_mut()
-        .extend(BROWSER_RULES.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    for (name, value) in BROWSER_RULES {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
     response
 }

@@ -53,16 +53,14 @@ fn every_file_of_the_page_is_in_the_binary_under_a_strict_policy() {
             let url = format!("{url}/{}", entry.file_name().display());
             if entry.path().is_dir() {
                 compare(server, &entry.path(), &url);
-            } else if !url.ends_with(".d.ts") {
-                let response =
-                    server.get(url.trim_end_matches("index.html")).without("Authorization").send();
+            } else if url.ends_with(".d.ts") {
+                server.get(&url).refused(404, "not-found");
+            } else {
+                let request = server.get(url.trim_end_matches("index.html"));
+                let response = request.without("Authorization").send();
                 assert_eq!(response.body, std::fs::read_to_string(entry.path()).unwrap(), "{url}");
-                assert!(
-                    response
-                        .header("content-security-policy")
-                        .unwrap()
-                        .starts_with("default-src 'none';")
-                );
+                let policy = response.header("content-security-policy").unwrap();
+                assert!(policy.starts_with("default-src 'none';"), "{url}: {policy}");
             }
         }
     }
