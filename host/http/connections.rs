@@ -1,4 +1,4 @@
-//! Accepting connections, within limits of number and patience, until a signal asks for an orderly end.
+//! Accepting connections, within limits of number and time, until a signal stops the server.
 
 use std::io;
 use std::net::SocketAddr;
@@ -15,23 +15,26 @@ use hyper_util::service::TowerToHyperService;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
-use tokio::time::{sleep, timeout};
+use tokio::time;
+use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
+use tracing::{debug, warn};
 
 use super::Options;
 use super::failure::Failure;
-use super::stall::Impatient;
 use crate::ErrorKind;
 
 /// How many connections past the limit are told so at one time. Any more are just closed.
 const MAX_REFUSALS: usize = 256;
-const REFUSAL_PATIENCE: Duration = Duration::from_secs(1);
+const REFUSAL_TIMEOUT: Duration = Duration::from_secs(1);
 
 const MAX_HEADER_BYTES: usize = 64 << 10;
 
-/// At the end, running calls get this long to finish, and then this long to say that they were cancelled.
+/// At shutdown, running calls get this long to finish. Those that are then cancelled get as long
+/// again to say so.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// How long a client may go on sending after its last response.
 const LINGER: Duration = Duration::from_secs(2);
 
 /// The address under which the client reached the server.
@@ -42,8 +45,8 @@ pub struct LocalAddress(pub SocketAddr);
 #[cfg(unix)]
 pub fn interruption() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -54,7 +57,11 @@ pub fn interruption() -> io::Result<impl Future<Output = ()>> {
 
 #[cfg(not(unix))]
 pub fn interruption() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { _ = tokio::signal::ctrl_c().await })
+    Ok(async {
+        if let Err(error) = tokio::signal::ctrl_c().await {
+            warn!(%error, "cannot watch for Ctrl-C");
+        }
+    })
 }
 
 pub async fn serve(
@@ -64,37 +71,52 @@ pub async fn serve(
     interrupted: impl Future<Output = ()>,
     cancel_calls: CancellationToken,
 ) {
-    let seats = Arc::new(Semaphore::new(options.max_connections.into()));
-    let (refusals, refusal) = (Arc::new(Semaphore::new(MAX_REFUSALS)), refusal());
-    let (closing, mut interrupted) = (CancellationToken::new(), pin!(interrupted));
+    let connection_permits = Arc::new(Semaphore::new(options.max_connections.into()));
+    let refusal_permits = Arc::new(Semaphore::new(MAX_REFUSALS));
+    let refusal = refusal();
+    let closing = CancellationToken::new();
+    let mut interrupted = pin!(interrupted);
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
             () = &mut interrupted => break,
         };
-        let Ok((stream, _)) = accepted else {
-            // Out of descriptors, most likely, until some connection ends.
-            sleep(Duration::from_millis(50)).await;
-            continue;
+        let (stream, peer) = match accepted {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                warn!(%error, "cannot accept a connection");
+                // The likely cause is a lack of descriptors, which lasts until a connection ends.
+                time::sleep(Duration::from_millis(50)).await;
+                continue;
+            }
         };
-        let (seat, routes, patience) =
-            match (seats.clone().try_acquire_owned(), refusals.clone().try_acquire_owned()) {
-                (Ok(seat), _) => (seat, routes.clone(), options.client_timeout),
-                (_, Ok(seat)) => (seat, refusal.clone(), REFUSAL_PATIENCE),
-                _ => continue,
-            };
-        let closing = closing.clone();
-        tokio::spawn(async move {
-            _ = converse(stream, routes, patience, closing).await;
-            drop(seat);
-        });
+        let start = |permit, routes: &Router, timeout| {
+            let served = serve_connection(stream, routes.clone(), timeout, closing.clone());
+            tokio::spawn(async move {
+                if let Err(error) = served.await {
+                    debug!(%peer, ?error, "a connection ended with an error");
+                }
+                drop(permit);
+            });
+        };
+        if let Ok(permit) = connection_permits.clone().try_acquire_owned() {
+            start(permit, &routes, options.client_timeout);
+        } else if let Ok(permit) = refusal_permits.clone().try_acquire_owned() {
+            warn!(%peer, "refusing a connection past --max-connections");
+            start(permit, &refusal, REFUSAL_TIMEOUT);
+        } else {
+            warn!(%peer, "closing a connection past --max-connections without an answer");
+        }
     }
     drop(listener);
     closing.cancel();
-    let all_closed = || timeout(GRACE, seats.acquire_many(options.max_connections.into()));
+    let all_closed =
+        || time::timeout(GRACE, connection_permits.acquire_many(options.max_connections.into()));
     if all_closed().await.is_err() {
         cancel_calls.cancel();
-        _ = all_closed().await;
+        if all_closed().await.is_err() {
+            warn!("stopping with connections still open");
+        }
     }
 }
 
@@ -108,32 +130,49 @@ fn refusal() -> Router {
     })
 }
 
-async fn converse(
+async fn serve_connection(
     mut stream: TcpStream,
     routes: Router,
-    patience: Duration,
+    timeout: Duration,
     closing: CancellationToken,
 ) -> io::Result<()> {
     stream.set_nodelay(true)?;
-    let (local, routes) = (LocalAddress(stream.local_addr()?), TowerToHyperService::new(routes));
+    let local = LocalAddress(stream.local_addr()?);
+    let routes = TowerToHyperService::new(routes);
     let service = service_fn(|mut request| {
         request.extensions_mut().insert(local);
         routes.call(request)
     });
-    {
+    let outcome = {
+        // Without this timeout, a client that stops reading would keep its reply in memory.
+        let mut writer = TimeoutWriter::new(&mut stream);
+        writer.set_timeout(Some(timeout));
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(patience)
+            .header_read_timeout(timeout)
             .max_buf_size(MAX_HEADER_BYTES)
-            .serve_connection(TokioIo::new(Impatient::new(&mut stream, patience)), service);
+            .serve_connection(TokioIo::new(Box::pin(writer)), service);
         let mut connection = pin!(connection);
-        if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+        let Some(outcome) = closing.run_until_cancelled(connection.as_mut()).await else {
             connection.as_mut().graceful_shutdown();
             return connection.await.map_err(io::Error::other);
-        }
+        };
+        outcome
+    };
+    let lingered = linger(stream).await;
+    outcome.map_err(io::Error::other)?;
+    lingered
+}
+
+/// Discards what the client still sends. Closing on an unread body would reset the connection, and
+/// the client would never see why it was refused.
+async fn linger(mut stream: TcpStream) -> io::Result<()> {
+    // hyper has often shut the stream down already, which is no reason to stop reading.
+    if let Err(error) = stream.shutdown().await
+        && error.kind() != io::ErrorKind::NotConnected
+    {
+        return Err(error);
     }
-    // Closing on an unread body would reset the connection, and the client would never see why it was refused.
-    _ = stream.shutdown().await;
-    _ = timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
+    time::timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await??;
     Ok(())
 }

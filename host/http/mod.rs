@@ -12,7 +12,6 @@ mod mcp;
 mod options;
 mod rest;
 mod sites;
-mod stall;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
