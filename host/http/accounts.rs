@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
+use tracing::warn;
 
 use super::failure::Failure;
 use super::mcp::Endpoint;
@@ -39,12 +40,13 @@ impl OwnerToken {
     }
 }
 
-/// Nothing in here is shared between users: one can neither take another's turns nor join their MCP session.
+/// What the server keeps for one user. Nothing here is shared, so one user can neither use up
+/// another's calls nor join their MCP session.
 pub struct Account {
     server: Server,
     pub mcp: Endpoint,
-    /// One for each call that may still start.
-    pub turns: Arc<Semaphore>,
+    /// Holds a permit for each call that may still start.
+    pub call_permits: Arc<Semaphore>,
     cancel_calls: CancellationToken,
 }
 
@@ -60,11 +62,11 @@ impl Account {
 
 pub struct Accounts {
     toolbox: Arc<Toolbox>,
-    /// Digests have one length, so comparing them does not even tell the token's.
+    /// Digests all have one length, so comparing them does not reveal the token's length.
     owner_digest: [u8; 32],
     max_calls: u16,
     cancel_calls: CancellationToken,
-    /// By the name of the token. The owner's has none.
+    /// The key is the token's name, and `None` for the owner's token.
     known: Mutex<HashMap<Option<String>, Arc<Account>>>,
 }
 
@@ -93,14 +95,17 @@ impl Accounts {
         match self.toolbox.user_of_token(token).await {
             Ok(Some(name)) => Ok(self.account(Some(name))),
             Ok(None) => Err(unauthorized(
-                "the token is wrong or revoked. Use the one that `subwatch serve` printed at its last start, or one \
-                 from `subwatch token add`.",
+                "the token is wrong or revoked. Use the one that `subwatch serve` printed at its \
+                 last start, or one from `subwatch token add`.",
             )),
-            // The cause names the store's file, which is not for strangers.
-            Err(_) => Err(unauthorized(
-                "the token is not the owner's, and the store of other tokens cannot be read. `subwatch token list` \
-                 shows why.",
-            )),
+            Err(error) => {
+                // The cause names the store's file, so it goes to the log and not to a stranger.
+                warn!(%error, "cannot look up a token");
+                Err(unauthorized(
+                    "the token is not the owner's, and the store of other tokens cannot be read. \
+                     `subwatch token list` shows why.",
+                ))
+            }
         }
     }
 
@@ -115,7 +120,7 @@ impl Accounts {
             Arc::new(Account {
                 mcp: Endpoint::new(server.clone(), self.cancel_calls.clone()),
                 server,
-                turns: Arc::new(Semaphore::new(self.max_calls.into())),
+                call_permits: Arc::new(Semaphore::new(self.max_calls.into())),
                 cancel_calls: self.cancel_calls.clone(),
             })
         });
@@ -128,9 +133,12 @@ pub async fn sign_in(
     mut request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    let token = bearer_token(request.headers()).ok_or_else(|| {
-        unauthorized("the request has no token. Send `Authorization: Bearer TOKEN`, as `subwatch serve` printed it.")
-    })?;
+    let Some(token) = bearer_token(request.headers()) else {
+        return Err(unauthorized(
+            "the request has no token. Send `Authorization: Bearer TOKEN`, as `subwatch serve` \
+             printed it.",
+        ));
+    };
     let account = accounts.of_token(token).await?;
     request.headers_mut().remove(header::AUTHORIZATION);
     request.extensions_mut().insert(account);
@@ -139,7 +147,7 @@ pub async fn sign_in(
 
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+    if scheme.eq_ignore_ascii_case("bearer") { Some(token.trim()) } else { None }
 }
 
 fn unauthorized(advice: &str) -> Failure {

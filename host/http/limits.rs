@@ -1,7 +1,5 @@
 //! The limits on one request: how many run at once, and the size and pace of its body.
 
-use std::future::poll_fn;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +9,7 @@ use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::Response;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde_json::Value;
 
 use super::accounts::Account;
@@ -21,30 +20,33 @@ use crate::{ErrorKind, Result};
 const MAX_CANCELLATION_BYTES: u64 = 4096;
 
 pub async fn admit(
-    State(patience): State<Duration>,
+    State(timeout): State<Duration>,
     Extension(account): Extension<Arc<Account>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    let turn = account.turns.clone().try_acquire_owned().map(Arc::new).ok();
-    // A cancellation needs no turn: it is how an MCP client gets one back.
+    let permit = account.call_permits.clone().try_acquire_owned().ok();
+    // A cancellation needs no permit, because it is how an MCP client gets one back.
     let may_cancel = request.uri().path() == "/mcp"
         && request.body().size_hint().upper().is_some_and(|bytes| bytes <= MAX_CANCELLATION_BYTES);
-    if turn.is_none() && !may_cancel {
+    if permit.is_none() && !may_cancel {
         return Err(too_many_calls());
     }
     let (mut parts, body) = request.into_parts();
-    let mut body = tokio::time::timeout(patience, read(body)).await.map_err(|_| {
+    let Ok(body) = tokio::time::timeout(timeout, read(body)).await else {
         let advice =
             "the request's body came too slowly. Send it again, or raise --client-timeout.";
-        Failure::new(StatusCode::REQUEST_TIMEOUT, ErrorKind::Timeout.because(advice))
-    })??;
+        return Err(Failure::new(StatusCode::REQUEST_TIMEOUT, ErrorKind::Timeout.because(advice)));
+    };
+    let mut body = body?;
     mend_surrogates(&mut body);
-    if turn.is_none() && !is_cancellation(&body) {
+    if permit.is_none() && !is_cancellation(&body) {
         return Err(too_many_calls());
     }
-    // An MCP call can outlive its response's headers. rmcp keeps these parts, and so the turn, until it ends.
-    parts.extensions.insert(turn.clone());
+    // The permit is shared. A REST handler drops the parts before its call starts, so this function
+    // holds it. An MCP call can outlive this function, and rmcp keeps the parts until it ends.
+    let permit = Arc::new(permit);
+    parts.extensions.insert(permit.clone());
     Ok(next.run(Request::from_parts(parts, body.into())).await)
 }
 
@@ -59,20 +61,15 @@ fn is_cancellation(body: &[u8]) -> bool {
         .is_ok_and(|message: Value| message["method"] == "notifications/cancelled")
 }
 
-async fn read(mut body: Body) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    // The hint is what remains of Content-Length, so a body that announces too much is not read at all.
-    while (bytes.len() as u64).saturating_add(body.size_hint().lower())
-        <= arguments::MAX_REQUEST_BYTES as u64
-    {
-        let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await else {
-            return Ok(bytes);
-        };
-        let frame = frame.map_err(|error| {
-            ErrorKind::InvalidArgument
-                .because(format!("the request's body broke off: {error}. Send it again."))
-        })?;
-        bytes.extend_from_slice(&frame.into_data().unwrap_or_default());
+async fn read(body: Body) -> Result<Vec<u8>> {
+    // The hint is Content-Length, so a body that announces too much is not read at all.
+    if body.size_hint().lower() > arguments::MAX_REQUEST_BYTES as u64 {
+        return Err(arguments::too_large());
     }
-    Err(arguments::too_large())
+    match Limited::new(body, arguments::MAX_REQUEST_BYTES).collect().await {
+        Ok(collected) => Ok(collected.to_bytes().into()),
+        Err(error) if error.is::<LengthLimitError>() => Err(arguments::too_large()),
+        Err(error) => Err(ErrorKind::InvalidArgument
+            .because(format!("the request's body broke off: {error}. Send it again."))),
+    }
 }

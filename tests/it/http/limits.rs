@@ -25,9 +25,28 @@ fn a_body_may_have_4_mib_however_it_is_sent() {
 }
 
 #[test]
+fn a_body_that_announces_too_much_is_refused_before_it_is_sent() {
+    let home = Home::new();
+    let server = Served::start(&home, &[]);
+    // A server that waited for this body would answer 408.
+    let announced = server.post("/api/sessions", "").header("Content-Length", "4194305");
+    assert!(announced.refused(413, "too-large").contains("4 MiB"));
+}
+
+#[test]
+fn a_body_that_breaks_off_is_not_called_too_large() {
+    let home = Home::new();
+    let server = Served::start(&home, &[]);
+    let request = server.post("/api/sessions", "no chunk\r\n").without("Content-Length");
+    let error = request.header("Transfer-Encoding", "chunked").refused(400, "invalid-argument");
+    assert!(error.contains("broke off"), "{error}");
+}
+
+#[test]
 fn past_the_call_limit_comes_429_until_the_client_hangs_up() {
     let home = Home::new();
-    let (wait, guest) = (endless_wait(&home), home.printed(&["token", "add", "guest"]));
+    let wait = endless_wait(&home);
+    let guest = home.printed(&["token", "add", "guest"]);
     let server = Served::start(&home, &["--max-calls", "1"]);
     for request in [
         server.tool("get_agent_states", wait.clone()),
@@ -60,7 +79,8 @@ fn past_the_connection_limit_comes_503() {
 fn a_client_that_stops_sending_is_dropped() {
     let home = Home::new();
     let server = Served::start(&home, &["--client-timeout", "3"]);
-    let (silent, mut half_a_head) = (server.connect(), server.connect());
+    let silent = server.connect();
+    let mut half_a_head = server.connect();
     half_a_head.write_all(b"GET /healthz HTTP/1.1\r\nHo").unwrap();
     server.post("/api/sessions", "{").header("Content-Length", "100").refused(408, "timeout");
     for mut stream in [silent, half_a_head] {
@@ -69,13 +89,15 @@ fn a_client_that_stops_sending_is_dropped() {
 }
 
 #[test]
-fn a_client_that_stops_reading_loses_its_seat() {
+fn a_client_that_stops_reading_is_dropped() {
     let home = Home::new();
     let path = home.session(&[user("go"), says(&"x".repeat(7 << 20))]);
     let server = Served::start(&home, &["--client-timeout", "3", "--max-connections", "1"]);
     // MCP sends the text twice, which is more than the system's buffers take.
     let unread = server.mcp_tool("get_last_status", json!({"path": path, "count": 1})).begin();
     unread.peek(&mut [0]).unwrap();
-    eventually("the seat is free", || server.get("/healthz").send().status == 200);
-    assert!(Response::read(unread).body.len() < 14 << 20);
+    eventually("another client can connect", || server.get("/healthz").send().status == 200);
+    let cut_off = Response::read(unread);
+    assert_eq!(cut_off.status, 200);
+    assert!((1..14 << 20).contains(&cut_off.body.len()), "{}", cut_off.body.len());
 }
