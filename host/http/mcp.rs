@@ -36,7 +36,7 @@ impl Endpoint {
         sessions.session_config.keep_alive = Some(Duration::from_hours(24));
         sessions.session_config.completed_cache_ttl = RESUMABLE_FOR;
         let sessions = Arc::new(sessions);
-        // `sites` has checked Host and Origin, as for every route.
+        // `origin_check` has checked Host and Origin, as for every route.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .with_json_response(true)

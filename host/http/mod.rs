@@ -1,23 +1,25 @@
 //! The tools over HTTP: MCP, REST and a page.
 //!
-//! A request passes `sites` (Host and Origin), then `accounts` (its token) and `limits`, before a route sees it.
+//! Before a route sees a request, it passes `origin_check`, `cors`, `accounts` (which checks its
+//! token) and `limits`.
 
 mod accounts;
 mod assets;
 mod banner;
 mod connections;
+mod cors;
 mod failure;
 mod limits;
 mod mcp;
 mod options;
+mod origin_check;
 mod rest;
-mod sites;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use axum::middleware::{from_fn_with_state, map_response};
+use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use serde_json::json;
@@ -27,7 +29,7 @@ use tokio_util::sync::CancellationToken;
 use self::accounts::{Accounts, OwnerToken};
 use self::failure::Failure;
 pub use self::options::Options;
-use self::sites::Sites;
+use self::origin_check::AllowList;
 use crate::tools::Toolbox;
 use crate::{ErrorKind, Result};
 
@@ -67,7 +69,8 @@ fn routes(accounts: Accounts, options: &Options) -> Router {
         .route("/healthz", get(async || Json(json!({"status": "ok"}))))
         .method_not_allowed_fallback(wrong_method)
         .merge(private)
-        .layer(from_fn_with_state(Arc::new(Sites::new(options)), sites::admit))
+        .layer(from_fn(cors::answer))
+        .layer(from_fn_with_state(Arc::new(AllowList::new(options)), origin_check::admit))
         .layer(map_response(assets::with_browser_rules))
 }
 

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use super::sites::{Host, Origin};
+use super::origin_check::{HostAndPort, WebOrigin};
 
 #[derive(clap::Args)]
 #[command(
@@ -18,19 +18,23 @@ pub struct Options {
     pub bind: IpAddr,
     /// Also answer under this host name, with or without a port. May be repeated.
     #[arg(long, value_name = "HOST")]
-    pub allow_host: Vec<Host>,
+    pub allow_host: Vec<HostAndPort>,
     /// Let pages of this origin, such as https://app.example, call the server. May be repeated.
     #[arg(long, value_name = "ORIGIN")]
-    pub allow_origin: Vec<Origin>,
+    pub allow_origin: Vec<WebOrigin>,
     /// The most calls that one user may have running. More get 429.
-    #[arg(long, value_name = "COUNT", default_value_t = 128, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "COUNT", default_value_t = 128, value_parser = count())]
     pub max_calls: u16,
     /// The most open connections. More get 503.
-    #[arg(long, value_name = "COUNT", default_value_t = 512, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "COUNT", default_value_t = 512, value_parser = count())]
     pub max_connections: u16,
-    /// Drop a client that takes this long to send its headers or its body, or to read on.
+    /// Drop a client that takes this long to send its headers or body, or reads nothing this long.
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     pub client_timeout: Duration,
+}
+
+fn count() -> clap::builder::RangedI64ValueParser<u16> {
+    clap::value_parser!(u16).range(1..)
 }
 
 fn address(text: &str) -> Result<IpAddr, &'static str> {
@@ -40,8 +44,8 @@ fn address(text: &str) -> Result<IpAddr, &'static str> {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 86_400.0);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or("expected a number of seconds above 0, and at most 86400")
+    match text.parse() {
+        Ok(seconds) if seconds > 0.0 && seconds <= 86_400.0 => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("expected a number of seconds above 0, and at most 86400"),
+    }
 }

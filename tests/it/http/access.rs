@@ -137,13 +137,18 @@ fn flags_admit_more_hosts_and_origins() {
         (204, Some("https://app.example"))
     );
     assert!(answer.header("access-control-allow-headers").unwrap().contains("authorization"));
+    assert!(answer.header("access-control-allow-methods").unwrap().contains("DELETE"));
     question.header("Origin", "http://app.example").refused(403, "forbidden");
+    let no_preflight = server.request("OPTIONS", "/mcp").header("Origin", "https://app.example");
+    no_preflight.without("Authorization").refused(401, "forbidden");
     let refusal =
         server.get("/api/me").token("wrong").header("Origin", "https://app.example").send();
     assert_eq!(
         (refusal.status, refusal.header("access-control-allow-origin")),
         (401, Some("https://app.example"))
     );
+    assert!(refusal.header("access-control-expose-headers").unwrap().contains("www-authenticate"));
+    assert!(refusal.header("vary").unwrap().contains("origin"));
 }
 
 #[test]
