@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 use super::failure::Failure;
-use super::mcp::Endpoint;
+use super::mcp::McpEndpoint;
 use crate::mcp::Server;
 use crate::store::tokens::secret;
 use crate::tools::{Call, Toolbox};
@@ -44,7 +44,7 @@ impl OwnerToken {
 /// another's calls nor join their MCP session.
 pub struct Account {
     server: Server,
-    pub mcp: Endpoint,
+    pub mcp: McpEndpoint,
     /// Holds a permit for each call that may still start.
     pub call_permits: Arc<Semaphore>,
     cancel_calls: CancellationToken,
@@ -118,7 +118,7 @@ impl Accounts {
                 token_user: user.clone(),
             };
             Arc::new(Account {
-                mcp: Endpoint::new(server.clone(), self.cancel_calls.clone()),
+                mcp: McpEndpoint::new(server.clone(), self.cancel_calls.clone()),
                 server,
                 call_permits: Arc::new(Semaphore::new(self.max_calls.into())),
                 cancel_calls: self.cancel_calls.clone(),

@@ -1,13 +1,17 @@
-//! What the server says when it starts. It logs nothing after that, so no token or path reaches a log.
+//! What the server says when it starts. A token that it made is printed here and nowhere else.
 
 use std::io::{Write, stderr, stdout};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
+use tracing::warn;
+
 use super::accounts::OwnerToken;
 
 pub fn print(address: SocketAddr, token: &OwnerToken) {
-    if let Some(warning) = warning(address) {
-        _ = writeln!(stderr(), "subwatch: warning: {warning}");
+    if let Some(warning) = warning(address)
+        && let Err(error) = writeln!(stderr(), "subwatch: warning: {warning}")
+    {
+        warn!(%error, "cannot print a warning");
     }
     let reachable = match address.ip() {
         IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
@@ -20,22 +24,30 @@ pub fn print(address: SocketAddr, token: &OwnerToken) {
         OwnerToken::Made(token) => (format!("#token={token}"), token.as_str()),
         OwnerToken::Given(_) => (String::new(), "the value of MCP_AUTH_TOKEN"),
     };
-    _ = writeln!(
+    let printed = writeln!(
         stdout(),
-        "subwatch is serving. Ctrl-C stops it.\n  Page   {url}/{sign_in}\n  MCP    {url}/mcp\n  Token  {shown}"
+        "subwatch is serving. Ctrl-C stops it.\n  \
+         Page   {url}/{sign_in}\n  \
+         MCP    {url}/mcp\n  \
+         Token  {shown}"
     );
+    if let Err(error) = printed {
+        warn!(%error, "cannot print the server's address");
+    }
 }
 
 fn warning(address: SocketAddr) -> Option<String> {
-    (!address.ip().to_canonical().is_loopback()).then(|| {
-        format!(
-            "listening on {address}, beyond loopback. Other machines can connect, and tokens and transcripts travel \
-             unencrypted. Put a TLS proxy in front, and name its host with --allow-host."
-        )
-    })
+    if address.ip().to_canonical().is_loopback() {
+        return None;
+    }
+    Some(format!(
+        "listening on {address}, beyond loopback. Other machines can connect, and tokens and \
+         transcripts travel unencrypted. Put a TLS proxy in front, and name its host with \
+         --allow-host."
+    ))
 }
 
-// Not through the binary, since no test listens beyond loopback.
+// This is not tested through the binary, since no test listens beyond loopback.
 #[cfg(test)]
 mod tests {
     #[test]

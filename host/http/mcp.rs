@@ -12,27 +12,30 @@ use rmcp::transport::streamable_http_server::{
     SessionId, SessionManager, StreamableHttpServerConfig, StreamableHttpService,
 };
 use tokio_util::sync::CancellationToken;
+use tracing::{debug, warn};
 
 use super::accounts::Account;
 use crate::mcp::Server;
 
-/// Clients often leave without a word, so a user's least recently used session makes room for a new one.
+/// Clients often leave without ending their session, so past this many a user's least recently used
+/// session is closed.
 const MAX_SESSIONS: usize = 256;
 
 /// How long an answer is kept for a client that lost its connection and resumes.
 const RESUMABLE_FOR: Duration = Duration::from_secs(10);
 
-pub struct Endpoint {
+pub struct McpEndpoint {
     service: StreamableHttpService<Server, LocalSessionManager>,
     sessions: Arc<LocalSessionManager>,
-    /// The least recently used first.
+    /// The least recently used session comes first.
     session_ids: Mutex<Vec<SessionId>>,
 }
 
-impl Endpoint {
+impl McpEndpoint {
     pub fn new(server: Server, cancel_calls: CancellationToken) -> Self {
         let mut sessions = LocalSessionManager::default();
-        // An agent may think for hours between two calls, and not every client recovers from an expired session.
+        // An agent may think for hours between two calls, and not every client recovers from an
+        // expired session.
         sessions.session_config.keep_alive = Some(Duration::from_hours(24));
         sessions.session_config.completed_cache_ttl = RESUMABLE_FOR;
         let sessions = Arc::new(sessions);
@@ -47,22 +50,31 @@ impl Endpoint {
     }
 
     async fn note_use(&self, id: SessionId) {
-        let is_open = self.sessions.has_session(&id).await.unwrap_or(false);
-        let surplus = {
+        let is_open = self.sessions.has_session(&id).await.unwrap_or_else(|error| {
+            warn!(%error, "cannot look up an MCP session");
+            false
+        });
+        let least_recently_used = {
             let mut ids = self.session_ids.lock().unwrap_or_else(PoisonError::into_inner);
             ids.retain(|known| *known != id);
-            ids.extend(is_open.then_some(id));
-            (ids.len() > MAX_SESSIONS).then(|| ids.remove(0))
+            if is_open {
+                ids.push(id);
+            }
+            if ids.len() <= MAX_SESSIONS {
+                return;
+            }
+            ids.remove(0)
         };
-        if let Some(id) = surplus {
-            _ = self.sessions.close_session(&id).await;
+        debug!("closing the least recently used MCP session, to make room");
+        if let Err(error) = self.sessions.close_session(&least_recently_used).await {
+            warn!(%error, "cannot close an MCP session");
         }
     }
 }
 
 pub async fn handle(Extension(account): Extension<Arc<Account>>, request: Request) -> Response {
-    let (sent_id, ends_session) =
-        (session_id(request.headers()), request.method() == Method::DELETE);
+    let sent_id = session_id(request.headers());
+    let ends_session = request.method() == Method::DELETE;
     let mut response = account.mcp.service.handle(request).await;
     // The Python client reports rmcp's 202 as a failure.
     if ends_session && response.status() == StatusCode::ACCEPTED {
