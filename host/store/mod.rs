@@ -61,16 +61,16 @@ impl Store {
                 None => refused("there is no home folder to keep the store in. Pass --db FILE."),
             },
             #[cfg(feature = "dynamodb")]
-            "dynamodb" => match env::var("METRICS_TABLE").ok().filter(|name| !name.is_empty()) {
-                Some(name) => Self(Ok(Arc::new(dynamodb::DynamoDb::new(name)))),
-                None => refused(
+            "dynamodb" => match env::var("METRICS_TABLE") {
+                Ok(name) if !name.is_empty() => Self(Ok(Arc::new(dynamodb::DynamoDb::new(name)))),
+                _ => refused(
                     "STORAGE_BACKEND is dynamodb, but no table is named. Set METRICS_TABLE.",
                 ),
             },
             #[cfg(not(feature = "dynamodb"))]
             "dynamodb" => refused(
-                "STORAGE_BACKEND is dynamodb, and this subwatch was built without it. \
-                 Install or build it with `--features dynamodb`, or unset STORAGE_BACKEND to use SQLite.",
+                "STORAGE_BACKEND is dynamodb, and this subwatch was built without it. Install or \
+                 build it with `--features dynamodb`, or unset STORAGE_BACKEND to use SQLite.",
             ),
             other => refused(&format!("STORAGE_BACKEND is {other}. Set it to sqlite or dynamodb.")),
         }
@@ -102,30 +102,32 @@ impl fmt::Debug for Store {
 }
 
 pub(crate) fn backend_name() -> String {
-    let name = env::var("STORAGE_BACKEND").ok().filter(|name| !name.is_empty());
-    name.map_or_else(|| "sqlite".into(), |name| name.to_ascii_lowercase())
+    match env::var("STORAGE_BACKEND") {
+        Ok(name) if !name.is_empty() => name.to_ascii_lowercase(),
+        _ => "sqlite".into(),
+    }
 }
 
 fn default_file() -> Option<PathBuf> {
-    let named = env::var_os("METRICS_DB_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
-    named.or_else(|| {
-        Some(etcetera::choose_base_strategy().ok()?.data_dir().join("subwatch/store.db"))
-    })
+    if let Some(path) = env::var_os("METRICS_DB_PATH")
+        && !path.is_empty()
+    {
+        return Some(path.into());
+    }
+    let folders = etcetera::choose_base_strategy().ok()?;
+    Some(folders.data_dir().join("subwatch/store.db"))
 }
 
 /// Refuses a text of more than `most` characters.
 fn check_length(name: &str, text: &str, most: usize) -> Result<()> {
-    match text.chars().count() {
-        length if length <= most => Ok(()),
-        length => Err(ErrorKind::InvalidArgument
-            .because(format!("{name} has {length} characters. Pass at most {most}."))),
+    let length = text.chars().count();
+    if length > most {
+        return Err(ErrorKind::InvalidArgument
+            .because(format!("{name} has {length} characters. Pass at most {most}.")));
     }
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    Ok(())
 }
 
 fn sha256(text: &str) -> String {
-    hex(&Sha256::digest(text))
+    hex::encode(Sha256::digest(text))
 }

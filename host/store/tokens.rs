@@ -1,10 +1,11 @@
 //! The tokens of users other than the owner. Only their hashes are kept.
 //!
-//! A token is 256 random bits, so a fast hash is enough, and the time that a look-up takes tells nothing.
+//! A token is 256 random bits, so a fast hash is enough, and the time that a look-up takes tells
+//! nothing about it.
 
 use jiff::Timestamp;
 
-use super::{OWNER, Store, hex, sha256};
+use super::{OWNER, Store, sha256};
 use crate::{ErrorKind, Result};
 
 const MAX_NAME_CHARS: usize = 128;
@@ -24,7 +25,8 @@ impl Store {
         check_user(user)?;
         if user == OWNER {
             return Err(ErrorKind::InvalidArgument.because(
-                "the name owner is taken: its token is MCP_AUTH_TOKEN, or the one that `subwatch serve` prints. Choose another name.",
+                "the name owner is taken: its token is MCP_AUTH_TOKEN, or the one that \
+                 `subwatch serve` prints. Choose another name.",
             ));
         }
         let token = format!("{PREFIX}{}", secret()?);
@@ -65,7 +67,7 @@ pub fn secret() -> Result<String> {
     getrandom::fill(&mut bytes).map_err(|error| {
         ErrorKind::Internal.because(format!("the system gave no random bytes: {error}."))
     })?;
-    Ok(hex(&bytes))
+    Ok(hex::encode(bytes))
 }
 
 pub fn check_user(name: &str) -> Result<()> {
@@ -73,6 +75,7 @@ pub fn check_user(name: &str) -> Result<()> {
         return Ok(());
     }
     Err(ErrorKind::InvalidArgument.because(format!(
-        "that is no user's name. Pass 1 to {MAX_NAME_CHARS} characters, with no control characters."
+        "that is no user's name. Pass 1 to {MAX_NAME_CHARS} characters, with no control \
+         characters."
     )))
 }
