@@ -9,7 +9,8 @@ use super::summary::Summary;
 use super::tokens::Holder;
 use crate::Result;
 
-/// A write is whole and durable when it returns, and every later read sees it. A read makes nothing.
+/// A write is whole and durable when it returns, and every later read sees it. A read never creates
+/// the store.
 pub trait Backend: Send + Sync {
     /// Where it is, in words.
     fn location(&self) -> String;
@@ -25,13 +26,15 @@ pub trait Backend: Send + Sync {
 
     fn session(&self, viewer: Viewer, id: &str) -> Result<Option<Session>>;
 
-    /// Up to `limit` ids that start with `prefix`, which has [`MIN_PREFIX`](super::session::MIN_PREFIX) characters or more.
+    /// Up to `limit` ids that start with `prefix`. The prefix has at least
+    /// [`MIN_PREFIX`](super::session::MIN_PREFIX) characters.
     fn session_ids(&self, viewer: Viewer, prefix: &str, limit: usize) -> Result<Vec<String>>;
 
     /// The newest `limit` from the time `since` on, by time and then id, descending.
     fn summaries(&self, viewer: Viewer, since: f64, limit: usize) -> Result<Vec<Summary>>;
 
-    /// Returns the entry as it was stored; with `unless_exists`, the first of its subject if there is one.
+    /// Returns the entry as it was stored. With `unless_exists`, if its subject has an entry
+    /// already, it stores nothing and returns that subject's first entry.
     fn append(&self, journal: &Journal, entry: Entry, unless_exists: bool) -> Result<Entry>;
 
     /// The newest `limit` within `span` of each index, in any order.
@@ -49,7 +52,7 @@ pub trait Backend: Send + Sync {
     /// False if that user has none.
     fn remove_token(&self, user: &str) -> Result<bool>;
 
-    /// By name.
+    /// They are sorted by name.
     fn token_holders(&self) -> Result<Vec<Holder>>;
 
     fn user_of_token(&self, hash: &str) -> Result<Option<String>>;
@@ -60,6 +63,6 @@ pub fn encode(record: &impl Serialize) -> String {
 }
 
 pub fn decode<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
-    // By way of a `Value`, which reads each float back to its last bit.
+    // Going through a `Value` reads each float back to its last bit.
     serde_json::from_slice(json).and_then(serde_json::from_value)
 }

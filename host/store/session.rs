@@ -13,7 +13,7 @@ pub const MIN_PREFIX: usize = 8;
 
 const MAX_MODEL_CHARS: usize = 2048;
 
-/// Enough to show that a prefix is ambiguous.
+/// This many ids are enough to show that a prefix is ambiguous.
 const MAX_CANDIDATES: usize = 3;
 
 /// Whose sessions a caller sees.
@@ -29,7 +29,10 @@ impl<'a> Viewer<'a> {
     }
 
     pub fn sees(self, user: &str) -> bool {
-        !matches!(self, Self::Only(own) if own != user)
+        match self {
+            Self::Owner => true,
+            Self::Only(own) => own == user,
+        }
     }
 }
 
@@ -45,17 +48,23 @@ pub struct Session {
 }
 
 impl Store {
-    /// Stores one run of an agent loop as a session of `user`, usually [`OWNER`], and returns its id.
-    /// The inspector's tools and commands then report on it as they do on a transcript.
+    /// Stores one run of an agent loop as a session of `user`, usually [`OWNER`], and returns its
+    /// id. The inspector's tools and commands then report on it as they do on a transcript.
     ///
     /// ```
     /// use subwatch::{LoopCall, LoopResult, LoopTurn, OWNER, Store};
     ///
     /// # let folder = tempfile::tempdir()?;
     /// let store = Store::at(folder.path().join("store.db")); // or Store::standard()
+    /// let args = serde_json::json!({"host": "db"});
     /// let run = LoopResult {
-    ///     trace: vec![LoopCall { tool: "ping".into(), args: serde_json::json!({"host": "db"}), status: "ok".into() }],
-    ///     turns: vec![LoopTurn { input_tokens: 900, output_tokens: 40, latency_ms: 612.5, ..Default::default() }],
+    ///     trace: vec![LoopCall { tool: "ping".into(), args, status: "ok".into() }],
+    ///     turns: vec![LoopTurn {
+    ///         input_tokens: 900,
+    ///         output_tokens: 40,
+    ///         latency_ms: 612.5,
+    ///         ..Default::default()
+    ///     }],
     ///     input_tokens: 900,
     ///     output_tokens: 40,
     ///     total_tokens: 940,
@@ -76,10 +85,15 @@ impl Store {
         tokens::check_user(user)?;
         check_length("model_id", model_id, MAX_MODEL_CHARS)?;
         loop_result.check()?;
-        let (id, user, prompt, model) =
-            (Uuid::new_v4().to_string(), user.into(), prompt.into(), model_id.into());
-        let session =
-            Session { id: id.clone(), user, timestamp: now(), prompt, model, loop_result };
+        let id = Uuid::new_v4().to_string();
+        let session = Session {
+            id: id.clone(),
+            user: user.into(),
+            timestamp: now(),
+            prompt: prompt.into(),
+            model: model_id.into(),
+            loop_result,
+        };
         self.backend()?.add_sessions(&[session])?;
         Ok(id)
     }
@@ -96,22 +110,19 @@ impl Store {
         self.backend()?.session_ids(Viewer::of(user), prefix, MAX_CANDIDATES)
     }
 
-    /// The newest `limit` of the last so many seconds, oldest first: of equal times the guest lists the last first.
+    /// The newest `limit` sessions of the last `seconds`. They come oldest first, because the guest
+    /// lists sessions of equal time in the reverse of the order in which it got them.
     pub(crate) fn summaries(
         &self,
         user: &str,
         seconds: f64,
         limit: usize,
     ) -> Result<Vec<RecordedSession>> {
-        // The guest draws the line; a second more covers its rounding.
+        // The guest decides which sessions lie in the period, and it rounds times. One extra second
+        // makes sure that it gets every session that it might count.
         let since = (now() - seconds - 1.0).max(0.0);
-        Ok(self
-            .backend()?
-            .summaries(Viewer::of(user), since, limit)?
-            .into_iter()
-            .rev()
-            .map(Into::into)
-            .collect())
+        let newest_first = self.backend()?.summaries(Viewer::of(user), since, limit)?;
+        Ok(newest_first.into_iter().rev().map(Into::into).collect())
     }
 }
 

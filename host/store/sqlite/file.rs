@@ -1,7 +1,8 @@
 //! The store's file: making it, telling it from other files, and running a transaction on it.
 //!
 //! Each transaction has a connection of its own, so a file that was moved, restored or repaired is
-//! seen at the next call. The rollback journal, unlike WAL, leaves one file that reads without write access.
+//! seen at the next call. The rollback journal, unlike WAL, leaves one file that can be read
+//! without write access.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -17,16 +18,18 @@ use crate::{Error, ErrorKind, Result};
 /// `subw`, in the file's header.
 const APPLICATION_ID: i32 = 0x7375_6277;
 
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// SQLite's own pauses grow, which lets newcomers starve whoever has waited longest.
+/// The pause is fixed. SQLite's own pauses grow, so new writers would starve one that has waited.
 const LOCK_POLL: Duration = Duration::from_millis(2);
 
-pub struct File(pub PathBuf);
+pub struct StoreFile {
+    pub path: PathBuf,
+}
 
 pub enum Kind {
     Empty,
-    /// With its format.
+    /// A store of subwatch, with the version of its format.
     Store(i32),
     Inspector,
     Foreign,
@@ -53,7 +56,7 @@ pub fn has_table(db: &Connection, name: &str) -> rusqlite::Result<bool> {
     db.prepare("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?")?.exists([name])
 }
 
-/// Makes no file, and changes none until told to.
+/// Connecting neither makes nor changes a file.
 pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let mut log = path.as_os_str().to_owned();
     log.push("-wal");
@@ -66,12 +69,12 @@ pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
     db.busy_handler(Some(|tries: i32| {
         std::thread::sleep(LOCK_POLL);
-        LOCK_POLL * tries.unsigned_abs() < LOCK_PATIENCE
+        LOCK_POLL * tries.unsigned_abs() < LOCK_TIMEOUT
     }))?;
     Ok(db)
 }
 
-impl File {
+impl StoreFile {
     /// A store that was never written to holds the default: nothing.
     pub fn read<T: Default>(
         &self,
@@ -100,32 +103,39 @@ impl File {
                 ))?;
             }
             let outcome = work(&db)?;
-            db.execute_batch("COMMIT").map(|()| outcome)
+            db.execute_batch("COMMIT")?;
+            Ok(outcome)
         };
         commit().map_err(|error| self.explain(&error))
     }
 
     /// The connection, and whether the file has its tables yet. Any other file is refused.
     fn begin(&self, sql: &str) -> Result<(Connection, bool)> {
-        let begun = connect(&self.0)
-            .and_then(|db| Ok((db.execute_batch(sql).and_then(|()| Kind::of(&db))?, db)));
-        match begun.map_err(|error| self.explain(&error))? {
-            (Kind::Empty, db) => Ok((db, false)),
-            (Kind::Store(FORMAT), db) => Ok((db, true)),
-            (Kind::Store(format), _) => Err(self.error(&format!(
-                "has format {format}, from a newer subwatch; this one knows format {FORMAT}. Upgrade subwatch, or pass another --db."
+        let begin = || {
+            let db = connect(&self.path)?;
+            db.execute_batch(sql)?;
+            Ok((Kind::of(&db)?, db))
+        };
+        let (kind, db) = begin().map_err(|error| self.explain(&error))?;
+        match kind {
+            Kind::Empty => Ok((db, false)),
+            Kind::Store(FORMAT) => Ok((db, true)),
+            Kind::Store(format) => Err(self.error(&format!(
+                "has format {format}, from a newer subwatch; this one knows format {FORMAT}. \
+                 Upgrade subwatch, or pass another --db."
             ))),
-            (Kind::Inspector, _) => Err(self.error(&format!(
-                "is a database of mcp-context-inspector, and is left as it is. Copy its sessions with \
-                 `subwatch import {}`, with --db and METRICS_DB_PATH unset or naming another file.",
-                self.0.display()
+            Kind::Inspector => Err(self.error(&format!(
+                "is a database of mcp-context-inspector, and is left as it is. Copy its sessions \
+                 with `subwatch import {}`, with --db and METRICS_DB_PATH unset or naming another \
+                 file.",
+                self.path.display()
             ))),
-            (Kind::Foreign, _) => Err(self.not_a_store()),
+            Kind::Foreign => Err(self.not_a_store()),
         }
     }
 
     fn exists(&self) -> Result<bool> {
-        match fs::metadata(&self.0) {
+        match fs::metadata(&self.path) {
             Ok(found) if !found.is_file() => {
                 Err(self.error("is not a regular file. Pass --db FILE."))
             }
@@ -140,54 +150,67 @@ impl File {
         }
     }
 
-    /// SQLite would make the file readable by all.
+    /// Makes the file, which SQLite itself would make readable by all.
     fn create(&self) -> Result<()> {
-        // Closing a file drops all of the process's locks on it, so no other thread may be writing by then.
+        // Closing a file drops all of the process's locks on it. So no other thread may start to
+        // write before this one has made the file and closed it.
         static CREATING: Mutex<()> = Mutex::new(());
         let _alone = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
         if self.exists()? {
             return Ok(());
         }
-        let (mut folders, mut file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
+        let mut folders = fs::DirBuilder::new();
+        let mut file = fs::OpenOptions::new();
         #[cfg(unix)]
         {
             std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
             std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
         }
-        let made = self.0.parent().map_or(Ok(()), |folder| folders.recursive(true).create(folder));
-        made.and_then(|()| file.append(true).create(true).open(&self.0).map(drop)).map_err(
-            |error| {
-                self.error(&format!("cannot be made: {error}. Mend that, or pass another --db."))
-            },
-        )
+        let cannot_be_made = |error: io::Error| {
+            self.error(&format!("cannot be made: {error}. Mend that, or pass another --db."))
+        };
+        if let Some(folder) = self.path.parent() {
+            folders.recursive(true).create(folder).map_err(cannot_be_made)?;
+        }
+        file.append(true).create(true).open(&self.path).map_err(cannot_be_made)?;
+        Ok(())
     }
 
     fn explain(&self, error: &rusqlite::Error) -> Error {
-        self.error(&match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => return self.not_a_store(),
-            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => format!(
+        match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => self.not_a_store(),
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => self.error(&format!(
                 "has been locked by another program for {} s. Close that program, and try again.",
-                LOCK_PATIENCE.as_secs()
+                LOCK_TIMEOUT.as_secs()
+            )),
+            Some(ErrorCode::DiskFull) => {
+                self.error("cannot grow: the disk is full. Free some space, and try again.")
+            }
+            Some(ErrorCode::ReadOnly) => self.error(
+                "is read-only, or its folder is. Give write access to both, or pass another --db.",
             ),
-            Some(ErrorCode::DiskFull) => "cannot grow: the disk is full. Free some space, and try again.".into(),
-            Some(ErrorCode::ReadOnly) => {
-                "is read-only, or its folder is. Give write access to both, or pass another --db.".into()
-            }
-            Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-                "cannot be opened. Check the permissions of the file and its folder, or pass another --db.".into()
-            }
-            Some(ErrorCode::SystemIoFailure) => {
-                format!("met a {error}. Check the disk, its quota and any limit on file size, and try again.")
-            }
-            _ => format!("is damaged ({error}). Restore it from a backup, or move it away to start anew."),
-        })
+            Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => self.error(
+                "cannot be opened. Check the permissions of the file and its folder, or pass \
+                 another --db.",
+            ),
+            Some(ErrorCode::SystemIoFailure) => self.error(&format!(
+                "met a {error}. Check the disk, its quota and any limit on file size, and try \
+                 again."
+            )),
+            _ => self.error(&format!(
+                "is damaged ({error}). Restore it from a backup, or move it away to start anew."
+            )),
+        }
     }
 
     fn not_a_store(&self) -> Error {
-        self.error("is not a subwatch store, or its header is damaged. It is left as it is; pass another --db.")
+        self.error(
+            "is not a subwatch store, or its header is damaged. It is left as it is; pass another \
+             --db.",
+        )
     }
 
     fn error(&self, cause: &str) -> Error {
-        ErrorKind::Storage.because(format!("{} {cause}", self.0.display()))
+        ErrorKind::Storage.because(format!("{} {cause}", self.path.display()))
     }
 }

@@ -8,7 +8,7 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
 
-use self::file::File;
+use self::file::StoreFile;
 use super::backend::{Backend, decode, encode};
 use super::journal::{Entry, Index, Journal, Span};
 use super::session::{Session, Viewer};
@@ -16,39 +16,45 @@ use super::summary::Summary;
 use super::tokens::Holder;
 use crate::{ErrorKind, Result};
 
-pub struct Sqlite(File);
+pub struct Sqlite {
+    file: StoreFile,
+}
 
 impl Sqlite {
     pub fn new(path: PathBuf) -> Self {
-        Self(File(path))
+        Self { file: StoreFile { path } }
     }
 }
 
 impl Backend for Sqlite {
     fn location(&self) -> String {
-        self.0.0.display().to_string()
+        self.file.path.display().to_string()
     }
 
     fn exists(&self) -> Result<bool> {
-        self.0.read(|_| Ok(true))
+        self.file.read(|_| Ok(true))
     }
 
     fn create_table(&self) -> Result<String> {
         Err(ErrorKind::InvalidArgument.because(
-            "the store is SQLite, which needs no set-up. For DynamoDB, set STORAGE_BACKEND=dynamodb, METRICS_TABLE and AWS_REGION.",
+            "the store is SQLite, which needs no set-up. For DynamoDB, set \
+             STORAGE_BACKEND=dynamodb, METRICS_TABLE and AWS_REGION.",
         ))
     }
 
     fn add_sessions(&self, sessions: &[Session]) -> Result<usize> {
-        self.0.write(|db| {
+        self.file.write(|db| {
             let mut add_summary = db.prepare(
-                "INSERT INTO recorded_sessions (id, user, timestamp, summary) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                "INSERT INTO recorded_sessions (id, user, timestamp, summary) VALUES (?, ?, ?, ?) \
+                 ON CONFLICT DO NOTHING",
             )?;
             let mut add_details = db.prepare("INSERT INTO recorded_details VALUES (?, ?)")?;
             let mut added = 0;
             for session @ Session { id, user, timestamp, .. } in sessions {
-                if add_summary.execute(params![id, user, timestamp, encode(&session.summary())])? == 1 {
-                    added += add_details.execute(params![db.last_insert_rowid(), encode(session)])?;
+                let summary = encode(&session.summary());
+                if add_summary.execute(params![id, user, timestamp, summary])? == 1 {
+                    let number = db.last_insert_rowid();
+                    added += add_details.execute(params![number, encode(session)])?;
                 }
             }
             Ok(added)
@@ -56,9 +62,11 @@ impl Backend for Sqlite {
     }
 
     fn session(&self, viewer: Viewer, id: &str) -> Result<Option<Session>> {
-        let sql = "SELECT session FROM recorded_sessions JOIN recorded_details USING (number) WHERE id = ?";
-        let found =
-            self.0.read(|db| db.query_row(sql, [id], |row| json::<Session>(row, 0)).optional())?;
+        let sql = "SELECT session FROM recorded_sessions JOIN recorded_details USING (number) \
+                   WHERE id = ?";
+        let found = self
+            .file
+            .read(|db| db.query_row(sql, [id], |row| json::<Session>(row, 0)).optional())?;
         Ok(found.filter(|session| viewer.sees(&session.user)))
     }
 
@@ -66,16 +74,17 @@ impl Backend for Sqlite {
         let sql = "SELECT id FROM recorded_sessions WHERE id BETWEEN ?1 AND ?1 || char(0x10FFFF) \
                    AND (?2 IS NULL OR user = ?2) ORDER BY id LIMIT ?3";
         let values = params![prefix, only_user(viewer), rows(limit)];
-        self.0.read(|db| db.prepare(sql)?.query_map(values, |row| row.get(0))?.collect())
+        self.file.read(|db| db.prepare(sql)?.query_map(values, |row| row.get(0))?.collect())
     }
 
     fn summaries(&self, viewer: Viewer, since: f64, limit: usize) -> Result<Vec<Summary>> {
         let user = only_user(viewer);
         let sql = format!(
-            "SELECT summary FROM recorded_sessions WHERE {} timestamp >= ?2 ORDER BY timestamp DESC, id DESC LIMIT ?3",
+            "SELECT summary FROM recorded_sessions WHERE {} timestamp >= ?2 \
+             ORDER BY timestamp DESC, id DESC LIMIT ?3",
             if user.is_some() { "user = ?1 AND" } else { "" }
         );
-        self.0.read(|db| {
+        self.file.read(|db| {
             db.prepare(&sql)?
                 .query_map(params![user, since, rows(limit)], |row| json(row, 0))?
                 .collect()
@@ -84,17 +93,21 @@ impl Backend for Sqlite {
 
     fn append(&self, journal: &Journal, mut entry: Entry, unless_exists: bool) -> Result<Entry> {
         let Journal { user, account } = journal;
-        self.0.write(|db| {
-            if unless_exists && let Some(first) = first_of_subject(db, journal, entry.subject.as_deref())? {
+        self.file.write(|db| {
+            if unless_exists
+                && let Some(first) = first_of_subject(db, journal, entry.subject.as_deref())?
+            {
                 return Ok(first);
             }
-            // Times only rise, so that they give the order of writing even if the clock steps back.
+            // Times only rise, so they give the order of writing even if the clock steps back.
             let newest = "SELECT max(created_at) FROM journal WHERE user = ? AND account = ?";
             let newest: Option<i64> = db.query_row(newest, [user, account], |row| row.get(0))?;
             entry.created_at = entry.created_at.max(newest.unwrap_or(0).saturating_add(1));
+            let Entry { id, created_at, body, subject, tags } = &entry;
             db.execute(
-                "INSERT INTO journal (user, account, created_at, id, subject, tags, body) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![user, account, entry.created_at, entry.id, entry.subject, encode(&entry.tags), entry.body],
+                "INSERT INTO journal (user, account, created_at, id, subject, tags, body) \
+                 VALUES (?, ?, ?, ?, ?, ?, ?)",
+                params![user, account, created_at, id, subject, encode(tags), body],
             )?;
             let number = db.last_insert_rowid();
             let mut add_tag = db.prepare("INSERT INTO journal_tags VALUES (?, ?, ?, ?, ?)")?;
@@ -114,24 +127,30 @@ impl Backend for Sqlite {
         span: &Span,
         limit: usize,
     ) -> Result<Vec<Entry>> {
-        self.0.read(|db| {
+        self.file.read(|db| {
             let mut found = Vec::new();
             for index in indexes {
                 let (source, key) = match index {
                     Index::All => ("journal AS listed WHERE", None),
-                    Index::Subject(subject) => {
-                        ("journal AS listed INDEXED BY journal_by_subject WHERE subject = ?1 AND", Some(subject))
-                    }
-                    Index::Tag(tag) => {
-                        ("journal_tags AS listed CROSS JOIN journal USING (number) WHERE tag = ?1 AND", Some(tag))
-                    }
+                    Index::Subject(subject) => (
+                        "journal AS listed INDEXED BY journal_by_subject WHERE subject = ?1 AND",
+                        Some(subject),
+                    ),
+                    Index::Tag(tag) => (
+                        "journal_tags AS listed CROSS JOIN journal USING (number) \
+                         WHERE tag = ?1 AND",
+                        Some(tag),
+                    ),
                 };
                 // No two entries of a journal have one time, so the id has no part in the order.
                 let mut statement = db.prepare_cached(&format!(
-                    "SELECT id, listed.created_at, body, subject, tags FROM {source} listed.user = ?2 AND listed.account = ?3 \
-                     AND listed.created_at >= ?4 AND listed.created_at < ?5 ORDER BY listed.created_at DESC LIMIT ?6"
+                    "SELECT id, listed.created_at, body, subject, tags FROM {source} \
+                     listed.user = ?2 AND listed.account = ?3 \
+                     AND listed.created_at >= ?4 AND listed.created_at < ?5 \
+                     ORDER BY listed.created_at DESC LIMIT ?6"
                 ))?;
-                let values = params![key, journal.user, journal.account, span.since, span.before.0, rows(limit)];
+                let Journal { user, account } = journal;
+                let values = params![key, user, account, span.since, span.before.0, rows(limit)];
                 for listed in statement.query_map(values, entry)? {
                     found.push(listed?);
                 }
@@ -142,18 +161,22 @@ impl Backend for Sqlite {
 
     fn add_token(&self, holder: &Holder, hash: &str) -> Result<bool> {
         let sql = "INSERT INTO tokens VALUES (?, ?, ?) ON CONFLICT (user) DO NOTHING";
-        self.0.write(|db| Ok(db.execute(sql, params![holder.user, hash, holder.created_at])? == 1))
+        self.file
+            .write(|db| Ok(db.execute(sql, params![holder.user, hash, holder.created_at])? == 1))
     }
 
     fn remove_token(&self, user: &str) -> Result<bool> {
         // Looking first keeps a mistyped --db from making a file.
-        Ok(self.0.read(|db| db.prepare("SELECT 1 FROM tokens WHERE user = ?")?.exists([user]))?
-            && self.0.write(|db| db.execute("DELETE FROM tokens WHERE user = ?", [user]))? == 1)
+        let sql = "SELECT 1 FROM tokens WHERE user = ?";
+        if !self.file.read(|db| db.prepare(sql)?.exists([user]))? {
+            return Ok(false);
+        }
+        self.file.write(|db| Ok(db.execute("DELETE FROM tokens WHERE user = ?", [user])? == 1))
     }
 
     fn token_holders(&self) -> Result<Vec<Holder>> {
         let holder = |row: &Row| Ok(Holder { user: row.get(0)?, created_at: row.get(1)? });
-        self.0.read(|db| {
+        self.file.read(|db| {
             db.prepare("SELECT user, created_at FROM tokens ORDER BY user")?
                 .query_map([], holder)?
                 .collect()
@@ -161,7 +184,7 @@ impl Backend for Sqlite {
     }
 
     fn user_of_token(&self, hash: &str) -> Result<Option<String>> {
-        self.0.read(|db| {
+        self.file.read(|db| {
             db.query_row("SELECT user FROM tokens WHERE sha256 = ?", [hash], |row| row.get(0))
                 .optional()
         })
@@ -173,7 +196,8 @@ fn first_of_subject(
     journal: &Journal,
     subject: Option<&str>,
 ) -> rusqlite::Result<Option<Entry>> {
-    let sql = "SELECT id, created_at, body, subject, tags FROM journal INDEXED BY journal_by_subject \
+    let sql = "SELECT id, created_at, body, subject, tags \
+               FROM journal INDEXED BY journal_by_subject \
                WHERE user = ? AND account = ? AND subject = ? ORDER BY created_at LIMIT 1";
     db.query_row(sql, params![journal.user, journal.account, subject], entry).optional()
 }

@@ -26,7 +26,8 @@ CREATE TABLE journal (
     body TEXT NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX journal_by_time ON journal (user, account, created_at);
-CREATE INDEX journal_by_subject ON journal (user, account, subject, created_at) WHERE subject IS NOT NULL;
+CREATE INDEX journal_by_subject ON journal (user, account, subject, created_at)
+    WHERE subject IS NOT NULL;
 
 CREATE TABLE journal_tags (
     user TEXT NOT NULL,
