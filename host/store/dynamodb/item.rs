@@ -68,7 +68,8 @@ impl Item {
     pub fn damaged(&self, part: &str) -> Error {
         let key =
             |name| self.0.get(name).and_then(|key| key.as_s().ok()).map_or("", String::as_str);
-        let (partition, sort) = (key(PARTITION_KEY), key(SORT_KEY));
+        let partition = key(PARTITION_KEY);
+        let sort = key(SORT_KEY);
         ErrorKind::Storage.because(format!(
             "the DynamoDB item {partition} {sort} has a damaged {part}. Restore it from a backup."
         ))

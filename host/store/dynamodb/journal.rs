@@ -17,11 +17,15 @@ pub async fn append(
     entry: Entry,
     unless_exists: bool,
 ) -> Result<Entry> {
-    let (json, position) = (encode(&entry), sort_key(entry.created_at, &entry.id));
+    let json = encode(&entry);
+    let position = sort_key(entry.created_at, &entry.id);
     let copy =
         |index| Action::Put(Item::at(partition(journal, index), &position).with_text(ENTRY, &json));
     let mut actions: Vec<_> = entry.indexes().into_iter().map(copy).collect();
-    let Some(subject) = &entry.subject else { return table.transact(actions).await.map(|_| entry) };
+    let Some(subject) = &entry.subject else {
+        table.transact(actions).await?;
+        return Ok(entry);
+    };
 
     // Whoever fills this item wrote the subject's first entry.
     let first = Item::at(format!("first-{}", partition(journal, Index::Subject(subject))), ENTRY);
@@ -43,7 +47,8 @@ pub async fn entries(
     span: &Span,
     limit: usize,
 ) -> Result<Vec<Entry>> {
-    let (first, end) = (sort_key(span.since, ""), sort_key(span.before.0, &span.before.1));
+    let first = sort_key(span.since, "");
+    let end = sort_key(span.before.0, &span.before.1);
     if first > end {
         return Ok(Vec::new());
     }
@@ -57,7 +62,7 @@ pub async fn entries(
         .collect()
 }
 
-/// Hashed, since names may hold any character and be longer than a key.
+/// The key is hashed, since names may hold any character and be longer than a key.
 fn partition(Journal { user, account }: &Journal, index: Index) -> String {
     let (kind, value) = match index {
         Index::All => ("journal", ""),

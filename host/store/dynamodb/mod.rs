@@ -24,13 +24,14 @@ use super::summary::Summary;
 use super::tokens::Holder;
 use crate::{ErrorKind, Result};
 
-/// Static, since a runtime may not be dropped inside another.
+/// It is static, since a runtime may not be dropped inside another.
 static RUNTIME: LazyLock<io::Result<Runtime>> =
     LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build());
 
 pub struct DynamoDb {
     name: String,
-    /// Set once the table has proved to be a store, so that a failure is tried again at the next call.
+    /// It is set only once the table has proved to be a store, so a failure is tried again at the
+    /// next call.
     table: OnceCell<Table>,
 }
 

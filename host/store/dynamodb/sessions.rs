@@ -1,7 +1,7 @@
 //! Recorded sessions as items.
 //!
-//! A session may be larger than an item and than a transaction. So its parts are written first, under a
-//! key that nobody knows, and one transaction then adds the items that lead to them.
+//! A session may be larger than an item and than a transaction. So its parts are written first,
+//! under a key that nobody knows, and one transaction then adds the items that lead to them.
 
 use uuid::Uuid;
 
@@ -23,11 +23,12 @@ const MAX_SORT_KEY_BYTES: usize = 1024;
 pub async fn add(table: &Table, session: &Session) -> Result<bool> {
     let Session { id, user, timestamp, .. } = session;
     let head = Item::at(head_partition(id), id);
-    // Saves a second import from writing all of the parts again.
+    // Looking first saves a second import from writing all of the parts again.
     if table.get(head.clone()).await?.is_some() {
         return Ok(false);
     }
-    let (json, parts_key) = (encode(session), format!("parts#{}", Uuid::new_v4()));
+    let json = encode(session);
+    let parts_key = format!("parts#{}", Uuid::new_v4());
     let part =
         |(index, bytes)| Item::at(&parts_key, format!("{index:06}")).with_bytes("bytes", bytes);
     table.put_all(json.as_bytes().chunks(PART_BYTES).enumerate().map(part)).await?;
@@ -46,7 +47,9 @@ pub async fn add(table: &Table, session: &Session) -> Result<bool> {
         Action::PutNew(head.with_text("user", user).with_text("parts", &parts_key)),
         listed_for(Viewer::Owner),
     ];
-    actions.extend((user != OWNER).then(|| listed_for(Viewer::Only(user))));
+    if user != OWNER {
+        actions.push(listed_for(Viewer::Only(user)));
+    }
     table.transact(actions).await
 }
 
@@ -71,17 +74,14 @@ pub async fn ids(
     prefix: &str,
     limit: usize,
 ) -> Result<Vec<String>> {
+    if prefix.len() > MAX_SORT_KEY_BYTES {
+        return Ok(Vec::new());
+    }
+    let heads = table.query(&head_partition(prefix), Range::Prefix(prefix), usize::MAX).await?;
     let mut ids = Vec::new();
-    if prefix.len() <= MAX_SORT_KEY_BYTES {
-        for head in table
-            .query(&head_partition(prefix), Range::Prefix(prefix), usize::MAX)
-            .await?
-            .iter()
-            .rev()
-        {
-            if viewer.sees(head.text("user")?) && ids.len() < limit {
-                ids.push(head.text(SORT_KEY)?.to_owned());
-            }
+    for head in heads.iter().rev() {
+        if viewer.sees(head.text("user")?) && ids.len() < limit {
+            ids.push(head.text(SORT_KEY)?.to_owned());
         }
     }
     Ok(ids)

@@ -87,7 +87,8 @@ impl Table {
             .set_expression_attribute_values(Some(values.collect()))
             .scan_index_forward(false)
             .consistent_read(true);
-        let (mut items, mut next) = (Vec::new(), None);
+        let mut items = Vec::new();
+        let mut next = None;
         while items.len() < limit {
             let page = request
                 .clone()

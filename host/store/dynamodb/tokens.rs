@@ -38,7 +38,8 @@ pub async fn holders(table: &Table) -> Result<Vec<Holder>> {
 }
 
 pub async fn user_of(table: &Table, hash: &str) -> Result<Option<String>> {
-    table.get(by_hash(hash)).await?.map(|item| item.text("user").map(str::to_owned)).transpose()
+    let Some(item) = table.get(by_hash(hash)).await? else { return Ok(None) };
+    Ok(Some(item.text("user")?.to_owned()))
 }
 
 fn by_hash(hash: &str) -> Item {
