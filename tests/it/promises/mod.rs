@@ -4,6 +4,7 @@
 //! `UPDATE=1 make test` adds the lines of what is new, and never removes one.
 
 mod commands;
+mod routes;
 mod tools;
 mod wit;
 
