@@ -5,6 +5,8 @@
 
 mod commands;
 mod routes;
+#[path = "../../promises/rust_api.rs"]
+mod rust_api;
 mod tools;
 mod wit;
 
