@@ -13,7 +13,7 @@ use crate::support::claude::{launches, runs, user};
 pub const OWNER: &str = "the-owners-token";
 
 /// Only so that a test that would hang fails instead.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Served {
     pub process: Child,
@@ -46,7 +46,7 @@ impl Served {
 
     pub fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         stream
     }
 
@@ -83,7 +83,10 @@ impl Served {
 
     /// A call in MCP 2026-07-28.
     pub fn mcp_tool(&self, name: &str, arguments: Value) -> Request<'_> {
-        let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+        let meta = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+        });
         let params = json!({"name": name, "arguments": arguments, "_meta": meta});
         let request =
             self.rpc(json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}));
@@ -93,10 +96,11 @@ impl Served {
             .header("Mcp-Name", name)
     }
 
-    /// Starts `request`, again if a probe took its turn, until it holds the only one that `--max-calls 1` gives.
+    /// Starts `request`, and returns once it holds the only permit that `--max-calls 1` gives. It
+    /// starts again if a probe took the permit first.
     pub fn occupy(&self, request: &Request) -> TcpStream {
         let mut stream = request.begin();
-        eventually("the call takes the only turn", || {
+        eventually("the call takes the only permit", || {
             let mut start = [0; 12];
             stream.set_nonblocking(true).unwrap();
             if stream.peek(&mut start).is_ok() && start.ends_with(b"429") {
@@ -208,14 +212,15 @@ impl Response {
 
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while !holds() {
         assert!(Instant::now() < deadline, "it never happens that {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
 
-/// Writes a session whose subagent works on, and returns arguments with which `get_agent_states` waits for it.
+/// Writes a session whose subagent works on, and returns arguments with which `get_agent_states`
+/// waits for it.
 pub fn endless_wait(home: &Home) -> Value {
     let [launch, launched] = launches("a1");
     let path = home.session(&[user("go"), launch, launched]);
@@ -224,11 +229,14 @@ pub fn endless_wait(home: &Home) -> Value {
 }
 
 pub fn recording(prompt: &str) -> Value {
-    let block = json!({"category": "user", "label": prompt, "char_count": 40, "token_estimate": 10, "turn_n": 0});
+    let block = json!({
+        "category": "user", "label": prompt, "char_count": 40, "token_estimate": 10, "turn_n": 0,
+    });
     let loop_result = json!({
         "trace": [{"tool": "look", "args": {"at": "pears"}, "status": "ok"}],
         "turns": [{"input_tokens": 1000, "output_tokens": 200, "latency_ms": 900}],
-        "input_tokens": 1000, "output_tokens": 200, "total_tokens": 1200, "latency_ms": 900, "context_blocks": [block],
+        "input_tokens": 1000, "output_tokens": 200, "total_tokens": 1200, "latency_ms": 900,
+        "context_blocks": [block],
     });
     json!({"prompt": prompt, "model_id": crate::support::claude::MODEL, "loop_result": loop_result})
 }

@@ -16,8 +16,8 @@ fn stop(server: &mut Served, signal: &str) -> String {
             .success()
     );
     assert!(server.process.wait().unwrap().success());
-    let (out, errors) =
-        (server.process.stdout.take().unwrap(), server.process.stderr.take().unwrap());
+    let out = server.process.stdout.take().unwrap();
+    let errors = server.process.stderr.take().unwrap();
     read_to_string(out).unwrap() + &read_to_string(errors).unwrap()
 }
 
@@ -29,7 +29,8 @@ fn each_start_makes_a_new_token_and_prints_its_link() {
             home.command().arg("serve").env("MCP_SERVER_PORT", "0").env("MCP_AUTH_TOKEN", ""),
         )
     };
-    let (first, second) = (start(), start());
+    let first = start();
+    let second = start();
     let token = first.banner.rsplit(' ').next().unwrap();
     assert!(
         token.len() >= 32
@@ -55,8 +56,8 @@ fn a_wait_is_answered_when_the_server_stops() {
     let home = Home::new();
     let wait = endless_wait(&home);
     let mut server = Served::start(&home, &["--max-calls", "1"]);
-    let (_idle, waiting) =
-        (server.connect(), server.occupy(&server.tool("get_agent_states", wait)));
+    let _idle = server.connect();
+    let waiting = server.occupy(&server.tool("get_agent_states", wait));
     stop(&mut server, "-TERM");
     let response = Response::read(waiting);
     assert!(response.status == 503 && response.body.contains("shutting down"), "{}", response.body);

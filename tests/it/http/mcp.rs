@@ -69,7 +69,7 @@ fn the_least_recently_used_session_makes_room() {
 }
 
 #[test]
-fn a_call_holds_its_turn_while_its_answer_streams_and_can_still_be_cancelled() {
+fn a_call_holds_its_permit_while_its_answer_streams_and_can_still_be_cancelled() {
     let home = Home::new();
     let params = json!({"name": "get_agent_states", "arguments": endless_wait(&home)});
     let server = Served::start(&home, &["--max-calls", "1"]);

@@ -36,8 +36,8 @@ fn a_recorded_session_comes_back_on_every_route() {
 #[test]
 fn rest_and_mcp_have_the_tools_and_the_replies_of_stdio() {
     let home = Home::new();
-    let (server, mut stdio) =
-        (Served::start(&home, &["--root", FIXTURES]), home.server_with(&["--root", FIXTURES]));
+    let server = Served::start(&home, &["--root", FIXTURES]);
+    let mut stdio = home.server_with(&["--root", FIXTURES]);
     assert_eq!(server.get("/api/tools").json(), stdio.request("tools/list", json!({}))["tools"]);
     for (tool, arguments) in [
         ("get_last_tools", json!({"path": "a5d0c0de5d0c0de01", "count": 2})),

@@ -51,7 +51,8 @@ fn a_kill_loses_no_answered_write(site: &Site) {
     let trace =
         vec![json!({"tool": "t", "args": {"text": "x".repeat(100)}, "status": "ok"}); CALLS];
     let session = run("killed").with(json!({"loop_result": {"trace": trace}}));
-    let (mut answered, mut random) = (Vec::new(), fastrand::Rng::with_seed(7));
+    let mut answered = Vec::new();
+    let mut random = fastrand::Rng::with_seed(7);
     for round in 0..10 {
         let mut server = site.server();
         let begin = |n| {
@@ -69,8 +70,8 @@ fn a_kill_loses_no_answered_write(site: &Site) {
         server.process.kill().unwrap();
     }
     let mut server = site.server();
-    let (tagged, ids) =
-        (bodies(&mut server, json!({"tags": ["t"]})), recent(&mut server, "session_id"));
+    let tagged = bodies(&mut server, json!({"tags": ["t"]}));
+    let ids = recent(&mut server, "session_id");
     let all = bodies(&mut server, json!({}));
     assert!(tagged.iter().all(|body| all.contains(body)));
     for (session, entry) in answered {

@@ -28,7 +28,8 @@ fn format_1_opens_on_dynamodb() {
 
 /// `guests_token` opens nothing but that fixture.
 fn holds_all_of_format_1(site: &Site, guests_token: &str) {
-    let (mut owner, mut guest) = (site.server(), site.server_with(&["--user", "guest"]));
+    let mut owner = site.server();
+    let mut guest = site.server_with(&["--user", "guest"]);
     assert_eq!(recent(&mut owner, "prompt"), json!(["A guest's run", "Count the crates"]));
     assert_eq!(recent(&mut guest, "prompt"), json!(["A guest's run"]));
     assert_eq!(column(&owner.call("get_tool_metrics", json!({}))["result"], "calls"), json!([2]));
@@ -36,7 +37,10 @@ fn holds_all_of_format_1(site: &Site, guests_token: &str) {
     let mut ask = |tool| owner.call(tool, json!({"session_id": id}));
     assert_like(
         &ask("get_session_metrics")["prompt_metrics"],
-        json!({"input_tokens": 150_000, "output_tokens": 20, "total_tokens": 150_020, "latency_ms": 99.5}),
+        json!({
+            "input_tokens": 150_000, "output_tokens": 20, "total_tokens": 150_020,
+            "latency_ms": 99.5,
+        }),
     );
     assert_like(
         &ask("get_token_breakdown")["result"],
@@ -48,7 +52,10 @@ fn holds_all_of_format_1(site: &Site, guests_token: &str) {
     );
     assert_like(
         &ask("get_context_timeline")["result"],
-        json!([{"category": "tool_result", "label": "count", "char_count": 12, "token_estimate": 3, "turn_n": 0, "status": "ok"}]),
+        json!([{
+            "category": "tool_result", "label": "count", "char_count": 12, "token_estimate": 3,
+            "turn_n": 0, "status": "ok",
+        }]),
     );
 
     assert_eq!(bodies(&mut owner, json!({})), ["No subject", "Counted again", "Counted"]);

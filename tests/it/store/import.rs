@@ -15,7 +15,8 @@ on_each_backend!(sessions_keep_their_ids_and_times_and_are_added_once, an_older_
 
 fn sessions_keep_their_ids_and_times_and_are_added_once(site: &Site) {
     let source = site.database("metrics.db", INSPECTOR);
-    let (bytes, mut server) = (fs::read(&source).unwrap(), site.server());
+    let bytes = fs::read(&source).unwrap();
+    let mut server = site.server();
     let own = record(&mut server, run("Newer"));
     assert_eq!(site.printed(&["import", "metrics.db"]), "Imported 3 sessions.\n");
     assert_eq!(
@@ -33,7 +34,10 @@ fn sessions_keep_their_ids_and_times_and_are_added_once(site: &Site) {
     let mut ask = |tool| server.call(tool, json!({"session_id": REFUNDS}))["result"].take();
     assert_like(
         &ask("get_token_breakdown"),
-        json!([{"input_tokens": 1000, "latency_ms": 310.5}, {"input_tokens": 2000, "cache_read_input_tokens": 500}]),
+        json!([
+            {"input_tokens": 1000, "latency_ms": 310.5},
+            {"input_tokens": 2000, "cache_read_input_tokens": 500},
+        ]),
     );
     assert_eq!(
         column(&ask("get_agent_trace"), "args"),
@@ -43,10 +47,8 @@ fn sessions_keep_their_ids_and_times_and_are_added_once(site: &Site) {
         &ask("get_context_timeline"),
         json!([{"turn_n": null}, {"status": "error", "cumulative_tokens": 130}]),
     );
-    assert_eq!(
-        server.call("get_session_metrics", json!({"session_id": "open"}))["prompt_metrics"]["prompt"],
-        ""
-    );
+    let metrics = server.call("get_session_metrics", json!({"session_id": "open"}));
+    assert_eq!(metrics["prompt_metrics"]["prompt"], "");
     server.refuses("invalid-argument", "get_session_metrics", json!({"session_id": "aaaaaaaa"}));
     assert_like(
         &server.call("get_cost_estimate", json!({"period_seconds": 3600}))["result"],
@@ -55,8 +57,10 @@ fn sessions_keep_their_ids_and_times_and_are_added_once(site: &Site) {
 }
 
 fn an_older_layout_imports_too(site: &Site) {
-    let older = "DROP TABLE context_blocks; ALTER TABLE turns DROP COLUMN cache_read_input_tokens; \
-                 ALTER TABLE turns DROP COLUMN cache_write_input_tokens; ALTER TABLE sessions DROP COLUMN owner;";
+    let older = "DROP TABLE context_blocks; \
+                 ALTER TABLE turns DROP COLUMN cache_read_input_tokens; \
+                 ALTER TABLE turns DROP COLUMN cache_write_input_tokens; \
+                 ALTER TABLE sessions DROP COLUMN owner;";
     site.printed(&[
         "import",
         &site.database("metrics.db", &format!("{INSPECTOR}{older}")),

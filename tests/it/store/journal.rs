@@ -18,11 +18,12 @@ on_each_backend!(
 );
 
 fn entries_come_back_whole_and_newest_first(site: &Site) {
-    let (mut server, before) = (site.server(), Timestamp::now().as_second());
+    let mut server = site.server();
+    let before = Timestamp::now().as_second();
     let full =
         json!({"body": "Sent \0 the “offer”\n", "subject": "deal:7", "tags": ["mail", "", "mail"]});
-    let (first, second) =
-        (write(&mut server, full.clone()), write(&mut server, json!({"body": "b"})));
+    let first = write(&mut server, full.clone());
+    let second = write(&mut server, json!({"body": "b"}));
     assert_like(&first, json!({"created": true, "entry": full}));
     assert_eq!(
         (second["entry"].get("subject"), &second["entry"]["tags"]),
@@ -43,11 +44,9 @@ fn filters_agree_with_a_plain_search_at_every_page_size(site: &Site) {
             .filter(|(k, _)| n % k == 0)
             .map(|t| t.1)
             .collect();
-        let subject = (n % 4 > 0).then(|| format!("s{}", n % 2));
-        entries.insert(
-            0,
-            write(&mut server, json!({"body": n.to_string(), "subject": subject, "tags": tags}))["entry"].take(),
-        );
+        let subject = if n % 4 > 0 { Some(format!("s{}", n % 2)) } else { None };
+        let entry = json!({"body": n.to_string(), "subject": subject, "tags": tags});
+        entries.insert(0, write(&mut server, entry)["entry"].take());
     }
     let middle = &entries[11]["created_at"];
     for filter in [
@@ -99,7 +98,10 @@ fn subjects_and_accounts_match_exactly(site: &Site) {
 fn each_limit_is_kept_to_the_byte(site: &Site) {
     let mut server = site.server();
     let tags: Vec<_> = (0..32).map(|n| format!("{n:02}{}", "😀".repeat(62))).collect();
-    let most = json!({"account_id": "acme", "body": "\u{1}".repeat(8192), "subject": "😀".repeat(200), "tags": tags});
+    let most = json!({
+        "account_id": "acme", "body": "\u{1}".repeat(8192), "subject": "😀".repeat(200),
+        "tags": tags,
+    });
     for (change, named) in [
         (json!({"body": ""}), "body"),
         (json!({"body": format!("{}x", "é".repeat(4096))}), "8193 bytes"),
@@ -137,10 +139,8 @@ pub fn unless_exists_gives_the_first_entry(site: &Site) {
         json!({"body": "late", "subject": "job:1", "tags": ["x"], "unless_exists": true}),
     );
     assert_eq!(late, json!({"entry": first["entry"], "created": false}));
-    assert_eq!(
-        write(&mut server, json!({"body": "new", "subject": "job:2", "unless_exists": true}))["created"],
-        true
-    );
+    let new = json!({"body": "new", "subject": "job:2", "unless_exists": true});
+    assert_eq!(write(&mut server, new)["created"], true);
     assert_eq!(bodies(&mut server, json!({})), ["new", "second", "first"]);
     assert!(bodies(&mut server, json!({"tags": ["x"]})).is_empty());
 }

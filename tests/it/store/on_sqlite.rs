@@ -29,10 +29,8 @@ pub fn only_the_store_fails(site: &Site, words: &str) {
         server.call("get_last_status", json!({"path": log, "count": 1}))["entries"][0]["texts"][0],
         "Done"
     );
-    assert_eq!(
-        server.call("get_session_metrics", json!({"session_id": SESSION}))["prompt_metrics"]["prompt"],
-        "From a log"
-    );
+    let metrics = server.call("get_session_metrics", json!({"session_id": SESSION}));
+    assert_eq!(metrics["prompt_metrics"]["prompt"], "From a log");
     for tool in ["get_recent_sessions", "get_tool_metrics", "get_cost_estimate"] {
         let notes = server.call(tool, json!({}))["notes"].to_string();
         assert!(
@@ -143,7 +141,8 @@ fn a_damaged_file_is_named_and_a_restored_one_is_seen_at_once() {
 fn a_read_only_file_still_reads() {
     let site = Site::sqlite();
     write(&mut site.server(), json!({"body": "kept"}));
-    // Permissions do not hold for root. A write version that SQLite does not know holds for everyone.
+    // Permissions do not hold for root. A write version that SQLite does not know holds for
+    // everyone.
     let mut bytes = fs::read(site.file()).unwrap();
     bytes[18] = 3;
     fs::write(site.file(), bytes).unwrap();
@@ -153,7 +152,8 @@ fn a_read_only_file_still_reads() {
 
 #[test]
 fn a_lock_is_named_and_holds_up_no_other_call() {
-    let (site, entry) = (Site::sqlite(), json!({"account_id": "acme", "body": "blocked"}));
+    let site = Site::sqlite();
+    let entry = json!({"account_id": "acme", "body": "blocked"});
     let mut server = site.server();
     write(&mut server, json!({"body": "kept"}));
     let other_program = Connection::open(site.file()).unwrap();
@@ -175,10 +175,12 @@ fn a_lock_is_named_and_holds_up_no_other_call() {
 #[test]
 fn a_file_that_cannot_grow_loses_nothing() {
     let site = Site::sqlite();
-    let (plain, mut limited) = (site.command(), std::process::Command::new("/bin/sh"));
+    let plain = site.command();
+    let mut limited = std::process::Command::new("/bin/sh");
     limited.args(["-c", "ulimit -f 400 && exec \"$0\" mcp"]).arg(plain.get_program());
     limited.env_clear().envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let (mut server, mut answered) = (Server::start(&mut limited), Vec::new());
+    let mut server = Server::start(&mut limited);
+    let mut answered = Vec::new();
     let error = loop {
         let body = format!("{:08000}", answered.len());
         match server.try_call("agent_log_write", json!({"account_id": "acme", "body": body})) {
@@ -198,8 +200,8 @@ fn a_file_that_cannot_grow_loses_nothing() {
 #[test]
 fn a_rust_program_records_for_the_command_to_show() {
     let site = Site::sqlite();
-    let (store, run) =
-        (Store::at(site.file()), LoopResult { total_tokens: 42, ..LoopResult::default() });
+    let store = Store::at(site.file());
+    let run = LoopResult { total_tokens: 42, ..LoopResult::default() };
     let error = store
         .record_session(OWNER, "No", "m", LoopResult { latency_ms: f64::NAN, ..run.clone() })
         .unwrap_err();

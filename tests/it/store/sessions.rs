@@ -24,13 +24,21 @@ fn every_report_shows_a_recorded_session(site: &Site) {
     let mut ask = |tool| server.call(tool, json!({"session_id": id}));
     assert_like(
         &ask("get_session_metrics"),
-        json!({"session": {"session_id": id, "model": MODEL, "source": "recorded"}, "prompt_metrics": {
-            "prompt": "Chart the orders", "input_tokens": 2000, "output_tokens": 200, "cache_read_input_tokens": 1000,
-            "total_tokens": 2200, "latency_ms": 1500.5, "tool_call_count": 3, "estimated_cost": 0.0155}}),
+        json!({
+            "session": {"session_id": id, "model": MODEL, "source": "recorded"},
+            "prompt_metrics": {
+                "prompt": "Chart the orders", "input_tokens": 2000, "output_tokens": 200,
+                "cache_read_input_tokens": 1000, "total_tokens": 2200, "latency_ms": 1500.5,
+                "tool_call_count": 3, "estimated_cost": 0.0155,
+            },
+        }),
     );
     assert_like(
         &ask("get_token_breakdown")["result"],
-        json!([{"turn_n": 0, "latency_ms": 412.25, "cache_read_input_tokens": 0}, {"turn_n": 1, "input_tokens": 1200}]),
+        json!([
+            {"turn_n": 0, "latency_ms": 412.25, "cache_read_input_tokens": 0},
+            {"turn_n": 1, "input_tokens": 1200},
+        ]),
     );
     assert_eq!(ask("get_agent_trace")["result"], run("")["loop_result"]["trace"]);
     assert_eq!(
@@ -40,7 +48,10 @@ fn every_report_shows_a_recorded_session(site: &Site) {
     assert_like(&ask("get_cost_estimate")["result"], json!(0.0155));
     assert_like(
         &ask("get_context_timeline")["result"],
-        json!([{"label": "Rules", "turn_n": null}, {"turn_n": 1, "status": "ok", "cumulative_tokens": 510}]),
+        json!([
+            {"label": "Rules", "turn_n": null},
+            {"turn_n": 1, "status": "ok", "cumulative_tokens": 510},
+        ]),
     );
 }
 
@@ -153,13 +164,20 @@ fn a_bad_field_is_named_and_nothing_is_stored(site: &Site) {
 }
 
 fn values_come_back_as_they_were_given(site: &Site) {
-    let args: Value = r#"{"z":123456789012345678901234567890,"a":[1.50,null],"raw_json":"\u0000'"}"#.parse().unwrap();
-    let trace = json!([{"tool": "t", "args": args, "status": "", "took": 3}, {"tool": "t", "args": "text", "status": "ok"}]);
+    let args = r#"{"z":123456789012345678901234567890,"a":[1.50,null],"raw_json":"\u0000'"}"#;
+    let args: Value = args.parse().unwrap();
+    let trace = json!([
+        {"tool": "t", "args": args, "status": "", "took": 3},
+        {"tool": "t", "args": "text", "status": "ok"},
+    ]);
     let latency = 1234.5678901234567;
-    let more = json!({"trace": trace, "latency_ms": latency, "total_tokens": u64::MAX, "input_tokens": 2000.0,
-        "context_blocks": null, "answer": "ignored"});
+    let more = json!({
+        "trace": trace, "latency_ms": latency, "total_tokens": u64::MAX, "input_tokens": 2000.0,
+        "context_blocks": null, "answer": "ignored",
+    });
     let mut server = site.server();
-    let session = json!({"session_id": record(&mut server, run("'; DROP TABLE journal; --").with(json!({"loop_result": more})))});
+    let odd_run = run("'; DROP TABLE journal; --").with(json!({"loop_result": more}));
+    let session = json!({"session_id": record(&mut server, odd_run)});
     let metrics = server.call("get_session_metrics", session.clone())["prompt_metrics"].take();
     assert_eq!(
         (metrics["latency_ms"].as_f64(), metrics["total_tokens"].as_u64()),
@@ -172,7 +190,8 @@ fn values_come_back_as_they_were_given(site: &Site) {
 }
 
 pub fn a_session_of_3_mb_comes_back_whole(site: &Site) {
-    let (mut server, large) = (site.server(), large_run());
+    let mut server = site.server();
+    let large = large_run();
     let id = record(&mut server, large.clone());
     let trace = server.call("get_agent_trace", json!({"session_id": id, "limit": 10_000}));
     assert!(trace["result"] == large["loop_result"]["trace"]);

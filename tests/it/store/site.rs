@@ -98,12 +98,15 @@ pub fn run(prompt: &str) -> Value {
         ],
         "turns": [
             {"input_tokens": 800, "output_tokens": 50, "latency_ms": 412.25},
-            {"input_tokens": 1200, "output_tokens": 150, "latency_ms": 900, "cache_read_input_tokens": 1000},
+            {"input_tokens": 1200, "output_tokens": 150, "latency_ms": 900,
+             "cache_read_input_tokens": 1000},
         ],
         "input_tokens": 2000, "output_tokens": 200, "total_tokens": 2200, "latency_ms": 1500.5,
         "context_blocks": [
-            {"category": "system", "label": "Rules", "char_count": 2000, "token_estimate": 500, "turn_n": null},
-            {"category": "tool_result", "label": "query", "char_count": 40, "token_estimate": 10, "turn_n": 1, "status": "ok"},
+            {"category": "system", "label": "Rules", "char_count": 2000, "token_estimate": 500,
+             "turn_n": null},
+            {"category": "tool_result", "label": "query", "char_count": 40, "token_estimate": 10,
+             "turn_n": 1, "status": "ok"},
         ],
     }})
 }

@@ -14,7 +14,8 @@ on_each_backend!(
 );
 
 fn a_journal_is_its_callers_alone(site: &Site) {
-    let (mut owner, mut guest) = (site.server(), site.server_with(&["--user", "guest"]));
+    let mut owner = site.server();
+    let mut guest = site.server_with(&["--user", "guest"]);
     for (server, body) in [(&mut owner, "the owner's"), (&mut guest, "the guest's")] {
         let claim = json!({"body": body, "subject": "job", "tags": ["t"], "unless_exists": true});
         assert_eq!(write(server, claim)["created"], true);
@@ -26,9 +27,10 @@ fn a_journal_is_its_callers_alone(site: &Site) {
 }
 
 fn only_the_owner_sees_anothers_sessions(site: &Site) {
-    let (mut owner, mut guest) = (site.server(), site.server_with(&["--user", "guest"]));
-    let (owners, guests) =
-        (record(&mut owner, run("the owner's")), record(&mut guest, run("the guest's")));
+    let mut owner = site.server();
+    let mut guest = site.server_with(&["--user", "guest"]);
+    let owners = record(&mut owner, run("the owner's"));
+    let guests = record(&mut guest, run("the guest's"));
     assert_eq!(recent(&mut owner, "session_id"), json!([guests, owners]));
     assert_eq!(recent(&mut guest, "session_id"), json!([guests]));
     assert_like(&guest.call("get_cost_estimate", json!({}))["result"], json!(0.0155));
@@ -63,8 +65,8 @@ fn tokens_are_added_listed_and_revoked(site: &Site) {
 
 fn a_token_signs_its_user_in_until_it_is_revoked(site: &Site) {
     let served = site.served();
-    let (token, id) =
-        (site.printed(&["token", "add", "ci"]), record(&mut site.server(), run("the owner's")));
+    let token = site.printed(&["token", "add", "ci"]);
+    let id = record(&mut site.server(), run("the owner's"));
     let token = token.trim_end();
     served.post("/api/sessions", run("over HTTP")).token(token).json();
     assert_eq!(recent(&mut site.server_with(&["--user", "ci"]), "prompt"), json!(["over HTTP"]));
