@@ -43,7 +43,9 @@ fn packaged() -> Result<Vec<u8>> {
 }
 
 fn build_guest(out: &Path) -> Result<Vec<u8>> {
-    for input in ["guest/Cargo.toml", "guest/src", "wit", "prices", "Cargo.toml", "Cargo.lock"] {
+    for input in
+        ["api", "guest/Cargo.toml", "guest/src", "wit", "prices", "Cargo.toml", "Cargo.lock"]
+    {
         println!("cargo::rerun-if-changed={input}");
     }
     ensure_target()?;
