@@ -1,6 +1,7 @@
-"""`subwatch serve` under load on loopback: errors, latency, memory, and how fast it refuses past its limits.
+"""`subwatch serve` under load on loopback.
 
-Memory is read from /proc, so this runs on Linux. The exit status is 1 if any call failed, or memory kept growing.
+It measures errors, latency, memory, and how fast the server refuses past its limits. Memory is read
+from /proc, so this runs on Linux. The exit status is 1 if any call failed, or memory kept growing.
 """
 
 import argparse
@@ -42,7 +43,9 @@ class Request:
 def over_mcp(tool: str, **arguments: object) -> Request:
     params = {"name": tool, "arguments": arguments, "_meta": META}
     headers = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": tool}
-    return Request("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}, headers)
+    return Request(
+        "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}, headers
+    )
 
 
 MIX = [
@@ -64,18 +67,32 @@ class Server:
         return closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60))
 
     def megabytes(self) -> float:
-        return int(Path(f"/proc/{self.pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+        return (
+            int(Path(f"/proc/{self.pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+        )
 
 
 @contextmanager
 def serving() -> Iterator[Server]:
     binary, fixtures = str(SUBWATCH), str(REPO / "fixtures")
     with tempfile.TemporaryDirectory() as home:
-        environment = {"HOME": home, "CLAUDE_CONFIG_DIR": home, "CODEX_HOME": home, "MCP_AUTH_TOKEN": TOKEN}
+        environment = {
+            "HOME": home,
+            "CLAUDE_CONFIG_DIR": home,
+            "CODEX_HOME": home,
+            "MCP_AUTH_TOKEN": TOKEN,
+        }
         # Fills the compile cache, so that the compiler's memory is not counted.
-        subprocess.run([binary, "sessions", "--root", fixtures], env=environment, check=True, capture_output=True)
+        subprocess.run(
+            [binary, "sessions", "--root", fixtures],
+            env=environment,
+            check=True,
+            capture_output=True,
+        )
         command = [binary, "serve", "--port", "0", "--root", fixtures]
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            command, env=environment, stdout=subprocess.PIPE, text=True
+        ) as process:
             try:
                 ports = (re.search(r":(\d+)/mcp", line) for line in process.stdout or [])
                 yield Server(process.pid, int(next(filter(None, ports))[1]))
@@ -84,7 +101,11 @@ def serving() -> Iterator[Server]:
 
 
 def send(connection: http.client.HTTPConnection, request: Request) -> None:
-    headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json", **(request.headers or {})}
+    headers = {
+        "Authorization": f"Bearer {TOKEN}",
+        "Content-Type": "application/json",
+        **(request.headers or {}),
+    }
     headers["Accept"] = "application/json, text/event-stream"
     body = json.dumps(request.body).encode() if request.body else None
     connection.request("POST" if body else "GET", request.path, body, headers)
@@ -106,8 +127,13 @@ def timed(connection: http.client.HTTPConnection, request: Request) -> tuple[str
 
 def report(title: str, calls: list[tuple[str, float]], expected: str) -> bool:
     outcomes = Counter(outcome for outcome, _ in calls)
-    percentiles = statistics.quantiles([milliseconds for _, milliseconds in calls], n=100, method="inclusive")
-    print(f"{title}: {dict(outcomes)}, median {percentiles[49]:.1f} ms, 99th percentile {percentiles[98]:.1f} ms")
+    percentiles = statistics.quantiles(
+        [milliseconds for _, milliseconds in calls], n=100, method="inclusive"
+    )
+    print(
+        f"{title}: {dict(outcomes)}, median {percentiles[49]:.1f} ms, "
+        f"99th percentile {percentiles[98]:.1f} ms"
+    )
     return set(outcomes) == {expected}
 
 
@@ -118,7 +144,8 @@ def steady_load(server: Server, clients: int, seconds: int) -> bool:
         requests = itertools.islice(itertools.cycle(MIX), number, number + 1_000_000)
         with server.connect() as connection:
             return [
-                timed(connection, request) for request in itertools.takewhile(lambda _: not done.is_set(), requests)
+                timed(connection, request)
+                for request in itertools.takewhile(lambda _: not done.is_set(), requests)
             ]
 
     memory = []
@@ -131,10 +158,19 @@ def steady_load(server: Server, clients: int, seconds: int) -> bool:
         finally:
             done.set()
         calls = [call for own in running for call in own]
-    succeeded = report(f"{clients} clients for {seconds} s, {len(calls) / seconds:.0f} calls a second", calls, "200")
+    succeeded = report(
+        f"{clients} clients for {seconds} s, {len(calls) / seconds:.0f} calls a second",
+        calls,
+        "200",
+    )
     third = len(memory) // 3
-    first, second, last = (statistics.median(memory[part * third : (part + 1) * third]) for part in range(3))
-    print(f"Resident memory, median of each third: {first:.1f}, {second:.1f}, {last:.1f} MB; peak {max(memory):.1f} MB")
+    first, second, last = (
+        statistics.median(memory[part * third : (part + 1) * third]) for part in range(3)
+    )
+    print(
+        f"Resident memory, median of each third: {first:.1f}, {second:.1f}, {last:.1f} MB; "
+        f"peak {max(memory):.1f} MB"
+    )
     return succeeded and last <= second * MAX_GROWTH
 
 

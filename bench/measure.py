@@ -12,14 +12,21 @@ from typing import Any
 REPO = Path(__file__).resolve().parent.parent
 SUBWATCH = REPO / "target/release/subwatch"
 HOME = REPO / "target/bench/home"
-META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+META = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
 
 Command = Sequence[str | Path]
 
 
 def environment(**more: str) -> dict[str, str]:
     HOME.mkdir(parents=True, exist_ok=True)
-    return {"PATH": os.environ["PATH"]} | dict.fromkeys(["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], str(HOME)) | more
+    return (
+        {"PATH": os.environ["PATH"]}
+        | dict.fromkeys(["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], str(HOME))
+        | more
+    )
 
 
 def subwatch_mcp(root: Path) -> Command:
@@ -30,7 +37,9 @@ class Server:
     """An MCP server on stdio."""
 
     def __init__(self, command: Command) -> None:
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment())
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment()
+        )
 
     @classmethod
     def over(cls, root: Path) -> "Server":
@@ -74,7 +83,9 @@ def command(*words: str | Path, **variables: str) -> Callable[[], float]:
     """Times a run. Exit status 1 is how rg says that it found nothing."""
 
     def run() -> None:
-        status = subprocess.run(words, stdout=subprocess.DEVNULL, env=environment(**variables), check=False).returncode
+        status = subprocess.run(
+            words, stdout=subprocess.DEVNULL, env=environment(**variables), check=False
+        ).returncode
         if status > (Path(words[0]).name == "rg"):
             raise RuntimeError(f"{words} ended with {status}")
 
@@ -94,13 +105,18 @@ def first_answer(server: Command, tool: str, **arguments: Any) -> Callable[[], f
 
 
 def side_by_side(*timers: Callable[[], float], rounds: int = 9) -> list[float]:
-    """The median of each. They take turns, so that noise hits all alike. A first round warms the caches."""
+    """The median of each.
+
+    They take turns, so that noise hits all alike. A first round warms the caches.
+    """
     times = [[timer() for timer in timers] for _ in range(rounds + 1)]
     return [median(own) for own in zip(*times[1:], strict=True)]
 
 
 def spoken(time_in_seconds: float) -> str:
-    return f"{time_in_seconds:.2f} s" if time_in_seconds >= 1 else f"{time_in_seconds * 1000:.3g} ms"
+    return (
+        f"{time_in_seconds:.2f} s" if time_in_seconds >= 1 else f"{time_in_seconds * 1000:.3g} ms"
+    )
 
 
 def row(*cells: object) -> None:

@@ -1,4 +1,7 @@
-"""`get_last_status` as one would write it in plain Python, as an MCP server: what subwatch's start is set against."""
+"""`get_last_status` as one would write it in plain Python, as an MCP server.
+
+It is what subwatch's start is set against.
+"""
 
 import json
 from typing import Any

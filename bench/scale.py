@@ -1,6 +1,7 @@
-"""Every log tool at a large size and at ten times that, to show that time and memory grow no faster than the job.
+"""Every log tool at a large size and at ten times that.
 
-It needs about 13 GB of disk, and prints the second table of docs/performance.md.
+It shows that time and memory grow no faster than the job. It needs about 13 GB of disk, and prints
+the second table of docs/performance.md.
 """
 
 import shutil
@@ -16,34 +17,47 @@ from measure import REPO, Server, heading, row, seconds, spoken
 Calls = dict[str, dict[str, Any]]
 
 SESSION_TOOLS = (
-    "get_agent_states get_problems get_changed_files get_session_metrics get_token_breakdown get_tool_metrics "
-    "get_agent_trace get_cost_estimate get_context_timeline"
+    "get_agent_states get_problems get_changed_files get_session_metrics get_token_breakdown "
+    "get_tool_metrics get_agent_trace get_cost_estimate get_context_timeline"
 ).split()
 SEARCH = {"query": "wolpertinger"}
 
 
 def on_session(log: Path) -> Calls:
-    return {tool: {"session_id": log} for tool in SESSION_TOOLS} | {"search_logs": SEARCH | {"session_id": log}}
+    return {tool: {"session_id": log} for tool in SESSION_TOOLS} | {
+        "search_logs": SEARCH | {"session_id": log}
+    }
 
 
 def long_log(folder: Path, times: int) -> Calls:
-    piece, log = corpus.Log(1, corpus.session_id(1)).write(folder / "piece", size=10**8), folder / "long.jsonl"
+    piece, log = (
+        corpus.Log(1, corpus.session_id(1)).write(folder / "piece", size=10**8),
+        folder / "long.jsonl",
+    )
     with log.open("wb") as whole:
         for _ in range(10 * times):
             with piece.open("rb") as part:
                 shutil.copyfileobj(part, whole)
     last_line = piece.read_bytes().count(b"\n") * 10 * times
     tail = {"path": log, "count": 5}
-    return {"get_last_status": tail, "get_last_tools": tail, "read_line": {"path": log, "line": last_line}}
+    return {
+        "get_last_status": tail,
+        "get_last_tools": tail,
+        "read_line": {"path": log, "line": last_line},
+    }
 
 
 def long_session(folder: Path, times: int) -> Calls:
     session = corpus.session_id(1)
-    return on_session(corpus.Log(1, session, scale=5).write(folder / f"p/{session}.jsonl", size=10**8 * times))
+    return on_session(
+        corpus.Log(1, session, scale=5).write(folder / f"p/{session}.jsonl", size=10**8 * times)
+    )
 
 
 def many_calls(folder: Path, times: int) -> Calls:
-    return on_session(corpus.write_session(folder / "p", 1, subagents=0, calls=10_000 * times, scale=0.1))
+    return on_session(
+        corpus.write_session(folder / "p", 1, subagents=0, calls=10_000 * times, scale=0.1)
+    )
 
 
 def many_subagents(folder: Path, times: int) -> Calls:
@@ -52,12 +66,17 @@ def many_subagents(folder: Path, times: int) -> Calls:
 
 def many_files(folder: Path, times: int) -> Calls:
     corpus.write_tree(folder, 4000 * times, calls=12)
-    whole_tree: Calls = {tool: {} for tool in ("get_recent_sessions", "get_cost_estimate", "get_tool_metrics")}
+    whole_tree: Calls = {
+        tool: {} for tool in ("get_recent_sessions", "get_cost_estimate", "get_tool_metrics")
+    }
     return whole_tree | {"search_logs": SEARCH, "get_agent_states": {}}
 
 
 def measure(make: Callable[[Path, int], Calls], times: int) -> dict[str, tuple[float, float]]:
-    """Seconds and peak megabytes of each tool, in a new process, with the files in the page cache."""
+    """Seconds and peak megabytes of each tool.
+
+    Each runs in a new process, with the files in the page cache.
+    """
     figures = {}
     with TemporaryDirectory(dir=REPO / "target") as name:
         folder = Path(name).resolve()
@@ -65,13 +84,22 @@ def measure(make: Callable[[Path, int], Calls], times: int) -> dict[str, tuple[f
             runs = []
             for _ in range(2):
                 with Server.over(folder) as server:
-                    runs.append((seconds(partial(server.call, tool, **arguments)), server.megabytes()))
+                    runs.append(
+                        (seconds(partial(server.call, tool, **arguments)), server.megabytes())
+                    )
             figures[tool] = min(runs)
     return figures
 
 
 def main() -> None:
-    heading("Job", "Slowest tool", "Its time", "Growth of time, at most", "Peak memory", "Growth of memory, at most")
+    heading(
+        "Job",
+        "Slowest tool",
+        "Its time",
+        "Growth of time, at most",
+        "Peak memory",
+        "Growth of memory, at most",
+    )
     for job, make in {
         "A log of 10 GB": long_log,
         "A session of 1 GB": long_session,
@@ -81,9 +109,18 @@ def main() -> None:
     }.items():
         small, large = measure(make, 1), measure(make, 10)
         slowest = max(large, key=lambda tool: large[tool][0])
-        time, memory = (max(large[tool][figure] / small[tool][figure] for tool in large) for figure in (0, 1))
+        time, memory = (
+            max(large[tool][figure] / small[tool][figure] for tool in large) for figure in (0, 1)
+        )
         peak = max(megabytes for _, megabytes in large.values())
-        row(job, f"`{slowest}`", spoken(large[slowest][0]), f"{time:.1f}×", f"{peak:.0f} MB", f"{memory:.1f}×")
+        row(
+            job,
+            f"`{slowest}`",
+            spoken(large[slowest][0]),
+            f"{time:.1f}×",
+            f"{peak:.0f} MB",
+            f"{memory:.1f}×",
+        )
 
 
 main()

@@ -1,4 +1,7 @@
-"""An hour's worth of polling, five times a second, of a session that keeps growing: memory and handles stay flat."""
+"""An hour's worth of polling, five times a second, of a session that keeps growing.
+
+Memory and handles stay flat.
+"""
 
 import os
 from pathlib import Path
@@ -20,4 +23,8 @@ with TemporaryDirectory() as folder, Server.over(Path(folder)) as server:
         server.call("get_agent_states", session_id=main.stem)
         server.call("get_last_status", path=main, count=3)
         if poll % (POLLS // 4) == 0 or poll == 100:
-            row(f"{poll:,}", f"{server.megabytes('VmRSS'):.1f} MB", len(os.listdir(f"/proc/{server.process.pid}/fd")))
+            row(
+                f"{poll:,}",
+                f"{server.megabytes('VmRSS'):.1f} MB",
+                len(os.listdir(f"/proc/{server.process.pid}/fd")),
+            )

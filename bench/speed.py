@@ -1,4 +1,7 @@
-"""subwatch beside its peers, each pair in one run. It prints the figures of the first table in docs/performance.md."""
+"""subwatch beside its peers, each pair in one run.
+
+It prints the figures of the first table in docs/performance.md.
+"""
 
 import argparse
 import json
@@ -46,7 +49,12 @@ def tail(logs: Path, baseline: Path) -> None:
         first_answer(mcp, "get_last_status", path=big, count=5),
         first_answer(mcp, "get_last_status", path=big, count=5, after_line=lines - 100),
     )
-    pair(f"First tail query of 1 GB, every line validated (peak {peak:.0f} MB)", "`wc -l`", whole, counting)
+    pair(
+        f"First tail query of 1 GB, every line validated (peak {peak:.0f} MB)",
+        "`wc -l`",
+        whole,
+        counting,
+    )
     pair("The same with `after_line` near the end", "`wc -l`", near_end, counting)
     pair("A repeated poll of 1 GB, over stdio", "the same of 10 MB", *polls)
 
@@ -66,18 +74,29 @@ def tree(projects: Path, ccusage: Path, ripgrep: Path) -> None:
         (again,) = side_by_side(lambda: seconds(lambda: server.call("get_cost_estimate")))
     cost, theirs = side_by_side(
         first_answer(mcp, "get_cost_estimate"),
-        command(ccusage, "claude", "daily", "--offline", "--json", CLAUDE_CONFIG_DIR=str(projects.parent)),
+        command(
+            ccusage,
+            "claude",
+            "daily",
+            "--offline",
+            "--json",
+            CLAUDE_CONFIG_DIR=str(projects.parent),
+        ),
     )
     pair(f"Cost of the tree, cold (peak {peak:.0f} MB)", "ccusage", cost, theirs)
     pair("The same, asked again", "the cold query", again, cost)
     searches = side_by_side(
-        first_answer(mcp, "search_logs", query=ABSENT_WORD), command(ripgrep, "-i", "-c", ABSENT_WORD, projects)
+        first_answer(mcp, "search_logs", query=ABSENT_WORD),
+        command(ripgrep, "-i", "-c", ABSENT_WORD, projects),
     )
     pair("Search of the tree for an absent word, cold", "`rg -i -c`", *searches)
 
-    busiest = max(sorted(projects.glob("*/*/subagents")), key=lambda folder: len(list(folder.iterdir()))).parent.name
+    busiest = max(
+        sorted(projects.glob("*/*/subagents")), key=lambda folder: len(list(folder.iterdir()))
+    ).parent.name
     states, newest = side_by_side(
-        first_answer(mcp, "get_agent_states", session_id=busiest), first_answer(mcp, "get_recent_sessions")
+        first_answer(mcp, "get_agent_states", session_id=busiest),
+        first_answer(mcp, "get_recent_sessions"),
     )
     row("One session's states in the tree, cold", spoken(states), "", "", "")
     row("The 10 newest sessions of the tree, cold", spoken(newest), "", "", "")
@@ -96,7 +115,10 @@ def waiting() -> None:
         def finish(log: Path, written: list[float]) -> None:
             message = {"content": "Done.", "stop_reason": "end_turn"}
             with log.open("a") as file:
-                print(json.dumps({"type": "assistant", "message": message, "timestamp": now}), file=file)
+                print(
+                    json.dumps({"type": "assistant", "message": message, "timestamp": now}),
+                    file=file,
+                )
             written.append(time.perf_counter())
 
         delays, now = [], datetime.now(UTC).isoformat()
@@ -105,13 +127,23 @@ def waiting() -> None:
             threading.Timer(0.41 + number * 0.04, finish, [log, written]).start()
             server.call("get_agent_states", **wait, wait_seconds=10)
             delays.append(time.perf_counter() - written[0])
-    row(f"A wait, from the change to the reply, at worst ({share:.1%} of a core)", spoken(max(delays)), "", "", "")
+    row(
+        f"A wait, from the change to the reply, at worst ({share:.1%} of a core)",
+        spoken(max(delays)),
+        "",
+        "",
+        "",
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, required=True, help="holds projects/ and one/; generated if missing")
-    parser.add_argument("--baseline", type=Path, required=True, help="an MCP server in Python with get_last_status")
+    parser.add_argument(
+        "--corpus", type=Path, required=True, help="holds projects/ and one/; generated if missing"
+    )
+    parser.add_argument(
+        "--baseline", type=Path, required=True, help="an MCP server in Python with get_last_status"
+    )
     parser.add_argument("--ccusage", type=Path, required=True)
     parser.add_argument("--ripgrep", type=Path, required=True)
     arguments = parser.parse_args()

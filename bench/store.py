@@ -1,7 +1,8 @@
 """Times the store's lists on a small and a large SQLite store, and its writes.
 
 subwatch makes each store and one row of each kind. SQL then copies those rows, since a million
-durable writes would take an hour. The two sizes are asked in turn, so that other load hits both alike.
+durable writes would take an hour. The two sizes are asked in turn, so that other load hits
+both alike.
 """
 
 import sqlite3
@@ -18,15 +19,27 @@ from measure import SUBWATCH, Server, heading, row, seconds, side_by_side
 ROUNDS = 300
 WRITERS = 8
 WRITES_EACH = 200
-ENTRY = {"account_id": "acme", "body": "Sent the reminder. " * 10, "subject": "first", "tags": ["first"]}
+ENTRY = {
+    "account_id": "acme",
+    "body": "Sent the reminder. " * 10,
+    "subject": "first",
+    "tags": ["first"],
+}
 TURN = {"input_tokens": 900, "output_tokens": 40, "latency_ms": 600}
-LOOP = {"trace": [{"tool": "query", "args": {}, "status": "ok"}] * 5, "turns": [TURN] * 5, "total_tokens": 940, **TURN}
+LOOP = {
+    "trace": [{"tool": "query", "args": {}, "status": "ok"}] * 5,
+    "turns": [TURN] * 5,
+    "total_tokens": 940,
+    **TURN,
+}
 SESSION = {"prompt": "Which orders are late?", "model_id": "claude-sonnet-4-6", "loop_result": LOOP}
 
-# Each subject has 10 entries and the tag `rare` 50, spread over the whole journal; `common` has every other one.
+# Each subject has 10 entries and the tag `rare` 50, spread over the whole journal; `common` has
+# every other one.
 COPY_ENTRY = """
     WITH RECURSIVE copy(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM copy WHERE n <= :count)
-    INSERT INTO journal SELECT n, user, account, created_at + n, printf('00000000-0000-7000-8000-%012d', n),
+    INSERT INTO journal SELECT n, user, account, created_at + n,
+        printf('00000000-0000-7000-8000-%012d', n),
         'task:' || (n % (:count / 10)),
         json_array(iif(n % (:count / 50) = 0, 'rare', iif(n % 2, 'common', 'other'))), body
     FROM copy, (SELECT * FROM journal WHERE number = 1)"""
@@ -39,7 +52,8 @@ COPY_SESSION = """
         json_set(summary, '$.id', id || n, '$.timestamp', timestamp - n * 60)
     FROM copy, (SELECT * FROM recorded_sessions WHERE number = 1)"""
 COPY_DETAILS = """
-    INSERT INTO recorded_details SELECT number, (SELECT session FROM recorded_details WHERE number = 1)
+    INSERT INTO recorded_details
+    SELECT number, (SELECT session FROM recorded_details WHERE number = 1)
     FROM recorded_sessions WHERE number > 1"""
 
 
@@ -59,14 +73,31 @@ def timer(server: Server, tool: str, arguments: dict[str, Any]) -> Callable[[], 
 
 def lists(servers: list[Server]) -> None:
     def compare(title: str, tool: str, arguments: dict[str, Any], rounds: int = ROUNDS) -> None:
-        small, large = side_by_side(*(timer(server, tool, arguments) for server in servers), rounds=rounds)
+        small, large = side_by_side(
+            *(timer(server, tool, arguments) for server in servers), rounds=rounds
+        )
         row(title, f"{small:.2f}", f"{large:.2f}", f"{large / small:.2f}")
 
     heading("Call", "Small, ms", "Large, ms", "Ratio")
     cases: list[tuple[str, str, dict[str, Any], int]] = [
-        ("Journal by subject, 10 entries", "agent_log_list", {"account_id": "acme", "subject": "task:7"}, 10),
-        ("Journal by a rare tag, 50 entries", "agent_log_list", {"account_id": "acme", "tags": ["rare"]}, 50),
-        ("Journal by two tags, 50 entries", "agent_log_list", {"account_id": "acme", "tags": ["rare", "common"]}, 50),
+        (
+            "Journal by subject, 10 entries",
+            "agent_log_list",
+            {"account_id": "acme", "subject": "task:7"},
+            10,
+        ),
+        (
+            "Journal by a rare tag, 50 entries",
+            "agent_log_list",
+            {"account_id": "acme", "tags": ["rare"]},
+            50,
+        ),
+        (
+            "Journal by two tags, 50 entries",
+            "agent_log_list",
+            {"account_id": "acme", "tags": ["rare", "common"]},
+            50,
+        ),
         ("The 10 newest sessions", "get_recent_sessions", {}, 10),
     ]
     for title, tool, arguments, rows in cases:
@@ -88,8 +119,14 @@ def racing_writes(servers: list[Server]) -> None:
     with ThreadPoolExecutor(len(servers)) as pool:
         slowest = max(pool.map(write, servers))
     rate = writes / (time.perf_counter() - began)
-    assert len(servers[0].call("agent_log_list", account_id="acme", limit=writes + 1)["entries"]) == writes
-    print(f"\n{len(servers)} at once: {rate:.0f} writes a second, the slowest in {slowest:.0f} ms, none lost.")
+    assert (
+        len(servers[0].call("agent_log_list", account_id="acme", limit=writes + 1)["entries"])
+        == writes
+    )
+    print(
+        f"\n{len(servers)} at once: {rate:.0f} writes a second, "
+        f"the slowest in {slowest:.0f} ms, none lost."
+    )
 
 
 def main() -> None:

@@ -26,7 +26,9 @@ RATES = {
 }
 # Anthropic's cache rates as multiples of the input rate, for entries that leave one out.
 CLAUDE_CACHE = {"cache_read": 0.1, "cache_write_5m": 1.25, "cache_write_1h": 2}
-BEDROCK_ID = re.compile(r"(?:[a-z-]+\.)?anthropic\.(claude-[a-z-]*\d-[a-z0-9-]+?|claude-[a-z]+-\d)(?:-v\d+(?::\d+)?)?")
+BEDROCK_ID = re.compile(
+    r"(?:[a-z-]+\.)?anthropic\.(claude-[a-z-]*\d-[a-z0-9-]+?|claude-[a-z]+-\d)(?:-v\d+(?::\d+)?)?"
+)
 DATE = re.compile(r"-20\d\d-?\d\d-?\d\d$")
 
 Entry = dict[str, Any]
@@ -34,7 +36,16 @@ Entry = dict[str, Any]
 
 def download() -> tuple[str, dict[str, Entry]]:
     with tempfile.TemporaryDirectory() as folder:
-        command = ["pip", "download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder, "litellm"]
+        command = [
+            "pip",
+            "download",
+            "--quiet",
+            "--no-deps",
+            "--only-binary=:all:",
+            "--dest",
+            folder,
+            "litellm",
+        ]
         subprocess.run([sys.executable, "-m", *command], check=True)
         wheel = next(Path(folder).glob("*.whl"))
         with zipfile.ZipFile(wheel) as archive:
@@ -43,7 +54,9 @@ def download() -> tuple[str, dict[str, Entry]]:
 
 def rates(model: str, entry: Entry, suffix: str = "") -> Entry:
     """Dollars per million tokens."""
-    found = {name: entry[key + suffix] * 1e6 for name, key in RATES.items() if key + suffix in entry}
+    found = {
+        name: entry[key + suffix] * 1e6 for name, key in RATES.items() if key + suffix in entry
+    }
     if "claude" in model and "input" in found:
         found = {name: found["input"] * factor for name, factor in CLAUDE_CACHE.items()} | found
     return {name: round(found[name], 6) for name in RATES if name in found}
@@ -63,11 +76,22 @@ def price(model: str, entry: Entry) -> Entry:
 
 def models(table: dict[str, Entry]) -> dict[str, Entry]:
     """Each model under its plain name, and a dated or Bedrock id only where its rates differ."""
-    chat = {name: entry for name, entry in table.items() if entry.get("mode") in ("chat", "responses")}
-    chat = {name: entry for name, entry in chat.items() if entry.get(RATES["input"]) and RATES["output"] in entry}
-    direct = [name for name, entry in chat.items() if entry["litellm_provider"] in ("anthropic", "openai")]
-    plain_names = {name: DATE.sub("", name) for name in sorted(direct) if not re.search("[:/]", name)}
-    # The makers' own lists drop a retired model sooner than Bedrock's, whose ids without a region cost the same.
+    chat = {
+        name: entry for name, entry in table.items() if entry.get("mode") in ("chat", "responses")
+    }
+    chat = {
+        name: entry
+        for name, entry in chat.items()
+        if entry.get(RATES["input"]) and RATES["output"] in entry
+    }
+    direct = [
+        name for name, entry in chat.items() if entry["litellm_provider"] in ("anthropic", "openai")
+    ]
+    plain_names = {
+        name: DATE.sub("", name) for name in sorted(direct) if not re.search("[:/]", name)
+    }
+    # The makers' own lists drop a retired model sooner than Bedrock's, whose ids without a region
+    # cost the same.
     for name in sorted(chat, key=lambda name: (name.startswith("anthropic."), name), reverse=True):
         if bedrock := BEDROCK_ID.fullmatch(name):
             plain_names[name] = DATE.sub("", bedrock[1])
@@ -77,7 +101,9 @@ def models(table: dict[str, Entry]) -> dict[str, Entry]:
         own = price(name, chat[name])
         if plain not in result and (name in direct or name.startswith("anthropic.")):
             result[plain] = own
-        elif plain not in result or rates(name, chat[name]) != {k: v for k, v in result[plain].items() if k in RATES}:
+        elif plain not in result or rates(name, chat[name]) != {
+            k: v for k, v in result[plain].items() if k in RATES
+        }:
             result[name] = own
     return dict(sorted(result.items()))
 
@@ -85,7 +111,10 @@ def models(table: dict[str, Entry]) -> dict[str, Entry]:
 def main() -> None:
     version, table = download()
     header = {
-        "source": f"LiteLLM {version} (https://github.com/BerriAI/litellm, MIT licence), {Path(TABLE).name}",
+        "source": (
+            f"LiteLLM {version} (https://github.com/BerriAI/litellm, MIT licence), "
+            f"{Path(TABLE).name}"
+        ),
         "date": datetime.now(UTC).date().isoformat(),
         "unit": "US dollars per million tokens",
     }

@@ -23,19 +23,38 @@ def unpack(archive):
 
 
 def cargo_install(name, built, *source):
-    """A copy of the dependencies in these `built` folders spares a quarter of an hour. subwatch is built anew."""
+    """A copy of the dependencies in these `built` folders spares a quarter of an hour.
+
+    subwatch is built anew.
+    """
     target = work / name / "target"
     for folder in built:
-        shutil.copytree(REPO / "target" / folder, target / folder, ignore=shutil.ignore_patterns("*subwatch*"))
-    command = ["cargo", "install", "--locked", "--root", work / name, "--target-dir", target, *source]
+        shutil.copytree(
+            REPO / "target" / folder, target / folder, ignore=shutil.ignore_patterns("*subwatch*")
+        )
+    command = [
+        "cargo",
+        "install",
+        "--locked",
+        "--root",
+        work / name,
+        "--target-dir",
+        target,
+        *source,
+    ]
     # Optimising the host would take minutes, and show nothing more.
-    subprocess.run([*command, "--config", "profile.release.package.subwatch.opt-level=0"], cwd=work, check=True)
+    subprocess.run(
+        [*command, "--config", "profile.release.package.subwatch.opt-level=0"], cwd=work, check=True
+    )
     return work / name / "bin"
 
 
 def repository():
     """The tracked files as they are now, committed or not, in a repository of their own."""
-    folder, git = work / "repository", ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    folder, git = (
+        work / "repository",
+        ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"],
+    )
     for name in subprocess.check_output(["git", "ls-files"], cwd=REPO, text=True).splitlines():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(REPO / name, folder / name)
@@ -45,7 +64,7 @@ def repository():
 
 
 def check(way, folder):
-    """As Claude Code would start the plugin's server, with logs in the default folder of a new home."""
+    """As Claude Code would start the plugin's server, with logs in a new home's default folder."""
     with tempfile.TemporaryDirectory() as home:
         shutil.copytree(REPO / "fixtures/projects", Path(home, ".claude/projects"))
         environment = {"PATH": str(folder), "HOME": home}
@@ -58,12 +77,16 @@ def check(way, folder):
             "_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()},
         }
         options = {"cwd": home, "env": environment, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen([server["command"], *server["args"]], stdin=subprocess.PIPE, **options) as process:
+        with subprocess.Popen(
+            [server["command"], *server["args"]], stdin=subprocess.PIPE, **options
+        ) as process:
             request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
             print(json.dumps(request), file=process.stdin, flush=True)
             reply = json.loads(process.stdout.readline())["result"]["structuredContent"]
         assert "All 6 tests pass" in reply["entries"][0]["texts"][0], reply
-        doctor = json.loads(subprocess.run(["subwatch", "doctor", "--json"], check=True, **options).stdout)
+        doctor = json.loads(
+            subprocess.run(["subwatch", "doctor", "--json"], check=True, **options).stdout
+        )
         assert doctor["roots"][0]["logs"] == 5, doctor
     print(f"{way}: it answers", flush=True)
 
@@ -71,7 +94,13 @@ def check(way, folder):
 with tempfile.TemporaryDirectory() as name:
     work = Path(name)
     dist = unpack(ARCHIVE)
-    for part in ["subwatch.wasm", "wit/world.wit", "completions/_subwatch", "completions/subwatch.bash", "LICENSE"]:
+    for part in [
+        "subwatch.wasm",
+        "wit/world.wit",
+        "completions/_subwatch",
+        "completions/subwatch.bash",
+        "LICENSE",
+    ]:
         assert (dist / part).stat().st_size > 500, part
     check("the archive", dist)
 
@@ -81,4 +110,6 @@ with tempfile.TemporaryDirectory() as name:
 
     built = ["release", "guest", "wasm32-wasip2"]
     check("the git URL", cargo_install("git", built, "--git", repository().as_uri(), "subwatch"))
-    assert (work / "git/target/wasm32-wasip2/guest/subwatch_guest.wasm").exists(), "git needs the guest built"
+    assert (work / "git/target/wasm32-wasip2/guest/subwatch_guest.wasm").exists(), (
+        "git needs the guest built"
+    )

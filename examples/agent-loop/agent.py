@@ -16,7 +16,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MODEL = "claude-sonnet-4-6"
-SYSTEM_PROMPT = "You answer questions about an orchard's harvest. Look figures up; never guess them."
+SYSTEM_PROMPT = (
+    "You answer questions about an orchard's harvest. Look figures up; never guess them."
+)
 PROMPT = "How many crates of pears did we pick?"
 HARVEST = {"apple": [120, 95, 143], "pear": [40, 62, 51]}
 MAX_TURNS = 10
@@ -56,7 +58,13 @@ def ask_model(context: list[str], turn: int) -> Response:
         (f"We picked {context[-1]} crates of pears.", None, {}),
     ]
     text, tool, args = script[turn]
-    return Response(text, tool, args, sum(map(estimate_tokens, context)), estimate_tokens(text + json.dumps(args)))
+    return Response(
+        text,
+        tool,
+        args,
+        sum(map(estimate_tokens, context)),
+        estimate_tokens(text + json.dumps(args)),
+    )
 
 
 @dataclass
@@ -69,14 +77,21 @@ class Recording:
     trace: list[dict[str, Any]] = field(default_factory=list)
     began: float = field(default_factory=time.perf_counter)
 
-    def enter(self, category: str, label: str, text: str, turn: int | None, status: str | None = None) -> None:
+    def enter(
+        self, category: str, label: str, text: str, turn: int | None, status: str | None = None
+    ) -> None:
         """Adds a block to the context window. Only its label and size are sent to subwatch."""
         self.context.append(text)
         size = {"char_count": len(text), "token_estimate": estimate_tokens(text)}
-        self.blocks.append({"category": category, "label": label, "turn_n": turn, "status": status, **size})
+        self.blocks.append(
+            {"category": category, "label": label, "turn_n": turn, "status": status, **size}
+        )
 
     def loop_result(self) -> dict[str, Any]:
-        totals = {kind: sum(turn[kind] for turn in self.turns) for kind in ("input_tokens", "output_tokens")}
+        totals = {
+            kind: sum(turn[kind] for turn in self.turns)
+            for kind in ("input_tokens", "output_tokens")
+        }
         return {
             **totals,
             "total_tokens": sum(totals.values()),
@@ -101,7 +116,12 @@ def run_tool(tool: str, args: dict[str, Any]) -> tuple[str, str]:
 def run_agent(prompt: str) -> Recording:
     recording = Recording()
     recording.enter("system", "System prompt", SYSTEM_PROMPT, None)
-    recording.enter("tools", "Tool definitions", json.dumps({name: tool.__doc__ for name, tool in TOOLS.items()}), None)
+    recording.enter(
+        "tools",
+        "Tool definitions",
+        json.dumps({name: tool.__doc__ for name, tool in TOOLS.items()}),
+        None,
+    )
     recording.enter("user", prompt, prompt, 0)
     for turn in range(MAX_TURNS):
         began = time.perf_counter()
@@ -130,7 +150,9 @@ def record_session(server: str, token: str, prompt: str, recording: Recording) -
 
 def main() -> None:
     server = sys.argv[1].rstrip("/") if len(sys.argv) > 1 else "http://127.0.0.1:8787"
-    token = os.environ.get("MCP_AUTH_TOKEN") or sys.exit("Set MCP_AUTH_TOKEN to a token of `subwatch serve`.")
+    token = os.environ.get("MCP_AUTH_TOKEN") or sys.exit(
+        "Set MCP_AUTH_TOKEN to a token of `subwatch serve`."
+    )
     recording = run_agent(PROMPT)
     print(recording.context[-1])
     try:

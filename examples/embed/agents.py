@@ -17,7 +17,7 @@ COMPONENT = Path(__file__).resolve().parents[2] / "target/subwatch.wasm"
 
 
 def open_logs(folder: Path) -> Callable[..., Any]:
-    """Gives a function that calls an export of `wit/world.wit` by name, over the logs in `folder`."""
+    """Gives a function that calls an export of `wit/world.wit` by name, over `folder`'s logs."""
     engine, wasi, root = Engine(), WasiConfig(), str(folder.resolve())
     wasi.preopen_dir(root, root, fs_mutable=False)
     store, linker = Store(engine), Linker(engine)

@@ -31,7 +31,8 @@ try {
   await page.getByRole("listbox").scrollIntoViewIfNeeded();
   const times = await page.getByRole("listbox").evaluate(frameTimes, 200);
   console.log(
-    `Frames while scrolling: median ${times[100].toFixed(0)} ms, 95th percentile ${times[190].toFixed(0)} ms`,
+    `Frames while scrolling: median ${times[100].toFixed(0)} ms, ` +
+      `95th percentile ${times[190].toFixed(0)} ms`,
   );
 } finally {
   await browser.close();

@@ -1,4 +1,5 @@
-// Chromium, and a page that fails its test on any script error, policy violation or outside request.
+// Chromium, and a page that fails its test on any script error, policy violation or outside
+// request.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -14,7 +15,8 @@ export function launchChromium() {
   const folders = process.env.PATH.split(delimiter);
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const executablePath =
-    process.env.CHROMIUM ?? names.flatMap((name) => folders.map((at) => join(at, name))).find(existsSync);
+    process.env.CHROMIUM ??
+    names.flatMap((name) => folders.map((at) => join(at, name))).find(existsSync);
   assert(executablePath, "Chromium is not on PATH. Install it, or set CHROMIUM to its path.");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
@@ -29,16 +31,23 @@ export function pageTests() {
   return (name, body, ...flags) =>
     test(name, async (t) => {
       const server = await startServer(...flags);
-      const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, timezoneId: "UTC" });
+      const page = await browser.newPage({
+        viewport: { width: 1280, height: 900 },
+        timezoneId: "UTC",
+      });
       t.after(() => page.context().close().finally(server.stop));
       page.setDefaultTimeout(PATIENCE);
       const faults = [];
       page.on("pageerror", (error) => faults.push(error.message));
       page.on(
         "console",
-        (message) => /Content.Security.Policy|Trusted/i.test(message.text()) && faults.push(message.text()),
+        (message) =>
+          /Content.Security.Policy|Trusted/i.test(message.text()) && faults.push(message.text()),
       );
-      page.on("request", (request) => request.url().startsWith(`${server.url}/`) || faults.push(request.url()));
+      page.on(
+        "request",
+        (request) => request.url().startsWith(`${server.url}/`) || faults.push(request.url()),
+      );
       const open = async (fragment) => {
         await page.goto(server.link);
         await page.getByRole("button", { name: "Sign out" }).waitFor();
@@ -50,10 +59,12 @@ export function pageTests() {
 }
 
 /** Waits until `place` shows `text`. */
-export const sees = (place, text) => place.getByText(text).filter({ visible: true }).first().waitFor();
+export const sees = (place, text) =>
+  place.getByText(text).filter({ visible: true }).first().waitFor();
 
 export const region = (page, name) => page.getByRole("region", { name });
 
 export const details = (page) => page.getByRole("complementary", { name: "Details" });
 
-export const row = (page, text) => page.getByRole("listbox").getByRole("option").filter({ hasText: text });
+export const row = (page, text) =>
+  page.getByRole("listbox").getByRole("option").filter({ hasText: text });

@@ -3,7 +3,17 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { details, pageTests, region, row, sees } from "./browser.js";
-import { answers, calls, compaction, launches, longJob, result, SESSION, user, write } from "./logs.js";
+import {
+  answers,
+  calls,
+  compaction,
+  launches,
+  longJob,
+  result,
+  SESSION,
+  user,
+  write,
+} from "./logs.js";
 import { inRepository } from "./server.js";
 
 const pageTest = pageTests();
@@ -27,17 +37,20 @@ fixtureTest("the printed link signs in, and leaves the address", async ({ page, 
   await region(page, "Sign in").waitFor();
 });
 
-fixtureTest("a bookmark asks for a token, refuses a wrong one, and then opens", async ({ page, server }) => {
-  await page.goto(`${server.url}/#/session/5d0c0de5/trace?status=error`);
-  await page.getByLabel("Token").fill("wröng ✓");
-  await page.keyboard.press("Enter");
-  await sees(page.getByRole("alert"), "wrong or revoked");
-  await page.getByLabel("Token").fill(server.token);
-  await page.keyboard.press("Enter");
-  await row(page, "error").first().click();
-  assert.equal(await row(page, "").count(), 4);
-  await sees(details(page), /FAILED/);
-});
+fixtureTest(
+  "a bookmark asks for a token, refuses a wrong one, and then opens",
+  async ({ page, server }) => {
+    await page.goto(`${server.url}/#/session/5d0c0de5/trace?status=error`);
+    await page.getByLabel("Token").fill("wröng ✓");
+    await page.keyboard.press("Enter");
+    await sees(page.getByRole("alert"), "wrong or revoked");
+    await page.getByLabel("Token").fill(server.token);
+    await page.keyboard.press("Enter");
+    await row(page, "error").first().click();
+    assert.equal(await row(page, "").count(), 4);
+    await sees(details(page), /FAILED/);
+  },
+);
 
 fixtureTest("a transcript shows its agents, problems, files and turns", async ({ page, open }) => {
   await open();
@@ -85,8 +98,13 @@ pageTest(
     assert.equal(cells.length, 13);
     const bar = page.getByRole("img", { name: "The used part" });
     const segment = (tone) => bar.locator(`[data-tone=${tone}]`);
-    const share = (await segment("reasoning").boundingBox()).width / (await bar.boundingBox()).width;
-    assert(Math.abs(share - tokens(cells.filter((text) => text.includes("|Reasoning|"))) / tokens(cells)) < 0.005);
+    const share =
+      (await segment("reasoning").boundingBox()).width / (await bar.boundingBox()).width;
+    assert(
+      Math.abs(
+        share - tokens(cells.filter((text) => text.includes("|Reasoning|"))) / tokens(cells),
+      ) < 0.005,
+    );
     const colour = (tone) => segment(tone).evaluate((own) => getComputedStyle(own).backgroundColor);
     assert.notEqual(await colour("error"), await colour("tool_result"));
   },
@@ -104,22 +122,27 @@ pageTest("a named user sees their own sessions and no transcript", async ({ page
   await sees(region(page, "Sign in"), "wrong or revoked");
 });
 
-pageTest("a live agent changes state without a reload, and focus stays", async ({ page, server, open }) => {
-  await open();
-  await sees(page, "No sessions yet");
-  write(server, [user("Build it"), ...launches("a1", "Run the tests")]);
-  write(server, [user("Run the tests"), calls("c1", "Bash", { command: "make test" })], "a1");
-  await page.getByRole("link", { name: "Build it" }).click();
-  const agent = page.getByRole("article", { name: "Run the tests" });
-  await sees(agent, /^working$/);
-  await sees(agent, "make test");
-  const main = page.getByRole("article", { name: "Main agent" }).getByRole("link", { name: "Context window" });
-  await main.focus();
-  write(server, [result("c1", "ok"), answers("All 12 pass.")], "a1");
-  await sees(agent, /^finished$/);
-  await sees(agent, "All 12 pass.");
-  assert(await main.evaluate((link) => link === document.activeElement));
-});
+pageTest(
+  "a live agent changes state without a reload, and focus stays",
+  async ({ page, server, open }) => {
+    await open();
+    await sees(page, "No sessions yet");
+    write(server, [user("Build it"), ...launches("a1", "Run the tests")]);
+    write(server, [user("Run the tests"), calls("c1", "Bash", { command: "make test" })], "a1");
+    await page.getByRole("link", { name: "Build it" }).click();
+    const agent = page.getByRole("article", { name: "Run the tests" });
+    await sees(agent, /^working$/);
+    await sees(agent, "make test");
+    const main = page
+      .getByRole("article", { name: "Main agent" })
+      .getByRole("link", { name: "Context window" });
+    await main.focus();
+    write(server, [result("c1", "ok"), answers("All 12 pass.")], "a1");
+    await sees(agent, /^finished$/);
+    await sees(agent, "All 12 pass.");
+    assert(await main.evaluate((link) => link === document.activeElement));
+  },
+);
 
 pageTest("markup in a log stays text in every view", async ({ page, server, open }) => {
   const markup = '<img src=x onerror="document.title=1"><b>bold</b>';
@@ -152,7 +175,13 @@ pageTest("markup in a log stays text in every view", async ({ page, server, open
 });
 
 pageTest("compactions are marked, and each phase can be chosen", async ({ page, server, open }) => {
-  write(server, [user("First job"), answers("One.", 150_000), compaction(), user("Second job"), answers("Two.", 9000)]);
+  write(server, [
+    user("First job"),
+    answers("One.", 150_000),
+    compaction(),
+    user("Second job"),
+    answers("Two.", 9000),
+  ]);
   await open(`/session/${SESSION}/context?window=200000`);
   await sees(region(page, "The window over turns"), "compacted");
   await sees(region(page, "Context window"), "4.5%");
@@ -164,25 +193,29 @@ pageTest("compactions are marked, and each phase can be chosen", async ({ page, 
   await sees(details(page), "Second job");
 });
 
-pageTest("ten thousand blocks make few elements, and the keyboard reaches the last", async ({ page, server, open }) => {
-  write(server, longJob(5000));
-  await open(`/session/${SESSION}/context`);
-  await sees(page, /^10,00\d blocks$/);
-  await page.getByRole("listbox").press("End");
-  await sees(details(page), "output of step 4999");
-  await page.keyboard.press("ArrowUp");
-  await page.keyboard.press("ArrowUp");
-  await sees(details(page), "output of step 4998");
-  assert((await page.locator("*").count()) < 1000);
-  write(server, [answers("The long job is done.", 60_000)]);
-  await page.getByRole("button", { name: "Answer" }).first().waitFor();
-  await sees(details(page), "output of step 4998");
-});
+pageTest(
+  "ten thousand blocks make few elements, and the keyboard reaches the last",
+  async ({ page, server, open }) => {
+    write(server, longJob(5000));
+    await open(`/session/${SESSION}/context`);
+    await sees(page, /^10,00\d blocks$/);
+    await page.getByRole("listbox").press("End");
+    await sees(details(page), "output of step 4999");
+    await page.keyboard.press("ArrowUp");
+    await page.keyboard.press("ArrowUp");
+    await sees(details(page), "output of step 4998");
+    assert((await page.locator("*").count()) < 1000);
+    write(server, [answers("The long job is done.", 60_000)]);
+    await page.getByRole("button", { name: "Answer" }).first().waitFor();
+    await sees(details(page), "output of step 4998");
+  },
+);
 
 fixtureTest("every view fits a narrow window, in the dark too", async ({ page, server, open }) => {
   await page.setViewportSize({ width: 375, height: 700 });
   await open();
-  const background = () => page.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor);
+  const background = () =>
+    page.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor);
   const light = await background();
   await page.emulateMedia({ colorScheme: "dark" });
   assert.notEqual(await background(), light);

@@ -4,8 +4,16 @@ import { details, launchChromium, row } from "./browser.js";
 import { answers, calls, compaction, result, SESSION, user, write } from "./logs.js";
 import { startServer } from "./server.js";
 
-const FILES = ["src/router.py", "src/limiter.py", "tests/test_router.py", "src/quota.py", "docs/api.md"];
-const FAILURE = "Exit code 1\nFAILED tests/test_router.py::test_burst\n  expected 429, got 200\n1 failed, 41 passed";
+const FILES = [
+  "src/router.py",
+  "src/limiter.py",
+  "tests/test_router.py",
+  "src/quota.py",
+  "docs/api.md",
+];
+const FAILURE =
+  "Exit code 1\nFAILED tests/test_router.py::test_burst\n" +
+  "  expected 429, got 200\n1 failed, 41 passed";
 
 const LOG = Array.from({ length: 400 }, (_, n) => `\nrequest ${n + 1}: GET /trees 200`).join("");
 
@@ -31,7 +39,11 @@ function work(prompt, rounds) {
 const server = await startServer();
 const browser = await launchChromium();
 try {
-  const lines = [...work("Add rate limiting to the API, with tests", 16), compaction(), ...work("Now add quotas", 11)];
+  const lines = [
+    ...work("Add rate limiting to the API, with tests", 16),
+    compaction(),
+    ...work("Now add quotas", 11),
+  ];
   const began = Date.now() - lines.length * 9000;
   write(
     server,

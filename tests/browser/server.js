@@ -21,7 +21,10 @@ export async function startServer(...flags) {
     XDG_CACHE_HOME: inRepository("target/tmp"),
     TZ: "UTC",
   };
-  const child = spawn(BINARY, ["serve", "--port", "0", ...flags], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(BINARY, ["serve", "--port", "0", ...flags], {
+    env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const ended = once(child, "exit");
   const stop = async () => {
     child.kill();

@@ -1,4 +1,7 @@
-"""The component answers in wasmtime-py and in jco as it does in its own host, and so do the three examples."""
+"""The component answers in wasmtime-py and in jco as it does in its own host.
+
+So do the three examples.
+"""
 
 import json
 import re
@@ -40,7 +43,9 @@ PAIRS = {
 
 def run(*command, stdin=None):
     environment = dict.fromkeys(["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], home) | {"TZ": "UTC"}
-    return subprocess.run(command, input=stdin, capture_output=True, text=True, env=environment, check=False)
+    return subprocess.run(
+        command, input=stdin, capture_output=True, text=True, env=environment, check=False
+    )
 
 
 def hosted(command):
@@ -49,7 +54,10 @@ def hosted(command):
 
 
 def plain(value):
-    """Each host's own spelling of a reply as the tools' JSON, less what depends on the second of the call."""
+    """Each host's own spelling of a reply as the tools' JSON.
+
+    What depends on the second of the call is left out.
+    """
     if isinstance(value, list):
         return [plain(item) for item in value]
     if not isinstance(value, Record | dict):
@@ -58,7 +66,11 @@ def plain(value):
     fields = {re.sub("-|(?=[A-Z])", "_", name).lower(): field for name, field in fields}
     if "raw_json" in fields:
         return plain(json.loads(fields["raw_json"]))
-    return {name: plain(field) for name, field in fields.items() if field not in (None, []) and "seconds" not in name}
+    return {
+        name: plain(field)
+        for name, field in fields.items()
+        if field not in (None, []) and "seconds" not in name
+    }
 
 
 def in_python():
@@ -71,7 +83,9 @@ def in_python():
 
 
 def in_node():
-    ran = run(NODE, REPO / "tests/clients/jco_calls.js", root, stdin=json.dumps(list(PAIRS.values())))
+    ran = run(
+        NODE, REPO / "tests/clients/jco_calls.js", root, stdin=json.dumps(list(PAIRS.values()))
+    )
     assert ran.returncode == 0, ran.stderr
     return json.loads(ran.stdout)
 
@@ -79,7 +93,9 @@ def in_node():
 with tempfile.TemporaryDirectory() as home:
     root, NODE = REPO / "fixtures", shutil.which("node")
     expected = {command: plain(hosted(command)) for command in PAIRS}
-    assert [command for command, reply in expected.items() if not isinstance(reply, dict)] == ["status nobody"]
+    assert [command for command, reply in expected.items() if not isinstance(reply, dict)] == [
+        "status nobody"
+    ]
     for host, replies in {"wasmtime-py": in_python(), "jco": in_node()}.items():
         for command, reply in zip(PAIRS, replies, strict=True):
             reply = reply.split(":")[0] if isinstance(reply, str) else plain(reply)

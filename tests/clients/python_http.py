@@ -1,4 +1,7 @@
-"""The official Python client over Streamable HTTP, in both protocol generations, and the example agent loop."""
+"""The official Python client over Streamable HTTP, in both protocol generations.
+
+The example agent loop is run too.
+"""
 
 import asyncio
 import re
@@ -19,20 +22,43 @@ TOKEN = "token-for-the-python-client"
 @contextmanager
 def serving():
     with tempfile.TemporaryDirectory() as home:
-        command = [REPOSITORY / "target/release/subwatch", "serve", "--port", "0", "--root", REPOSITORY / "fixtures"]
-        environment = {"HOME": home, "CLAUDE_CONFIG_DIR": home, "CODEX_HOME": home, "MCP_AUTH_TOKEN": TOKEN}
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        command = [
+            REPOSITORY / "target/release/subwatch",
+            "serve",
+            "--port",
+            "0",
+            "--root",
+            REPOSITORY / "fixtures",
+        ]
+        environment = {
+            "HOME": home,
+            "CLAUDE_CONFIG_DIR": home,
+            "CODEX_HOME": home,
+            "MCP_AUTH_TOKEN": TOKEN,
+        }
+        with subprocess.Popen(
+            command, env=environment, stdout=subprocess.PIPE, text=True
+        ) as server:
             try:
-                yield next(found[1] for line in server.stdout if (found := re.search(r"(http://\S+)/mcp", line)))
+                yield next(
+                    found[1]
+                    for line in server.stdout
+                    if (found := re.search(r"(http://\S+)/mcp", line))
+                )
             finally:
                 server.terminate()
         assert server.returncode == 0
 
 
 def run_example(url):
-    """Returns the id of the session that it recorded. `-I -S` leaves it nothing but the standard library."""
+    """Returns the id of the session that it recorded.
+
+    `-I -S` leaves it nothing but the standard library.
+    """
     command = [sys.executable, "-I", "-S", REPOSITORY / "examples/agent-loop/agent.py", url]
-    printed = subprocess.run(command, env={"MCP_AUTH_TOKEN": TOKEN}, check=True, stdout=subprocess.PIPE, text=True)
+    printed = subprocess.run(
+        command, env={"MCP_AUTH_TOKEN": TOKEN}, check=True, stdout=subprocess.PIPE, text=True
+    )
     answer, link = printed.stdout.splitlines()
     assert answer == "We picked 153 crates of pears."
     return link.rpartition("/")[2]
@@ -53,7 +79,12 @@ async def converse(url, mode, version, recorded):
 
         assert client.protocol_version == version
         names = {tool.name for tool in (await client.list_tools()).tools}
-        assert {"get_agent_states", "get_context_timeline", "record_session", "agent_log_list"} <= names
+        assert {
+            "get_agent_states",
+            "get_context_timeline",
+            "record_session",
+            "agent_log_list",
+        } <= names
 
         status = await call("get_last_status", path="a5d0c0de5d0c0de01", count=1)
         assert status["entries"][0]["texts"][0].startswith("The limiter is in src/limiter.py")
@@ -61,12 +92,17 @@ async def converse(url, mode, version, recorded):
         trace = await call("get_agent_trace", session_id=recorded)
         assert [step["status"] for step in trace["result"]] == ["error", "ok", "ok"]
         timeline = await call("get_context_timeline", session_id=recorded)
-        assert [block["category"] for block in timeline["result"] if block["visible"]] == ["user", "answer"]
+        assert [block["category"] for block in timeline["result"] if block["visible"]] == [
+            "user",
+            "answer",
+        ]
 
         written = await call("agent_log_write", account_id=mode, body="Counted the pears.")
         assert (await call("agent_log_list", account_id=mode))["entries"] == [written["entry"]]
 
-        refusal = await client.call_tool("get_last_status", {"path": "/nowhere/a.jsonl", "count": 1})
+        refusal = await client.call_tool(
+            "get_last_status", {"path": "/nowhere/a.jsonl", "count": 1}
+        )
         assert refusal.is_error and refusal.content[0].text.startswith("outside-roots: ")
 
         messages = []
@@ -75,7 +111,9 @@ async def converse(url, mode, version, recorded):
             messages.append(message)
 
         waiting = {"session_id": "5d0c0de5", "wait_seconds": 3}
-        assert not (await client.call_tool("get_agent_states", waiting, progress_callback=on_progress)).is_error
+        assert not (
+            await client.call_tool("get_agent_states", waiting, progress_callback=on_progress)
+        ).is_error
         assert any("waiting for a change" in message for message in messages), messages
     print(f"The Python client works over HTTP with MCP {version}.")
 

@@ -1,4 +1,7 @@
-"""The official Python client lists and calls every log tool over stdio, in both generations of the protocol."""
+"""The official Python client lists and calls every log tool over stdio.
+
+It does so in both generations of the protocol.
+"""
 
 import asyncio
 import tempfile
@@ -40,8 +43,13 @@ async def check(mode, version, home):
         assert set(CALLS) <= {tool.name for tool in (await client.list_tools()).tools}
         for tool, (arguments, expected) in CALLS.items():
             result = await client.call_tool(tool, arguments)
-            assert not result.is_error and expected in str(result.structured_content), (tool, result)
-        refused = await client.call_tool("get_last_status", {"path": "/elsewhere/a.jsonl", "count": 1})
+            assert not result.is_error and expected in str(result.structured_content), (
+                tool,
+                result,
+            )
+        refused = await client.call_tool(
+            "get_last_status", {"path": "/elsewhere/a.jsonl", "count": 1}
+        )
         assert refused.is_error and refused.content[0].text.startswith("outside-roots: "), refused
     print(f"MCP {version}: {len(CALLS)} tools answered")
 

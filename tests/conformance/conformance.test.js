@@ -18,10 +18,14 @@ const server = await startServer("--root", inRepository("fixtures"));
 // The suite sends no token. This adds one, and passes all else as it came, Host and Origin too.
 const proxy = createServer((incoming, outgoing) => {
   const headers = [...incoming.rawHeaders, "Authorization", `Bearer ${server.token}`];
-  const onward = request(`${server.url}/mcp`, { method: incoming.method, headers, agent: false }, (response) => {
-    outgoing.writeHead(response.statusCode, response.rawHeaders).flushHeaders();
-    response.pipe(outgoing);
-  });
+  const onward = request(
+    `${server.url}/mcp`,
+    { method: incoming.method, headers, agent: false },
+    (response) => {
+      outgoing.writeHead(response.statusCode, response.rawHeaders).flushHeaders();
+      response.pipe(outgoing);
+    },
+  );
   onward.on("error", () => outgoing.destroy());
   outgoing.on("close", () => onward.destroy());
   incoming.pipe(onward);
@@ -41,7 +45,9 @@ function runScenario(version, scenario) {
     ...["--expected-failures", inRepository("tests/conformance/expected-failures.yml")],
   ];
   return new Promise((resolve) => {
-    execFile(process.execPath, words, { cwd: server.home }, (error, out, err) => resolve({ error, report: out + err }));
+    execFile(process.execPath, words, { cwd: server.home }, (error, out, err) =>
+      resolve({ error, report: out + err }),
+    );
   });
 }
 

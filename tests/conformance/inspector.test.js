@@ -13,7 +13,14 @@ test("tools/list passes --strict with no warning", (t) => {
   t.after(() => rmSync(home, { recursive: true, force: true }));
   const words = [
     inRepository("tests/conformance/node_modules/.bin/mcp-inspector"),
-    ...["--cli", inRepository("target/release/subwatch"), "mcp", "--method", "tools/list", "--strict"],
+    ...[
+      "--cli",
+      inRepository("target/release/subwatch"),
+      "mcp",
+      "--method",
+      "tools/list",
+      "--strict",
+    ],
   ];
   const env = { HOME: home, CLAUDE_CONFIG_DIR: home, CODEX_HOME: home };
   const { status, stdout, stderr } = spawnSync(process.execPath, words, { env, encoding: "utf8" });

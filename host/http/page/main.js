@@ -43,7 +43,8 @@ async function show(refusal) {
     const focusedKey = document.activeElement?.getAttribute("data-keep-focus");
     header.replaceChildren(...topBar(me));
     main.replaceChildren(viewOf(currentRoute(), me, signal));
-    const again = focusedKey && document.querySelector(`[data-keep-focus="${CSS.escape(focusedKey)}"]`);
+    const again =
+      focusedKey && document.querySelector(`[data-keep-focus="${CSS.escape(focusedKey)}"]`);
     (again instanceof HTMLElement ? again : main).focus({ preventScroll: true });
   } catch (error) {
     if (signal.aborted || !(error instanceof ApiError)) return;

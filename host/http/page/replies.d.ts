@@ -149,7 +149,9 @@ export interface Replies extends Lists {
   get_cost_estimate: Cost;
   get_agent_states: Noted & { agents: Agent[] };
   get_problems: Problems;
-  get_changed_files: Noted & { files: { path: string; agents: string[]; edits: number; certain: boolean }[] };
+  get_changed_files: Noted & {
+    files: { path: string; agents: string[]; edits: number; certain: boolean }[];
+  };
   get_last_status: Noted & { entries: { line: number; timestamp?: string; texts: string[] }[] };
   search_logs: Noted & { matches: Match[] };
   read_line: Noted & { kind: string; text: string };

@@ -3,7 +3,8 @@
 moto never throttles and is always consistent, so a front adds what the real service would do.
 The start of a table's name chooses its faults:
 
-    flaky-   throttles, cancels transactions, leaves items unprocessed, cuts pages short, loses replies
+    flaky-   throttles, cancels transactions, leaves items unprocessed, cuts pages short,
+             loses replies
     cut-     takes a session's parts, and refuses the transaction that would list it
 """
 
@@ -31,11 +32,17 @@ def reply(body, status=200):
 
 
 def error(code, message, status=400, **more):
-    return reply({"__type": f"com.amazonaws.dynamodb.v20120810#{code}", "message": message, **more}, status)
+    return reply(
+        {"__type": f"com.amazonaws.dynamodb.v20120810#{code}", "message": message, **more}, status
+    )
 
 
 def cancelled(reason):
-    return error("TransactionCanceledException", "cancelled", CancellationReasons=[{"Code": "None"}, {"Code": reason}])
+    return error(
+        "TransactionCanceledException",
+        "cancelled",
+        CancellationReasons=[{"Code": "None"}, {"Code": reason}],
+    )
 
 
 def ask_moto(target, body):
@@ -83,16 +90,26 @@ def front(request):
         return error("TestFailure", "this reads the whole table")
     if operation == "TransactWriteItems" and len(request.data) > 4_000_000:
         return error("ValidationException", "the transaction is over 4 MB")
-    if table.startswith("cut-") and operation == "TransactWriteItems" and b'"session#' in request.data:
+    if (
+        table.startswith("cut-")
+        and operation == "TransactWriteItems"
+        and b'"session#' in request.data
+    ):
         return error("AccessDeniedException", "cut off")
     with ONE_AT_A_TIME:
         if body.get("ClientRequestToken") in APPLIED_TOKENS:
             return reply({})
-        return (table.startswith("flaky-") and flaky(target, operation, table, body)) or ask_moto(target, body)
+        return (table.startswith("flaky-") and flaky(target, operation, table, body)) or ask_moto(
+            target, body
+        )
 
 
 if __name__ == "__main__":
     logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
     server = make_server("127.0.0.1", 0, front, threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    sys.exit(subprocess.call(sys.argv[1:], env={**os.environ, "SUBWATCH_TEST_DYNAMODB": f"127.0.0.1:{server.port}"}))
+    sys.exit(
+        subprocess.call(
+            sys.argv[1:], env={**os.environ, "SUBWATCH_TEST_DYNAMODB": f"127.0.0.1:{server.port}"}
+        )
+    )

@@ -50,29 +50,41 @@ export const auth = {
 /** @param {string} path @param {RequestInit} options */
 async function request(path, options) {
   const token = localStorage.getItem(TOKEN_KEY);
-  // A character that no header can carry would fail like a lost connection. This way it is a wrong token.
-  const headers = { Authorization: `Bearer ${token?.replace(/[^ -~]/g, "?")}`, "Content-Type": "application/json" };
+  // A character that no header can carry would fail like a lost connection. This way it is a wrong
+  // token.
+  const headers = {
+    Authorization: `Bearer ${token?.replace(/[^ -~]/g, "?")}`,
+    "Content-Type": "application/json",
+  };
   let response, body;
   try {
     response = await fetch(path, { ...options, headers });
     body = await response.json();
   } catch {
     options.signal?.throwIfAborted();
-    throw new ApiError("offline", "the server does not answer. Check that `subwatch serve` is running.");
+    throw new ApiError(
+      "offline",
+      "the server does not answer. Check that `subwatch serve` is running.",
+    );
   }
   if (response.ok) return body;
   // Another tab may have signed in anew meanwhile.
-  if (response.status === 401 && (localStorage.getItem(TOKEN_KEY) ?? token) === token) auth.signOut(body.error);
+  if (response.status === 401 && (localStorage.getItem(TOKEN_KEY) ?? token) === token)
+    auth.signOut(body.error);
   throw new ApiError(body.kind, body.error);
 }
 
 /** @type {{ token: string | null, me: Me } | undefined} */
 let signedIn;
 
-/** Asks once for each token, so that moving between views does not wait for it. @param {AbortSignal} signal */
+/**
+ * Asks once for each token, so that moving between views does not wait for it.
+ * @param {AbortSignal} signal
+ */
 export async function whoAmI(signal) {
   const token = localStorage.getItem(TOKEN_KEY);
-  if (!signedIn || signedIn.token !== token) signedIn = { token, me: await request("api/me", { signal }) };
+  if (!signedIn || signedIn.token !== token)
+    signedIn = { token, me: await request("api/me", { signal }) };
   return signedIn.me;
 }
 

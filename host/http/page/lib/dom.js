@@ -4,7 +4,15 @@
 /** @typedef {Leaf | (Leaf | Leaf[])[]} Content */
 
 /** Handlers are properties, so that `patch` can carry them over. */
-const HANDLERS = ["onclick", "onchange", "oninput", "onsubmit", "onkeydown", "onpointermove", "onpointerleave"];
+const HANDLERS = [
+  "onclick",
+  "onchange",
+  "oninput",
+  "onsubmit",
+  "onkeydown",
+  "onpointermove",
+  "onpointerleave",
+];
 
 /**
  * @template {HTMLElement | SVGElement} Made
@@ -32,21 +40,30 @@ export function h(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
 
-/** @param {keyof SVGElementTagNameMap} tag @param {Record<string, unknown>} attributes @param {Content[]} children */
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Record<string, unknown>} attributes
+ * @param {Content[]} children
+ */
 export function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /**
- * Makes `parent` hold `content`, changing only what differs, so that focus and selected text outlast a refresh.
+ * Makes `parent` hold `content`, changing only what differs, so that focus and selected text
+ * outlast a refresh.
  * @param {Element} parent @param {Content} content
  */
 export function patch(parent, content) {
   patchChildren(parent, h("div", {}, content));
 }
 
-/** An element with `data-key` stays the same element wherever it moves. Others pair up in order. @param {Node} node */
-const keyOf = (node) => `${node.nodeName} ${node instanceof Element ? node.getAttribute("data-key") : ""}`;
+/**
+ * An element with `data-key` stays the same element wherever it moves. Others pair up in order.
+ * @param {Node} node
+ */
+const keyOf = (node) =>
+  `${node.nodeName} ${node instanceof Element ? node.getAttribute("data-key") : ""}`;
 
 /** @param {Element} shown @param {Element} wanted */
 function patchChildren(shown, wanted) {

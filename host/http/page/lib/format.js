@@ -11,10 +11,12 @@ export const exact = (value) => whole.format(value);
 export const compact = (value) => short.format(value);
 
 /** @param {number} value */
-export const money = (value) => (value > 0 && value < 0.01 ? `$${value.toFixed(4)}` : dollars.format(value));
+export const money = (value) =>
+  value > 0 && value < 0.01 ? `$${value.toFixed(4)}` : dollars.format(value);
 
 /** @param {number} value from 0 to 100 */
-export const percent = (value) => (value > 0 && value < 0.1 ? "<0.1%" : `${value.toFixed(value < 10 ? 1 : 0)}%`);
+export const percent = (value) =>
+  value > 0 && value < 0.1 ? "<0.1%" : `${value.toFixed(value < 10 ? 1 : 0)}%`;
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${exact(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -32,7 +34,9 @@ export function duration(seconds) {
 export function latency(milliseconds) {
   if (!milliseconds) return "";
   if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
-  return milliseconds < 60_000 ? `${(milliseconds / 1000).toFixed(1)} s` : duration(milliseconds / 1000);
+  return milliseconds < 60_000
+    ? `${(milliseconds / 1000).toFixed(1)} s`
+    : duration(milliseconds / 1000);
 }
 
 /** @param {number} timestamp in seconds since the epoch */
@@ -49,8 +53,14 @@ export const moment = (timestamp) => new Date(timestamp * 1000).toLocaleString()
 /** @param {string} path */
 export const baseName = (path) => path.split(/[/\\]/).findLast(Boolean) ?? path;
 
-/** A text with the paths in it made relative. @param {string} text @param {string | undefined} folder */
-export const within = (text, folder) => (folder && folder.length > 1 ? text.replaceAll(`${folder}/`, "") : text);
+/**
+ * A text with the paths in it made relative.
+ * @param {string} text
+ * @param {string | undefined} folder
+ */
+export const within = (text, folder) =>
+  folder && folder.length > 1 ? text.replaceAll(`${folder}/`, "") : text;
 
 /** The server's messages follow a colon. @param {string} text */
-export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*:? )/, (letter) => letter.toUpperCase());
+export const sentence = (text) =>
+  text.replace(/^[a-z](?=[a-z]*:? )/, (letter) => letter.toUpperCase());

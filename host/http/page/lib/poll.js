@@ -11,16 +11,22 @@ export async function poll(milliseconds, signal, step) {
   while (!signal.aborted) {
     const began = performance.now();
     await step();
-    const rest = Math.max(milliseconds, Math.min((performance.now() - began) * REST_PER_WORK, 30_000));
+    const rest = Math.max(
+      milliseconds,
+      Math.min((performance.now() - began) * REST_PER_WORK, 30_000),
+    );
     await new Promise((resolve) => setTimeout(resolve, rest));
     if (document.hidden) {
-      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true, signal }));
+      await new Promise((resolve) =>
+        document.addEventListener("visibilitychange", resolve, { once: true, signal }),
+      );
     }
   }
 }
 
 /**
- * Runs `step` now, and again whenever `version` gives something new. If `step` says that it failed, it is repeated.
+ * Runs `step` now, and again whenever `version` gives something new. If `step` says that it failed,
+ * it is repeated.
  * @param {() => unknown} version @param {AbortSignal} signal @param {() => Promise<boolean>} step
  */
 export function follow(version, signal, step) {

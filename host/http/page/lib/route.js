@@ -6,7 +6,10 @@
 /** @returns {Route} */
 export function currentRoute() {
   const [path = "", ...query] = location.hash.slice(1).split("?");
-  return { path: path.split("/").filter(Boolean).map(decoded), query: new URLSearchParams(query.join("?")) };
+  return {
+    path: path.split("/").filter(Boolean).map(decoded),
+    query: new URLSearchParams(query.join("?")),
+  };
 }
 
 /** @param {string} part */
@@ -18,7 +21,11 @@ function decoded(part) {
   }
 }
 
-/** Always a fragment, whatever a log calls its session. @param {string[]} path @param {Settings} settings */
+/**
+ * Always a fragment, whatever a log calls its session.
+ * @param {string[]} path
+ * @param {Settings} settings
+ */
 export function link(path, settings = {}) {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(settings)) {

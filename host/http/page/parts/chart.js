@@ -42,9 +42,14 @@ function stacks(series, count) {
 }
 
 /** @param {Chart["series"]} series @param {number} column */
-export const total = (series, column) => series.reduce((sum, { values }) => sum + (values[column] ?? 0), 0);
+export const total = (series, column) =>
+  series.reduce((sum, { values }) => sum + (values[column] ?? 0), 0);
 
-/** Pointer and keys move one cursor, whose column is read out. @param {Chart} chart @param {number} places */
+/**
+ * Pointer and keys move one cursor, whose column is read out.
+ * @param {Chart} chart
+ * @param {number} places
+ */
 function cursorHandlers({ series, name, describe, onPick }, places) {
   const last = (series[0]?.values.length ?? 0) - 1;
   /** @param {Event} event @param {number} [wanted] */
@@ -55,7 +60,9 @@ function cursorHandlers({ series, name, describe, onPick }, places) {
     plot.ariaValueNow = String(column);
     plot.ariaValueText = text;
     plot.style.setProperty("--cursor", wanted === undefined ? "-1" : String(column));
-    plot.parentElement?.querySelector("figcaption")?.replaceChildren(wanted === undefined ? "" : text);
+    plot.parentElement
+      ?.querySelector("figcaption")
+      ?.replaceChildren(wanted === undefined ? "" : text);
     return column;
   };
   const under = (/** @type {MouseEvent} */ event) => {
@@ -68,7 +75,9 @@ function cursorHandlers({ series, name, describe, onPick }, places) {
     onclick: (/** @type {MouseEvent} */ event) => onPick?.(move(event, under(event))),
     onkeydown: (/** @type {KeyboardEvent} */ event) => {
       const now = Number(/** @type {HTMLElement} */ (event.currentTarget).ariaValueNow);
-      const wanted = { ArrowLeft: now - 1, ArrowRight: now + 1, Home: 0, End: last, Enter: now }[event.key];
+      const wanted = { ArrowLeft: now - 1, ArrowRight: now + 1, Home: 0, End: last, Enter: now }[
+        event.key
+      ];
       if (wanted === undefined) return;
       event.preventDefault();
       const column = move(event, wanted);
@@ -86,8 +95,17 @@ export function columnChart(chart) {
   const [from, to] = chart.focus ?? [0, count];
   const veil = (/** @type {number} */ x, /** @type {number} */ width) =>
     svg("rect", { class: "veil", x, width, height: 100 });
-  const drawing = { viewBox: `0 0 ${places} 100`, preserveAspectRatio: "none", "aria-hidden": "true" };
-  const slider = { role: "slider", tabindex: 0, "aria-valuemax": count - 1, "aria-valuenow": count - 1 };
+  const drawing = {
+    viewBox: `0 0 ${places} 100`,
+    preserveAspectRatio: "none",
+    "aria-hidden": "true",
+  };
+  const slider = {
+    role: "slider",
+    tabindex: 0,
+    "aria-valuemax": count - 1,
+    "aria-valuenow": count - 1,
+  };
   const markOf = (/** @type {{ column: number, text: string }} */ { column, text }) =>
     h(
       "span",

@@ -17,7 +17,8 @@ export function meter(tone, share) {
 }
 
 /** One line, with the whole text as its tooltip. @param {string} text @param {string} [classes] */
-export const clipped = (text, classes = "") => h("span", { class: `clipped ${classes}`, title: text }, text);
+export const clipped = (text, classes = "") =>
+  h("span", { class: `clipped ${classes}`, title: text }, text);
 
 /** @param {[string, Content][]} pairs */
 export function facts(pairs) {
@@ -31,25 +32,44 @@ export function facts(pairs) {
  * @param {string} chosen @param {(value: string) => void} onChoose
  */
 export function choice(label, options, chosen, onChoose) {
-  const onchange = (/** @type {Event} */ event) => onChoose(/** @type {HTMLSelectElement} */ (event.target).value);
-  const items = options.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
-  return h("label", { class: "choice" }, h("span", {}, label), h("select", { onchange, "aria-label": label }, items));
+  const onchange = (/** @type {Event} */ event) =>
+    onChoose(/** @type {HTMLSelectElement} */ (event.target).value);
+  const items = options.map(([value, text]) =>
+    h("option", { value, selected: value === chosen }, text),
+  );
+  return h(
+    "label",
+    { class: "choice" },
+    h("span", {}, label),
+    h("select", { onchange, "aria-label": label }, items),
+  );
 }
 
 /** @param {string} label @param {string} text @param {(text: string) => void} onType */
 export function filterBox(label, text, onType) {
-  const oninput = (/** @type {Event} */ event) => onType(/** @type {HTMLInputElement} */ (event.target).value);
-  return h("input", { type: "search", value: text, placeholder: label, "aria-label": label, oninput });
+  const oninput = (/** @type {Event} */ event) =>
+    onType(/** @type {HTMLInputElement} */ (event.target).value);
+  return h("input", {
+    type: "search",
+    value: text,
+    placeholder: label,
+    "aria-label": label,
+    oninput,
+  });
 }
 
 /**
  * @template Row
  * @param {Row[]} rows
- * @param {[string, string, (row: Row) => Content][]} columns each a heading, its cells' classes, and a cell
+ * @param {[string, string, (row: Row) => Content][]} columns each a heading, its cells' classes,
+ *   and a cell
  */
 export function table(rows, columns) {
-  const headings = columns.map(([heading, classes]) => h("th", { class: classes, scope: "col" }, heading));
-  const cells = (/** @type {Row} */ row) => columns.map(([, classes, cell]) => h("td", { class: classes }, cell(row)));
+  const headings = columns.map(([heading, classes]) =>
+    h("th", { class: classes, scope: "col" }, heading),
+  );
+  const cells = (/** @type {Row} */ row) =>
+    columns.map(([, classes, cell]) => h("td", { class: classes }, cell(row)));
   const lines = rows.map((row) => h("tr", {}, cells(row)));
   return h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, lines));
 }

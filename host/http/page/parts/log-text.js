@@ -6,7 +6,9 @@ import { empty, notes, Slot } from "./panel.js";
 
 /** @import { Content } from "../lib/dom.js" */
 
-/** @typedef {string | ((signal: AbortSignal) => Promise<string>)} Log a path, or a way to find it */
+/**
+ * @typedef {string | ((signal: AbortSignal) => Promise<string>)} Log a path, or a way to find it
+ */
 
 /** @param {Log} log @param {number} line @param {AbortSignal} signal */
 export function logText(log, line, signal) {
@@ -21,7 +23,9 @@ export function logText(log, line, signal) {
       const more = h("button", { type: "button" }, "Show more");
       more.addEventListener("click", () => next && readFrom(next), { once: true });
       text.append(reply.text);
-      const shown = text.textContent ? text : (notes(reply.notes) ?? empty("The log holds no text for this."));
+      const shown = text.textContent
+        ? text
+        : (notes(reply.notes) ?? empty("The log holds no text for this."));
       if (!shown.isConnected) slot.body.append(shown);
       slot.body.querySelector(":scope > button")?.remove();
       if (next) slot.body.append(more);
@@ -35,7 +39,12 @@ export function openDialog(title, content) {
   const closing = new AbortController();
   const close = h("button", { type: "button", onclick: () => dialog.close() }, "Close");
   const head = h("div", { class: "panel-head" }, h("h2", { class: "clipped" }, title), close);
-  const dialog = h("dialog", { "aria-label": title, closedby: "any" }, head, content(closing.signal));
+  const dialog = h(
+    "dialog",
+    { "aria-label": title, closedby: "any" },
+    head,
+    content(closing.signal),
+  );
   dialog.addEventListener("close", () => {
     closing.abort();
     dialog.remove();

@@ -1,4 +1,5 @@
-// A list of any length, beside the details of its chosen row. Only the rows in sight exist as elements.
+// A list of any length, beside the details of its chosen row. Only the rows in sight exist as
+// elements.
 
 import { h, patch } from "../lib/dom.js";
 import { remember } from "../lib/route.js";
@@ -27,7 +28,8 @@ export class LongList {
   /**
    * @param {object} options
    * @param {string} options.noun what a row is; the address keeps the chosen one under this name
-   * @param {[string, string, (row: Row, place: number) => Content][]} options.columns heading, classes, cell
+   * @param {[string, string, (row: Row, place: number) => Content][]} options.columns heading,
+   *   classes, cell
    * @param {(row: Row) => boolean} [options.hasFailed]
    * @param {(row: Row, signal: AbortSignal) => Content} options.details
    * @param {number | undefined} options.chosen
@@ -38,10 +40,24 @@ export class LongList {
     this.#viewport.ariaLabel = `${options.noun}s`;
     this.#viewport.addEventListener("scroll", () => this.#draw());
     this.#viewport.addEventListener("keydown", (event) => this.#onKey(event));
-    const headings = options.columns.map(([heading, classes]) => h("span", { class: classes }, heading));
-    const list = h("div", { class: "long-list" }, h("div", { class: "row headings" }, headings), this.#viewport);
-    this.element = h("div", { class: "with-details", style: `--row: ${ROW_HEIGHT}px` }, list, this.#details);
-    this.#details.append(empty(`Choose a ${options.noun} to see its details. The arrow keys move through the list.`));
+    const headings = options.columns.map(([heading, classes]) =>
+      h("span", { class: classes }, heading),
+    );
+    const list = h(
+      "div",
+      { class: "long-list" },
+      h("div", { class: "row headings" }, headings),
+      this.#viewport,
+    );
+    this.element = h(
+      "div",
+      { class: "with-details", style: `--row: ${ROW_HEIGHT}px` },
+      list,
+      this.#details,
+    );
+    this.#details.append(
+      empty(`Choose a ${options.noun} to see its details. The arrow keys move through the list.`),
+    );
   }
 
   /** Returns how many rows pass. @param {Row[]} rows @param {(row: Row) => boolean} passes */
@@ -62,7 +78,10 @@ export class LongList {
     remember({ [this.options.noun]: place });
     const [top, viewport] = [this.#shown.indexOf(place) * ROW_HEIGHT, this.#viewport];
     if (top >= 0) {
-      viewport.scrollTop = Math.max(Math.min(viewport.scrollTop, top), top + ROW_HEIGHT - viewport.clientHeight);
+      viewport.scrollTop = Math.max(
+        Math.min(viewport.scrollTop, top),
+        top + ROW_HEIGHT - viewport.clientHeight,
+      );
     }
     this.#draw();
     this.#closing.abort();
@@ -81,7 +100,16 @@ export class LongList {
   #onKey(event) {
     const [now, last] = [this.#shown.indexOf(this.chosen ?? -1), this.#shown.length - 1];
     const page = Math.floor(this.#viewport.clientHeight / ROW_HEIGHT);
-    const steps = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: page, PageUp: -page, Home: -now, End: last + 1 };
+    const steps = {
+      ArrowDown: 1,
+      j: 1,
+      ArrowUp: -1,
+      k: -1,
+      PageDown: page,
+      PageUp: -page,
+      Home: -now,
+      End: last + 1,
+    };
     const step = new Map(Object.entries(steps)).get(event.key);
     if (step === undefined || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
@@ -107,11 +135,18 @@ export class LongList {
           this.#details.scrollIntoView({ block: "nearest" });
         },
       };
-      const cells = columns.map(([, classes, cell]) => h("span", { class: classes }, cell(row, place)));
+      const cells = columns.map(([, classes, cell]) =>
+        h("span", { class: classes }, cell(row, place)),
+      );
       return h("div", attributes, cells);
     });
     this.#drawn.style.translate = `0 ${first * ROW_HEIGHT}px`;
     this.#viewport.setAttribute("aria-activedescendant", `${noun}-${this.chosen}`);
-    patch(this.#drawn, rows.length ? rows : empty(this.#rows.length ? `No ${noun} fits the filter.` : `No ${noun}s.`));
+    patch(
+      this.#drawn,
+      rows.length
+        ? rows
+        : empty(this.#rows.length ? `No ${noun} fits the filter.` : `No ${noun}s.`),
+    );
   }
 }

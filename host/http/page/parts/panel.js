@@ -29,11 +29,16 @@ export function failure(error, retry) {
 /** The server's caveats. @param {string[] | undefined} texts */
 export function notes(texts) {
   // Advice on a tool's arguments means nothing here.
-  const shown = texts?.filter((text) => !text.includes("go on at offset")).map((text) => text.replace(/ Pass .*/, ""));
+  const shown = texts
+    ?.filter((text) => !text.includes("go on at offset"))
+    .map((text) => text.replace(/ Pass .*/, ""));
   return shown?.length ? h("p", { class: "notes" }, shown.join(" ")) : undefined;
 }
 
-/** A place whose content comes from the server. A failed refresh keeps what was there, under the error. */
+/**
+ * A place whose content comes from the server. A failed refresh keeps what was there, under the
+ * error.
+ */
 export class Slot {
   #status = h("div", {}, h("p", { class: "empty loading", role: "status" }, "Loading…"));
   body = h("div", { class: "slot-body" });
@@ -44,7 +49,10 @@ export class Slot {
     this.signal = signal;
   }
 
-  /** Runs `work`, which fills `body`, and tells whether it succeeded. @param {() => Promise<void>} work */
+  /**
+   * Runs `work`, which fills `body`, and tells whether it succeeded.
+   * @param {() => Promise<void>} work
+   */
   async load(work) {
     try {
       await work();

@@ -30,7 +30,13 @@ function searchForm() {
   const { path, query } = currentRoute();
   const settings = path[0] === "search" ? Object.fromEntries(query) : {};
   const label = "Search all logs";
-  const box = h("input", { id: "search", type: "search", value: settings.q, placeholder: label, "aria-label": label });
+  const box = h("input", {
+    id: "search",
+    type: "search",
+    value: settings.q,
+    placeholder: label,
+    "aria-label": label,
+  });
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     if (box.value) location.hash = link(["search"], { ...settings, q: box.value });
@@ -40,11 +46,24 @@ function searchForm() {
 
 /** @param {Me} [me] */
 export function topBar(me) {
-  const signOut = { type: "button", title: `Signed in as ${me?.user}`, onclick: () => auth.signOut() };
+  const signOut = {
+    type: "button",
+    title: `Signed in as ${me?.user}`,
+    onclick: () => auth.signOut(),
+  };
   return [
-    h("a", { class: "brand", href: link([]) }, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "subwatch")),
+    h(
+      "a",
+      { class: "brand", href: link([]) },
+      h("img", { src: "icon.svg", alt: "" }),
+      h("span", {}, "subwatch"),
+    ),
     me?.reads_logs ? searchForm() : h("span", { class: "spacer" }),
-    h("button", { type: "button", onclick: switchTheme, title: "Switch between light and dark" }, "Theme"),
+    h(
+      "button",
+      { type: "button", onclick: switchTheme, title: "Switch between light and dark" },
+      "Theme",
+    ),
     me ? h("button", signOut, "Sign out") : "",
   ];
 }

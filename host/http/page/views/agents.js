@@ -22,7 +22,11 @@ function openMessages(session, agent, lastWords) {
     const slot = new Slot(signal);
     slot.show(async () => {
       const path = await session.logOf(agent)(signal);
-      if (agent !== "main" && path === session.metrics.session.path && session.agents[0]?.[0] === "main") {
+      if (
+        agent !== "main" &&
+        path === session.metrics.session.path &&
+        session.agents[0]?.[0] === "main"
+      ) {
         const why = "This agent has no log of its own. Its context window lists its messages.";
         return [h("pre", { class: "log-text" }, lastWords), notes([why])];
       }
@@ -31,7 +35,12 @@ function openMessages(session, agent, lastWords) {
       const messages = entries
         .reverse()
         .map(({ line, timestamp, texts }) => [
-          h("h3", {}, `Line ${line}`, timestamp && h("small", {}, ` ${new Date(timestamp).toLocaleString()}`)),
+          h(
+            "h3",
+            {},
+            `Line ${line}`,
+            timestamp && h("small", {}, ` ${new Date(timestamp).toLocaleString()}`),
+          ),
           h("pre", { class: "log-text" }, texts.join("\n\n")),
         ]);
       return messages.length ? messages : h("pre", { class: "log-text" }, lastWords);
@@ -41,10 +50,15 @@ function openMessages(session, agent, lastWords) {
 }
 
 /** @param {Session} session @param {Agent} agent */
-function card(session, { agent_id, description, state, evidence, idle_seconds, last_text, pending, calls, errors }) {
+function card(
+  session,
+  { agent_id, description, state, evidence, idle_seconds, last_text, pending, calls, errors },
+) {
   const name = agent_id === "main" ? "Main agent" : (description ?? agent_id);
-  const tab = (/** @type {string} */ path) => link(["session", session.id, path], { agent: agent_id });
-  const openPending = () => pending && openLine(pending.tool, session.logOf(agent_id), pending.line);
+  const tab = (/** @type {string} */ path) =>
+    link(["session", session.id, path], { agent: agent_id });
+  const openPending = () =>
+    pending && openLine(pending.tool, session.logOf(agent_id), pending.line);
   return h(
     "article",
     { class: "agent", "data-tone": state, "aria-label": name },
@@ -67,14 +81,19 @@ function card(session, { agent_id, description, state, evidence, idle_seconds, l
     last_text &&
       h(
         "button",
-        { type: "button", class: "entry words", onclick: () => openMessages(session, agent_id, last_text) },
+        {
+          type: "button",
+          class: "entry words",
+          onclick: () => openMessages(session, agent_id, last_text),
+        },
         last_text,
       ),
     h(
       "p",
       { class: "agent-links" },
       h("a", { href: tab("trace") }, counted(calls, "call")),
-      errors > 0 && h("a", { href: `${tab("trace")}&status=error`, class: "trouble" }, `${errors} failed`),
+      errors > 0 &&
+        h("a", { href: `${tab("trace")}&status=error`, class: "trouble" }, `${errors} failed`),
       h("a", { href: tab("context") }, "Context window"),
     ),
   );
@@ -83,7 +102,9 @@ function card(session, { agent_id, description, state, evidence, idle_seconds, l
 /** @param {Session} session @param {Agent[]} agents */
 function tree(session, agents) {
   const ids = new Set(agents.map(({ agent_id }) => agent_id));
-  const children = Map.groupBy(agents, ({ parent }) => (parent && ids.has(parent) ? parent : undefined));
+  const children = Map.groupBy(agents, ({ parent }) =>
+    parent && ids.has(parent) ? parent : undefined,
+  );
   /** @param {string | undefined} parent @returns {HTMLElement | undefined} */
   const branch = (parent) => {
     const own = children.get(parent);

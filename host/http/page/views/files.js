@@ -27,7 +27,11 @@ function row(session, { path, agents, edits, certain }) {
 /** @param {Session} session @param {AbortSignal} signal */
 export function filesPanel(session, signal) {
   const list = growingList(PAGE, signal, async (limit) => {
-    const { files, next_offset } = await call("get_changed_files", { session_id: session.id, limit }, signal);
+    const { files, next_offset } = await call(
+      "get_changed_files",
+      { session_id: session.id, limit },
+      signal,
+    );
     const rows = files.map((file) => row(session, file));
     const content = rows.length ? h("ul", { class: "files" }, rows) : empty("No file was changed.");
     return { content, hasMore: next_offset !== undefined };

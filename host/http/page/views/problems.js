@@ -15,14 +15,30 @@ const PAGE = 8;
 
 /** @param {Session} session @param {Problems} problems */
 function entries(session, { loops, failures, slow }) {
-  /** @param {Problem} problem @param {HTMLElement} mark @param {number} line @param {string} [error] */
+  /**
+   * @param {Problem} problem
+   * @param {HTMLElement} mark
+   * @param {number} line
+   * @param {string} [error]
+   */
   const entry = ({ agent_id, tool, summary }, mark, line, error) =>
     h(
       "button",
-      { type: "button", class: "entry problem", onclick: () => openLine(tool, session.logOf(agent_id), line) },
-      h("span", { class: "line" }, mark, h("strong", {}, tool), clipped(within(summary, session.folder), "code")),
+      {
+        type: "button",
+        class: "entry problem",
+        onclick: () => openLine(tool, session.logOf(agent_id), line),
+      },
+      h(
+        "span",
+        { class: "line" },
+        mark,
+        h("strong", {}, tool),
+        clipped(within(summary, session.folder), "code"),
+      ),
       error && h("span", { class: "excerpt" }, error),
-      session.agents.length > 1 && h("small", { class: "clipped" }, `by ${session.nameOf(agent_id)}`),
+      session.agents.length > 1 &&
+        h("small", { class: "clipped" }, `by ${session.nameOf(agent_id)}`),
     );
   const times = (/** @type {number} */ count) => (count > 1 ? ` ×${count}` : "");
   const failed = (/** @type {Problems["failures"][number]} */ row) => {
@@ -30,10 +46,16 @@ function entries(session, { loops, failures, slow }) {
     return entry(row, badge(state, state + times(row.count)), row.result_line, row.error);
   };
   return [
-    ...loops.map((row) => entry(row, badge("looping", `loop${times(row.count)}`), row.lines.at(-1) ?? 1)),
+    ...loops.map((row) =>
+      entry(row, badge("looping", `loop${times(row.count)}`), row.lines.at(-1) ?? 1),
+    ),
     ...failures.filter((row) => !row.resolved).map(failed),
     ...slow.map((row) =>
-      entry(row, badge("stalled", `${row.pending ? "pending" : "took"} ${duration(row.seconds)}`), row.line),
+      entry(
+        row,
+        badge("stalled", `${row.pending ? "pending" : "took"} ${duration(row.seconds)}`),
+        row.line,
+      ),
     ),
     ...failures.filter((row) => row.resolved).map(failed),
   ];

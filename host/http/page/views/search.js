@@ -30,7 +30,10 @@ function marked(/** @type {string} */ snippet, /** @type {URLSearchParams} */ qu
   return pieces.map((piece, index) => (index % 2 ? h("mark", {}, piece) : piece));
 }
 
-/** What is known of the sessions that matched, kept from search to search. @type {Map<string, Metrics | undefined>} */
+/**
+ * What is known of the sessions that matched, kept from search to search.
+ * @type {Map<string, Metrics | undefined>}
+ */
 const sessions = new Map();
 
 /** @param {string} id @param {Match[]} matches @param {URLSearchParams} query */
@@ -38,7 +41,12 @@ function sessionMatches(id, matches, query) {
   const rows = matches.map(({ agent_id, path, kind, line, snippet }) =>
     h(
       "button",
-      { type: "button", class: "entry match", title: path, onclick: () => openLine(baseName(path), path, line) },
+      {
+        type: "button",
+        class: "entry match",
+        title: path,
+        onclick: () => openLine(baseName(path), path, line),
+      },
       badge(kind === "prompt" ? "user" : kind === "text" ? "answer" : kind, kind.replace("_", " ")),
       h("span", { class: "snippet" }, marked(snippet, query)),
       h("small", {}, agent_id !== "main" && "subagent, ", `line ${line}`),
@@ -48,8 +56,13 @@ function sessionMatches(id, matches, query) {
   const head = h(
     "h3",
     { class: "match-head" },
-    h("a", { href: link(["session", id]), class: "clipped" }, prompt_metrics?.prompt || `Session ${id}`),
-    session && h("small", {}, session.cwd && `${baseName(session.cwd)} · `, when(session.timestamp)),
+    h(
+      "a",
+      { href: link(["session", id]), class: "clipped" },
+      prompt_metrics?.prompt || `Session ${id}`,
+    ),
+    session &&
+      h("small", {}, session.cwd && `${baseName(session.cwd)} · `, when(session.timestamp)),
   );
   return h("div", {}, head, rows);
 }
@@ -58,7 +71,9 @@ function sessionMatches(id, matches, query) {
 async function describeSession(id, signal) {
   if (sessions.has(id)) return;
   // A subagent's log may have outlived its session's. Then the id has to do.
-  const metrics = await call("get_session_metrics", { session_id: id, limit: 0 }, signal).catch(() => undefined);
+  const metrics = await call("get_session_metrics", { session_id: id, limit: 0 }, signal).catch(
+    () => undefined,
+  );
   signal.throwIfAborted();
   sessions.set(id, metrics);
 }
@@ -66,7 +81,12 @@ async function describeSession(id, signal) {
 /** @param {URLSearchParams} query @param {string} name @param {string} label */
 function option(query, name, label) {
   const onchange = () => location.assign(linkWith({ [name]: query.has(name) ? null : 1 }));
-  const box = h("input", { type: "checkbox", checked: query.has(name), onchange, "data-keep-focus": name });
+  const box = h("input", {
+    type: "checkbox",
+    checked: query.has(name),
+    onchange,
+    "data-keep-focus": name,
+  });
   return h("label", { class: "choice" }, box, label);
 }
 
@@ -75,7 +95,12 @@ export function searchView(query, signal) {
   const [text, kind] = [query.get("q") ?? "", query.get("kind") ?? ""];
   if (!text) return panel("Search", empty("Type what to look for in the box above."));
   document.title = `${text} · subwatch`;
-  const asked = { query: text, regex: query.has("regex"), case_sensitive: query.has("case"), limit: PAGE };
+  const asked = {
+    query: text,
+    regex: query.has("regex"),
+    case_sensitive: query.has("case"),
+    limit: PAGE,
+  };
   const slot = new Slot(signal);
   /** @type {Match[]} */
   let matches = [];
@@ -84,7 +109,11 @@ export function searchView(query, signal) {
   /** @param {number} offset @returns {Promise<boolean>} */
   const readFrom = (offset) =>
     slot.load(async () => {
-      const reply = await call("search_logs", { ...asked, kinds: kind ? [kind] : null, offset }, signal);
+      const reply = await call(
+        "search_logs",
+        { ...asked, kinds: kind ? [kind] : null, offset },
+        signal,
+      );
       matches = [...matches.slice(0, offset), ...reply.matches];
       latest = reply;
       draw();
@@ -100,13 +129,18 @@ export function searchView(query, signal) {
     patch(slot.body, [
       matches.length === 0 && empty(`No log holds “${text}”.`),
       bySession.map(([id, own]) => sessionMatches(id, own, query)),
-      next !== undefined && h("button", { type: "button", onclick: () => readFrom(next) }, "Show more matches"),
+      next !== undefined &&
+        h("button", { type: "button", onclick: () => readFrom(next) }, "Show more matches"),
       notes(latest.notes),
     ]);
   }
   readFrom(0);
   const kinds = choice("In", KINDS, kind, (value) => location.assign(linkWith({ kind: value })));
   kinds.lastElementChild?.setAttribute("data-keep-focus", "kind");
-  const controls = [kinds, option(query, "case", "Match case"), option(query, "regex", "Regular expression")];
+  const controls = [
+    kinds,
+    option(query, "case", "Match case"),
+    option(query, "regex", "Regular expression"),
+  ];
   return panel("Search", slot.element, controls);
 }

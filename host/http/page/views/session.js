@@ -37,13 +37,15 @@ export class Session {
   }
 
   /**
-   * The log that holds an agent's lines. Its id would not do: older clients mix a subagent's into its parent's.
+   * The log that holds an agent's lines. Its id would not do: older clients mix a subagent's into
+   * its parent's.
    * @param {string | undefined} agent @returns {(signal: AbortSignal) => Promise<string>}
    */
   logOf(agent = "main") {
     return async (signal) => {
       const asked = { session_id: this.id, agent_id: agent, limit: 0 };
-      const path = this.#logs.get(agent) ?? (await call("get_context_timeline", asked, signal)).path ?? agent;
+      const path =
+        this.#logs.get(agent) ?? (await call("get_context_timeline", asked, signal)).path ?? agent;
       this.#logs.set(agent, path);
       return path;
     };
@@ -58,7 +60,9 @@ export class Session {
   /** Each agent's id and name, the main one first. @returns {[string, string][]} */
   get agents() {
     const ids = this.metrics.by_agent?.map(({ agent_id }) => agent_id ?? "main") ?? [];
-    return ids.sort((a, b) => Number(b === "main") - Number(a === "main")).map((id) => [id, this.nameOf(id)]);
+    return ids
+      .sort((a, b) => Number(b === "main") - Number(a === "main"))
+      .map((id) => [id, this.nameOf(id)]);
   }
 }
 
@@ -71,7 +75,8 @@ const TABS = [
 
 /** @param {Metrics} metrics */
 function heading({ session, prompt_metrics: totals, unpriced_models }) {
-  const cost = unpriced_models && !totals.estimated_cost ? "no price" : money(totals.estimated_cost);
+  const cost =
+    unpriced_models && !totals.estimated_cost ? "no price" : money(totals.estimated_cost);
   return [
     h("h1", { title: totals.prompt }, totals.prompt || `Session ${session.session_id}`),
     facts([
@@ -88,7 +93,12 @@ function heading({ session, prompt_metrics: totals, unpriced_models }) {
   ];
 }
 
-/** @param {Session} session @param {string | undefined} wanted @param {URLSearchParams} query @param {AbortSignal} signal */
+/**
+ * @param {Session} session
+ * @param {string | undefined} wanted
+ * @param {URLSearchParams} query
+ * @param {AbortSignal} signal
+ */
 function tabs(session, wanted, query, signal) {
   // A recorded session has no log to judge agents by.
   const offered = TABS.slice(session.isRecorded ? 1 : 0);
@@ -97,10 +107,18 @@ function tabs(session, wanted, query, signal) {
     const href = link(["session", session.id, tab.name]);
     return h("a", { href, "aria-current": tab === chosen && "page" }, tab.title);
   });
-  return [h("nav", { class: "tabs", "aria-label": "Session" }, links), chosen?.view(session, query, signal) ?? ""];
+  return [
+    h("nav", { class: "tabs", "aria-label": "Session" }, links),
+    chosen?.view(session, query, signal) ?? "",
+  ];
 }
 
-/** @param {string} id @param {string | undefined} tab @param {URLSearchParams} query @param {AbortSignal} signal */
+/**
+ * @param {string} id
+ * @param {string | undefined} tab
+ * @param {URLSearchParams} query
+ * @param {AbortSignal} signal
+ */
 export function sessionView(id, tab, query, signal) {
   const slot = new Slot(signal);
   const head = h("div", { class: "session-head" });

@@ -16,13 +16,20 @@ const TROUBLE = ["failed", "looping", "stalled"];
 /** These change with time alone. The others change only when a log does. */
 const PASSING = ["working", "waiting", "looping"];
 
-/** Each session's agents, kept from view to view. @type {Map<string, { version: string, agents: Agent[] }>} */
+/**
+ * Each session's agents, kept from view to view.
+ * @type {Map<string, { version: string, agents: Agent[] }>}
+ */
 const known = new Map();
 
 /** @param {Summary} session @param {AbortSignal} signal */
 async function refreshState({ session_id, path, timestamp, total_tokens }, signal) {
   const [before, version] = [known.get(session_id), `${timestamp} ${total_tokens}`];
-  if (!path || (before?.version === version && !before.agents.some(({ state }) => PASSING.includes(state)))) return;
+  if (
+    !path ||
+    (before?.version === version && !before.agents.some(({ state }) => PASSING.includes(state)))
+  )
+    return;
   try {
     const { agents } = await call("get_agent_states", { session_id: path, limit: ALL }, signal);
     known.set(session_id, { version, agents });
@@ -45,7 +52,8 @@ function stateOf({ session_id, path }) {
   });
   return [
     h("span", { title: top.evidence }, badge(top.state)),
-    troubled.length > 0 && h("small", { class: "trouble", title: "Subagents" }, troubled.join(", ")),
+    troubled.length > 0 &&
+      h("small", { class: "trouble", title: "Subagents" }, troubled.join(", ")),
   ];
 }
 
@@ -65,7 +73,11 @@ function sessionTable(sessions) {
     ["State", "state", stateOf],
     ["Model", "wide-only model muted", ({ model }) => clipped(model)],
     ["Tokens", "wide-only number", ({ total_tokens }) => compact(total_tokens)],
-    ["Cost", "number", (row) => (row.estimated_cost || !row.total_tokens ? money(row.estimated_cost) : "no price")],
+    [
+      "Cost",
+      "number",
+      (row) => (row.estimated_cost || !row.total_tokens ? money(row.estimated_cost) : "no price"),
+    ],
     [
       "Last active",
       "wide-only number muted",
@@ -77,8 +89,14 @@ function sessionTable(sessions) {
 /** @param {Me} me */
 function nothingYet(me) {
   return me.reads_logs
-    ? empty("No sessions yet. They appear here once Claude Code or Codex writes a log. For other folders, pass --root.")
-    : empty(`${me.user} has recorded no session yet. They appear here once an agent calls record_session.`);
+    ? empty(
+        "No sessions yet. They appear here once Claude Code or Codex writes a log. " +
+          "For other folders, pass --root.",
+      )
+    : empty(
+        `${me.user} has recorded no session yet. ` +
+          "They appear here once an agent calls record_session.",
+      );
 }
 
 /** @param {URLSearchParams} query @param {Me} me @param {AbortSignal} signal */
@@ -95,7 +113,8 @@ export function sessionsView(query, me, signal) {
   const draw = (reply) =>
     patch(slot.body, [
       reply.result.length ? sessionTable(reply.result) : nothingYet(me),
-      reply.next_offset !== undefined && h("button", { type: "button", onclick: showMore }, "Show older sessions"),
+      reply.next_offset !== undefined &&
+        h("button", { type: "button", onclick: showMore }, "Show older sessions"),
       notes(reply.notes),
     ]);
   async function refresh() {

@@ -6,14 +6,25 @@ import { failure, panel } from "../parts/panel.js";
 
 /** @param {string} [refusal] why the last token did not do */
 export function signInView(refusal) {
-  const token = h("input", { type: "password", required: true, placeholder: "Token", "aria-label": "Token" });
+  const token = h("input", {
+    type: "password",
+    required: true,
+    placeholder: "Token",
+    "aria-label": "Token",
+  });
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     auth.signIn(token.value.trim());
   };
   const body = [
     refusal && failure(refusal),
-    h("p", {}, "Open the link that ", h("code", {}, "subwatch serve"), " printed, or paste a token here."),
+    h(
+      "p",
+      {},
+      "Open the link that ",
+      h("code", {}, "subwatch serve"),
+      " printed, or paste a token here.",
+    ),
     h("form", { onsubmit }, token, h("button", { type: "submit" }, "Sign in")),
   ];
   return h("div", { class: "sign-in" }, panel("Sign in", body));

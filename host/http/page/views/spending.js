@@ -17,9 +17,14 @@ const MOST_DAYS = 3660;
 const MOST_MODELS = 4;
 
 /** The local day, as the server writes days. @param {Date} date */
-const dayOf = (date) => new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+const dayOf = (date) =>
+  new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 
-/** Every day up to today, those without cost too. @param {Usage[]} used @param {Date | undefined} start */
+/**
+ * Every day up to today, those without cost too.
+ * @param {Usage[]} used
+ * @param {Date | undefined} start
+ */
 function calendar(used, start) {
   const today = dayOf(new Date());
   const last = Date.parse(today);
@@ -38,8 +43,15 @@ function dayChart({ by_day = [] }, start) {
     label: "Cost by day",
     series: [{ tone: "cost", values: used.map((usage) => usage?.estimated_cost ?? 0) }],
     format: money,
-    name: (at) => days[at]?.toLocaleDateString("en", { timeZone: "UTC", year, month: "short", day: "numeric" }) ?? "",
-    describe: (at) => `${money(used[at]?.estimated_cost ?? 0)}, ${compact(used[at]?.total_tokens ?? 0)} tokens`,
+    name: (at) =>
+      days[at]?.toLocaleDateString("en", {
+        timeZone: "UTC",
+        year,
+        month: "short",
+        day: "numeric",
+      }) ?? "",
+    describe: (at) =>
+      `${money(used[at]?.estimated_cost ?? 0)}, ${compact(used[at]?.total_tokens ?? 0)} tokens`,
   });
 }
 
@@ -49,14 +61,20 @@ function modelList({ result, by_model, unpriced_models }) {
   const restCost = rest.reduce((sum, usage) => sum + usage.estimated_cost, 0);
   const rows = [
     ...by_model.slice(0, MOST_MODELS),
-    ...(rest.length > 1 ? [{ model: `${rest.length} other models`, estimated_cost: restCost }] : rest),
+    ...(rest.length > 1
+      ? [{ model: `${rest.length} other models`, estimated_cost: restCost }]
+      : rest),
   ];
   const items = rows.map(({ model = "", estimated_cost }) =>
     h(
       "li",
       {},
       clipped(model),
-      h("span", { class: "number" }, unpriced_models?.includes(model) ? "no price" : money(estimated_cost)),
+      h(
+        "span",
+        { class: "number" },
+        unpriced_models?.includes(model) ? "no price" : money(estimated_cost),
+      ),
       meter("cost", estimated_cost / result),
     ),
   );
@@ -69,9 +87,15 @@ async function spending(period, signal) {
   start?.setHours(24 - 24 * Number(period), 0, 0, 0);
   const period_seconds = start && (Date.now() - start.getTime()) / 1000;
   const cost = await call("get_cost_estimate", { period_seconds, limit: ALL }, signal);
-  if (!cost.by_model.length) return empty(start ? `No model was used in the last ${period} days.` : "No cost yet.");
+  if (!cost.by_model.length)
+    return empty(start ? `No model was used in the last ${period} days.` : "No cost yet.");
   const sum = h("p", { class: "headline" }, h("strong", {}, money(cost.result)), " at list prices");
-  const body = h("div", { class: "spending" }, h("div", {}, sum, modelList(cost)), dayChart(cost, start));
+  const body = h(
+    "div",
+    { class: "spending" },
+    h("div", {}, sum, modelList(cost)),
+    dayChart(cost, start),
+  );
   return [body, notes(cost.notes)];
 }
 
@@ -83,9 +107,17 @@ export function spendingPanel(query, signal) {
   const links = PERIODS.map((days) =>
     h(
       "a",
-      { href: linkWith({ days }), "aria-current": days === period && "true", "data-keep-focus": `days-${days}` },
+      {
+        href: linkWith({ days }),
+        "aria-current": days === period && "true",
+        "data-keep-focus": `days-${days}`,
+      },
       days === "all" ? "All" : `${days} days`,
     ),
   );
-  return panel("Cost", slot.element, h("nav", { class: "segments", "aria-label": "Period" }, links));
+  return panel(
+    "Cost",
+    slot.element,
+    h("nav", { class: "segments", "aria-label": "Period" }, links),
+  );
 }

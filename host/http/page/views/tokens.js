@@ -30,7 +30,8 @@ const TOKEN_COLUMNS = KINDS.map(({ field, name }) => [
 ]);
 
 /** @param {Turn} turn */
-const costOf = ({ estimated_cost }) => (estimated_cost === undefined ? "no price" : money(estimated_cost));
+const costOf = ({ estimated_cost }) =>
+  estimated_cost === undefined ? "no price" : money(estimated_cost);
 
 /** @param {Session} session */
 function agentTable(session) {
@@ -44,7 +45,11 @@ function agentTable(session) {
     ["Agent", "grow", name],
     ...TOKEN_COLUMNS,
     ["Cost", "number", (usage) => money(usage.estimated_cost)],
-    ["Share", "share wide-only", (usage) => meter("cost", usage.estimated_cost / prompt_metrics.estimated_cost)],
+    [
+      "Share",
+      "share wide-only",
+      (usage) => meter("cost", usage.estimated_cost / prompt_metrics.estimated_cost),
+    ],
   ]);
 }
 
@@ -56,14 +61,18 @@ function charts(turns, onPick) {
     name: (/** @type {number} */ column) => `Turn ${at(column).turn_n}`,
     onPick: (/** @type {number} */ column) => onPick(at(column)),
   };
-  const series = KINDS.map(({ field, tone }) => ({ tone, values: turns.map((turn) => turn[field]) }));
+  const series = KINDS.map(({ field, tone }) => ({
+    tone,
+    values: turns.map((turn) => turn[field]),
+  }));
   const legend = KINDS.map(({ name, tone }) => h("span", {}, swatch(tone), name));
   const tokens = columnChart({
     ...shared,
     label: "Tokens by turn",
     series,
     format: compact,
-    describe: (column) => `${exact(total(series, column))} tokens, ${exact(at(column).output_tokens)} of them output`,
+    describe: (column) =>
+      `${exact(total(series, column))} tokens, ${exact(at(column).output_tokens)} of them output`,
   });
   const cost = columnChart({
     ...shared,
@@ -85,7 +94,9 @@ function details(session, turn, signal) {
     facts([
       ["Model", turn.model],
       ["Kind", turn.kind],
-      ...KINDS.map(({ name, field }) => /** @type {[string, string]} */ ([name, exact(turn[field])])),
+      ...KINDS.map(
+        ({ name, field }) => /** @type {[string, string]} */ ([name, exact(turn[field])]),
+      ),
       ["Cost", costOf(turn)],
       ["Latency", latency(turn.latency_ms)],
       ["Line", turn.line],
@@ -104,7 +115,11 @@ export function tokensTab(session, query, signal) {
     chosen: wholeNumber(query, "turn"),
     columns: [
       ["Turn", "place", (turn) => turn.turn_n],
-      ["Agent", "grow", (turn) => clipped(session.nameOf(turn.agent_id) + (turn.kind ? ` (${turn.kind})` : ""))],
+      [
+        "Agent",
+        "grow",
+        (turn) => clipped(session.nameOf(turn.agent_id) + (turn.kind ? ` (${turn.kind})` : "")),
+      ],
       ...TOKEN_COLUMNS,
       ["Cost", "number", costOf],
     ],
@@ -122,7 +137,11 @@ export function tokensTab(session, query, signal) {
       draw();
     };
     const onPick = (/** @type {Turn} */ turn) => list.reveal(turns.indexOf(turn));
-    patch(controls, session.agents.length > 1 && choice("Agent", [["", "All"], ...session.agents], agent, onChoose));
+    patch(
+      controls,
+      session.agents.length > 1 &&
+        choice("Agent", [["", "All"], ...session.agents], agent, onChoose),
+    );
     patch(drawn, charts(turns.filter(passes), onPick));
     list.setRows(turns, passes);
   }
@@ -135,5 +154,10 @@ export function tokensTab(session, query, signal) {
       draw();
     });
   });
-  return h("div", { class: "stack" }, panel("By agent", byAgent), panel("By turn", slot.element, controls));
+  return h(
+    "div",
+    { class: "stack" },
+    panel("By agent", byAgent),
+    panel("By turn", slot.element, controls),
+  );
 }

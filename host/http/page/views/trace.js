@@ -18,20 +18,27 @@ const TELLING = ["command", "cmd", "file_path", "pattern", "path", "url", "query
 
 /** @param {unknown} args */
 function gist(args) {
-  const telling = TELLING.map((name) => Object(args)[name]).find((value) => typeof value === "string");
+  const telling = TELLING.map((name) => Object(args)[name]).find(
+    (value) => typeof value === "string",
+  );
   return telling ?? (typeof args === "string" ? args : JSON.stringify(args));
 }
 
 /** An argument a line, with strings free of JSON's escapes. @param {unknown} args */
 function readable(args) {
-  const text = (/** @type {unknown} */ value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
+  const text = (/** @type {unknown} */ value) =>
+    typeof value === "string" ? value : JSON.stringify(value, null, 2);
   if (args === null || typeof args !== "object" || Array.isArray(args)) return text(args);
   const lines = Object.entries(args).map(([name, value]) => `${name}: ${text(value)}`);
   return lines.join("\n") || "none";
 }
 
 /** @param {Session} session @param {Step} step @param {AbortSignal} signal */
-function details(session, { tool, args, status, agent_id, line, result_line, latency_ms, truncated }, signal) {
+function details(
+  session,
+  { tool, args, status, agent_id, line, result_line, latency_ms, truncated },
+  signal,
+) {
   const log = session.logOf(agent_id);
   return [
     h("h3", {}, tool),
@@ -42,8 +49,11 @@ function details(session, { tool, args, status, agent_id, line, result_line, lat
       ["Line", line],
     ]),
     h("h4", {}, "Arguments"),
-    truncated && line ? logText(log, line, signal) : h("pre", { class: "log-text" }, readable(args)),
-    result_line !== undefined && h("div", {}, h("h4", {}, "Result"), logText(log, result_line, signal)),
+    truncated && line
+      ? logText(log, line, signal)
+      : h("pre", { class: "log-text" }, readable(args)),
+    result_line !== undefined &&
+      h("div", {}, h("h4", {}, "Result"), logText(log, result_line, signal)),
   ];
 }
 
@@ -51,9 +61,15 @@ function details(session, { tool, args, status, agent_id, line, result_line, lat
 export function traceTab(session, query, signal) {
   const slot = new Slot(signal);
   const controls = h("div", { class: "controls" });
-  const filter = { text: query.get("text") ?? "", status: query.get("status") ?? "", agent: query.get("agent") ?? "" };
+  const filter = {
+    text: query.get("text") ?? "",
+    status: query.get("status") ?? "",
+    agent: query.get("agent") ?? "",
+  };
   /** @type {[string, string, (step: Step) => HTMLElement][]} */
-  const agentColumn = [["Agent", "name wide-only muted", (step) => clipped(session.nameOf(step.agent_id))]];
+  const agentColumn = [
+    ["Agent", "name wide-only muted", (step) => clipped(session.nameOf(step.agent_id))],
+  ];
   /** @type {LongList<Step>} */
   const list = new LongList({
     noun: "call",
@@ -64,7 +80,10 @@ export function traceTab(session, query, signal) {
       [
         "Call",
         "grow",
-        (step) => [h("strong", {}, step.tool), clipped(within(gist(step.args), session.folder), "code")],
+        (step) => [
+          h("strong", {}, step.tool),
+          clipped(within(gist(step.args), session.folder), "code"),
+        ],
       ],
       ...(session.agents.length > 1 ? agentColumn : []),
       ["Duration", "number wide-only", (step) => latency(step.latency_ms)],
@@ -94,10 +113,16 @@ export function traceTab(session, query, signal) {
       `${status} (${exact(length)})`,
     ]);
     patch(controls, [
-      h("small", {}, passed < steps.length && `${exact(passed)} of `, counted(steps.length, "call")),
+      h(
+        "small",
+        {},
+        passed < steps.length && `${exact(passed)} of `,
+        counted(steps.length, "call"),
+      ),
       filterBox("Filter calls", filter.text, setter("text")),
       choice("Status", [["", "All"], ...statuses], filter.status, setter("status")),
-      session.agents.length > 1 && choice("Agent", [["", "All"], ...session.agents], filter.agent, setter("agent")),
+      session.agents.length > 1 &&
+        choice("Agent", [["", "All"], ...session.agents], filter.agent, setter("agent")),
     ]);
   }
 

@@ -14,7 +14,8 @@ import { kindOf, nameOf } from "./kinds.js";
 /** @param {Block} block @param {string | undefined} log @param {AbortSignal} signal */
 function details(block, log, signal) {
   const withoutText = log
-    ? "No line of the log holds this. It is what the measured window has beyond the blocks that the log shows."
+    ? "No line of the log holds this. " +
+      "It is what the measured window has beyond the blocks that the log shows."
     : "A recorded session keeps the sizes of its blocks, not their text.";
   return [
     h("h3", {}, block.label),
@@ -42,9 +43,17 @@ export function blockList(session, log, chosen) {
     chosen,
     columns: [
       ["Turn", "place wide-only", (block) => block.turn_n],
-      ["Category", "kind", (block) => [swatch(kindOf(block)), clipped(nameOf(kindOf(block)), "wide-only")]],
+      [
+        "Category",
+        "kind",
+        (block) => [swatch(kindOf(block)), clipped(nameOf(kindOf(block)), "wide-only")],
+      ],
       ["Block", "grow", (block) => clipped(within(block.label, session.folder))],
-      ["User sees", "seen", (block) => (block.visible ? h("strong", {}, "yes") : h("span", { class: "muted" }, "no"))],
+      [
+        "User sees",
+        "seen",
+        (block) => (block.visible ? h("strong", {}, "yes") : h("span", { class: "muted" }, "no")),
+      ],
       ["Est. tokens", "number", (block) => `~${exact(block.token_estimate)}`],
       ["Running total", "number total muted", (block) => exact(block.cumulative_tokens)],
     ],

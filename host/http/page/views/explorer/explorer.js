@@ -36,7 +36,10 @@ class Explorer {
     panel("Blocks, in the order they entered", this.#blocks, this.#filters),
   );
   #leaving = new AbortController();
-  /** Each agent's chart, by phase. An ended phase never changes. @type {Map<string, Map<number, Column[]>>} */
+  /**
+   * Each agent's chart, by phase. An ended phase never changes.
+   * @type {Map<string, Map<number, Column[]>>}
+   */
   #columns = new Map();
   /** @type {{ timeline: Timeline, list: LongList<Block> } | undefined} */
   #shown;
@@ -85,7 +88,11 @@ class Explorer {
       agent_id: query.get("agent"),
       context_window: wholeNumber(query, "window"),
     };
-    const timeline = await callForAll("get_context_timeline", { ...asked, phase: wholeNumber(query, "phase") }, signal);
+    const timeline = await callForAll(
+      "get_context_timeline",
+      { ...asked, phase: wholeNumber(query, "phase") },
+      signal,
+    );
     const before = this.#shown;
     const list =
       before?.timeline.phase === timeline.phase
@@ -99,7 +106,10 @@ class Explorer {
     this.slot.ready();
     for (let phase = timeline.phases; phase > 0; phase--) {
       if (phase === timeline.phase || this.#isComplete(timeline, phase)) continue;
-      columns.set(phase, columnsOf(await callForAll("get_context_timeline", { ...asked, phase }, signal)));
+      columns.set(
+        phase,
+        columnsOf(await callForAll("get_context_timeline", { ...asked, phase }, signal)),
+      );
       this.#drawGrowth(timeline);
     }
   }
@@ -146,12 +156,17 @@ class Explorer {
       String(index + 1),
       `${index + 1} of ${phases}${index + 1 === phases ? " (latest)" : ""}`,
     ]);
-    const sizes = [...new Set([128_000, 200_000, 400_000, 1_000_000, context_window])].sort((a, b) => a - b);
+    const sizes = [...new Set([128_000, 200_000, 400_000, 1_000_000, context_window])].sort(
+      (a, b) => a - b,
+    );
     /** @type {[string, string][]} */
     const allSizes = sizes.map((size) => [String(size), exact(size)]);
     return [
       choice("Size", allSizes, String(context_window), (window) => this.#go({ window })),
-      agents.length > 1 && choice("Agent", agents, agent_id, (agent) => this.#go({ agent, phase: null, window: null })),
+      agents.length > 1 &&
+        choice("Agent", agents, agent_id, (agent) =>
+          this.#go({ agent, phase: null, window: null }),
+        ),
       phases > 1 &&
         choice("Phase", allPhases, String(phase), (chosen) =>
           this.#go({ phase: chosen === String(phases) ? null : chosen }),
@@ -163,13 +178,19 @@ class Explorer {
     if (!this.#shown) return;
     const { timeline, list } = this.#shown;
     const { query } = currentRoute();
-    const [kind, text, count] = [query.get("kind") ?? "", query.get("text") ?? "", timeline.result.length];
+    const [kind, text, count] = [
+      query.get("kind") ?? "",
+      query.get("text") ?? "",
+      timeline.result.length,
+    ];
     const nothing = this.session.isRecorded
       ? "This session was recorded without context_blocks."
       : "Nothing has entered this window yet.";
     this.#below.hidden = count === 0;
     patch(this.#controls, this.#choices(timeline));
-    const bar = count ? windowBar(timeline, kind, (chosen) => this.#filter({ kind: chosen })) : [empty(nothing)];
+    const bar = count
+      ? windowBar(timeline, kind, (chosen) => this.#filter({ kind: chosen }))
+      : [empty(nothing)];
     patch(this.slot.body, [...bar, count > 0 && notes(timeline.notes)]);
     patch(
       this.#largest,
@@ -177,13 +198,18 @@ class Explorer {
     );
     const passes = (/** @type {Block} */ block) =>
       (!kind || kindOf(block) === kind) &&
-      (!text || within(block.label, this.session.folder).toLowerCase().includes(text.toLowerCase()));
+      (!text ||
+        within(block.label, this.session.folder).toLowerCase().includes(text.toLowerCase()));
     const passed = list.setRows(timeline.result, passes);
     patch(this.#filters, [
       h("small", {}, passed < count && `${exact(passed)} of `, counted(count, "block")),
       filterBox("Filter blocks", text, (typed) => this.#filter({ text: typed })),
       (kind || text) &&
-        h("button", { type: "button", onclick: () => this.#filter({ kind: null, text: null }) }, "Show all"),
+        h(
+          "button",
+          { type: "button", onclick: () => this.#filter({ kind: null, text: null }) },
+          "Show all",
+        ),
     ]);
   }
 }

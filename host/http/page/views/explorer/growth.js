@@ -36,7 +36,11 @@ export function columnsOf({ result: blocks, phase }) {
   return columns;
 }
 
-/** @param {Map<number, Column[]>} byPhase @param {Timeline} shown @param {(column: Column) => void} onPick */
+/**
+ * @param {Map<number, Column[]>} byPhase
+ * @param {Timeline} shown
+ * @param {(column: Column) => void} onPick
+ */
 export function growthChart(byPhase, { phase, context_window }, onPick) {
   const columns = [...byPhase].sort(([a], [b]) => a - b).flatMap(([, own]) => own);
   if (!columns.length) return empty("No turns yet.");
@@ -45,11 +49,16 @@ export function growthChart(byPhase, { phase, context_window }, onPick) {
   const first = columns.filter((column) => column.phase < phase).length;
   return columnChart({
     label: "The window over turns",
-    series: kinds.map((tone) => ({ tone, values: columns.map(({ byKind }) => byKind.get(tone) ?? 0) })),
+    series: kinds.map((tone) => ({
+      tone,
+      values: columns.map(({ byKind }) => byKind.get(tone) ?? 0),
+    })),
     format: compact,
     name: (column) => `Turn ${at(column).turn}`,
-    describe: (column) =>
-      `about ${exact(at(column).tokens)} tokens, ${percent((at(column).tokens / context_window) * 100)}`,
+    describe: (column) => {
+      const { tokens } = at(column);
+      return `about ${exact(tokens)} tokens, ${percent((tokens / context_window) * 100)}`;
+    },
     marks: columns.flatMap((own, column) =>
       column && own.phase !== at(column - 1).phase ? [{ column, text: "compacted" }] : [],
     ),

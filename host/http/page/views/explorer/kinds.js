@@ -16,7 +16,8 @@ const NAMES = new Map([
 ]);
 
 /** @param {Block} block */
-export const kindOf = ({ category, status }) => (status === "error" || status === "failed" ? "error" : category);
+export const kindOf = ({ category, status }) =>
+  status === "error" || status === "failed" ? "error" : category;
 
 /** @param {string} kind */
 export const nameOf = (kind) => NAMES.get(kind) ?? kind;
@@ -28,12 +29,15 @@ export function inOrder(kinds) {
 }
 
 /**
- * Estimates by kind, scaled to a measured total: they exceed it once the client has dropped content.
+ * Estimates by kind, scaled to a measured total: they exceed it once the client has dropped
+ * content.
  * @param {Map<string, number>} sums @param {number} measured
  */
 export function scaledTo(sums, measured) {
   const estimated = [...sums.values()].reduce((sum, tokens) => sum + tokens, 0);
-  return new Map([...sums].map(([kind, tokens]) => [kind, estimated && (tokens * measured) / estimated]));
+  return new Map(
+    [...sums].map(([kind, tokens]) => [kind, estimated && (tokens * measured) / estimated]),
+  );
 }
 
 /** @param {Map<string, number>} sums @param {Block} block */

@@ -7,10 +7,17 @@ import { add, inOrder, nameOf, scaledTo } from "./kinds.js";
 
 /** @import { Timeline } from "../../replies" */
 
-/** Below this share of the window, segments are too thin to compare, and a second bar magnifies them. */
+/**
+ * Below this share of the window, segments are too thin to compare, and a second bar magnifies
+ * them.
+ */
 const MAGNIFY_BELOW = 0.5;
 
-/** @param {Timeline} timeline @param {string} chosen the kind that the list shows @param {(kind: string) => void} onChoose */
+/**
+ * @param {Timeline} timeline
+ * @param {string} chosen the kind that the list shows
+ * @param {(kind: string) => void} onChoose
+ */
 export function windowBar({ result, total_tokens: used, context_window: size }, chosen, onChoose) {
   const sums = scaledTo(result.reduce(add, new Map()), used);
   const parts = inOrder(sums.keys()).map((kind) => {
