@@ -1,4 +1,5 @@
-//! Copies a folder of logs with their times moved up to the present, so that `make demo` has a session in mid-flight.
+//! Copies a folder of logs with their times moved up to the present, so that `make demo` has a
+//! session in mid-flight.
 
 use std::error::Error;
 use std::fs;

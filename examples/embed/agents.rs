@@ -10,7 +10,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (folder, session) =
         (arguments.next().ok_or("usage: agents FOLDER [SESSION]")?, arguments.next());
 
-    // Keep one sandbox for all queries: it compiles the component once, and remembers how far it has read.
+    // Keep one sandbox for all queries: it compiles the component once, and remembers how far it
+    // has read.
     let sandbox = Sandbox::builder().build();
     let options = StatesOptions { stall_seconds: Some(300.0), ..Default::default() };
     let reply =

@@ -24,9 +24,15 @@ fn event(kind: &str) -> Value {
 
 /// A response of 1,000 tokens in and 10 out, which is the thread's `nth`.
 fn tokens(nth: u64) -> Value {
-    let usage = |times| json!({"input_tokens": 1000 * times, "cached_input_tokens": 400 * times, "output_tokens": 10 * times});
-    event("token_count")
-        .with(json!({"payload": {"info": {"total_token_usage": usage(nth), "last_token_usage": usage(1)}}}))
+    let usage = |times| {
+        json!({
+            "input_tokens": 1000 * times,
+            "cached_input_tokens": 400 * times,
+            "output_tokens": 10 * times,
+        })
+    };
+    let info = json!({"total_token_usage": usage(nth), "last_token_usage": usage(1)});
+    event("token_count").with(json!({"payload": {"info": info}}))
 }
 
 fn rollout(number: u8, meta: Value, lines: &[Value]) -> (String, String) {
@@ -44,7 +50,8 @@ fn write(home: &Home, number: u8, meta: Value, lines: &[Value]) -> PathBuf {
 }
 
 fn output_tokens(server: &mut Server, number: u8) -> Value {
-    server.call("get_session_metrics", json!({"session_id": thread(number)}))["prompt_metrics"]["output_tokens"].take()
+    let mut reply = server.call("get_session_metrics", json!({"session_id": thread(number)}));
+    reply["prompt_metrics"]["output_tokens"].take()
 }
 
 #[test]
@@ -66,7 +73,12 @@ fn a_rollout_answers_every_tool() {
         &ask("get_changed_files")["files"],
         json!([{"path": "/home/dev/orchard/pyproject.toml", "certain": true}]),
     );
-    let metrics = json!({"prompt": "Bump the version to 1.3.0.", "input_tokens": 5450, "cache_read_input_tokens": 21_900, "output_tokens": 142});
+    let metrics = json!({
+        "prompt": "Bump the version to 1.3.0.",
+        "input_tokens": 5450,
+        "cache_read_input_tokens": 21_900,
+        "output_tokens": 142,
+    });
     assert_like(
         &ask("get_session_metrics"),
         json!({"session": {"model": "gpt-5.4", "source": "codex"}, "prompt_metrics": metrics}),
@@ -82,13 +94,25 @@ fn the_oldest_rollouts_have_no_envelope() {
     let home = Home::new();
     let output = json!({"output": "no\n", "metadata": {"exit_code": 1, "duration_seconds": 0.2}})
         .to_string();
-    let path = home.write("codex/sessions/old.jsonl", jsonl(&[
-        json!({"id": "bare-thread", "timestamp": "2025-08-01T00:00:00Z", "instructions": null}),
-        json!({"record_type": "state"}),
-        json!({"type": "function_call", "name": "shell", "call_id": "c", "arguments": r#"{"command":["bash","-lc","make all"]}"#}),
-        json!({"type": "function_call_output", "call_id": "c", "output": output}),
-        json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "It fails."}]}),
-    ]));
+    let path = home.write(
+        "codex/sessions/old.jsonl",
+        jsonl(&[
+            json!({"id": "bare-thread", "timestamp": "2025-08-01T00:00:00Z", "instructions": null}),
+            json!({"record_type": "state"}),
+            json!({
+                "type": "function_call",
+                "name": "shell",
+                "call_id": "c",
+                "arguments": r#"{"command":["bash","-lc","make all"]}"#,
+            }),
+            json!({"type": "function_call_output", "call_id": "c", "output": output}),
+            json!({
+                "type": "message",
+                "role": "assistant",
+                "content": [{"type": "output_text", "text": "It fails."}],
+            }),
+        ]),
+    );
     let mut server = home.server();
     assert_eq!(texts(&mut server, path), json!([[5, ["It fails."]]]));
     assert_like(
@@ -114,7 +138,10 @@ fn a_compressed_rollout_counts_unless_its_plain_twin_is_there() {
 #[test]
 fn child_threads_are_subagents() {
     let home = Home::new();
-    let child_of = |parent| json!({"source": {"subagent": {"thread_spawn": {"parent_thread_id": thread(parent), "agent_nickname": "Scout"}}}});
+    let child_of = |parent| {
+        let spawn = json!({"parent_thread_id": thread(parent), "agent_nickname": "Scout"});
+        json!({"source": {"subagent": {"thread_spawn": spawn}}})
+    };
     write(&home, 1, json!({}), &[event("task_started"), tokens(1), event("task_complete")]);
     write(&home, 2, child_of(1), &[event("task_started"), tokens(1)]);
     write(&home, 3, child_of(2), &[event("task_started"), event("turn_aborted")]);
@@ -127,7 +154,10 @@ fn child_threads_are_subagents() {
     let below = server.call("get_agent_states", json!({"session_id": thread(2)}));
     assert_like(
         &below,
-        json!({"session_id": thread(1), "agents": [{"parent": thread(2), "description": "Scout"}, {"agent_id": thread(2)}]}),
+        json!({
+            "session_id": thread(1),
+            "agents": [{"parent": thread(2), "description": "Scout"}, {"agent_id": thread(2)}],
+        }),
     );
     assert_eq!(output_tokens(&mut server, 1), 20, "equal totals in unrelated threads are chance");
     assert_eq!(

@@ -23,10 +23,9 @@ fn blocks_come_in_order_with_what_the_log_does_not_explain() {
         {"type": "text", "text": "Reading."},
         {"type": "tool_use", "id": "t", "name": "Read", "input": {"file_path": "/a"}},
     ]));
-    let snapshot = record(
-        "attachment",
-        json!({"attachment": {"type": "prompt_snapshot", "systemPrompt": ["x".repeat(400)], "tools": [1]}}),
-    );
+    let attachment =
+        json!({"type": "prompt_snapshot", "systemPrompt": ["x".repeat(400)], "tools": [1]});
+    let snapshot = record("attachment", json!({"attachment": attachment}));
     let lines = [
         user("Look at a."),
         sent(first, 5000),
@@ -40,12 +39,31 @@ fn blocks_come_in_order_with_what_the_log_does_not_explain() {
         json!([
             {"category": "system", "label": "System prompt", "token_estimate": 100, "turn_n": null},
             {"category": "tools"},
-            {"category": "user", "label": "Look at a.", "char_count": 10, "visible": true, "turn_n": 0, "line": 1},
-            {"category": "system", "token_estimate": 4896, "cumulative_tokens": 5000, "cumulative_pct": 50, "line": null},
+            {
+                "category": "user",
+                "label": "Look at a.",
+                "char_count": 10,
+                "visible": true,
+                "turn_n": 0,
+                "line": 1,
+            },
+            {
+                "category": "system",
+                "token_estimate": 4896,
+                "cumulative_tokens": 5000,
+                "cumulative_pct": 50,
+                "line": null,
+            },
             {"category": "thinking", "visible": false, "turn_n": 0},
             {"category": "reasoning"},
             {"category": "tool_call", "label": "Read /a"},
-            {"category": "tool_result", "label": "Read /a", "status": "error", "token_estimate": 1000, "cumulative_tokens": 6018},
+            {
+                "category": "tool_result",
+                "label": "Read /a",
+                "status": "error",
+                "token_estimate": 1000,
+                "cumulative_tokens": 6018,
+            },
             {"category": "answer", "visible": true, "turn_n": 1},
         ]),
     );
@@ -69,7 +87,11 @@ fn thinking_that_the_log_leaves_out_gets_the_rest_of_the_output() {
     let reply = timeline(&[sent(response, 5000).using(json!({"output_tokens": 900}))], json!({}));
     assert_like(
         &reply["result"],
-        json!([{"token_estimate": 5000}, {"category": "thinking", "token_estimate": 898}, {"token_estimate": 2}]),
+        json!([
+            {"token_estimate": 5000},
+            {"category": "thinking", "token_estimate": 898},
+            {"token_estimate": 2},
+        ]),
     );
 }
 
@@ -135,7 +157,11 @@ fn one_call_says_what_filled_the_window_before_it_compacted() {
     let after = timeline(&lines, json!({}));
     assert_like(
         &after,
-        json!({"phase": 2, "total_tokens": 7002, "result": [{"label": "Summary of the earlier conversation"}, {}, {"turn_n": 2}]}),
+        json!({
+            "phase": 2,
+            "total_tokens": 7002,
+            "result": [{"label": "Summary of the earlier conversation"}, {}, {"turn_n": 2}],
+        }),
     );
 }
 

@@ -16,7 +16,13 @@ fn priced(model: &str, usage: Value) -> Value {
 fn each_kind_of_token_has_its_rate() {
     let (home, output) = (Home::new(), json!({"output_tokens": 100_000}));
     let mut server = home.server();
-    let split = json!({"cache_creation_input_tokens": 0, "cache_creation": {"ephemeral_5m_input_tokens": 10_000, "ephemeral_1h_input_tokens": 100_000}});
+    let split = json!({
+        "cache_creation_input_tokens": 0,
+        "cache_creation": {
+            "ephemeral_5m_input_tokens": 10_000,
+            "ephemeral_1h_input_tokens": 100_000,
+        },
+    });
     for (model, usage, dollars) in [
         (MODEL, json!({"input_tokens": 100_000, "cache_read_input_tokens": 10_000}), 0.505),
         (MODEL, json!({"cache_creation_input_tokens": 100_000}), 0.625),
@@ -50,7 +56,12 @@ fn a_price_is_never_guessed_but_can_be_supplied() {
     assert_like(&reply, json!({"result": 27.5, "unpriced_models": ["claude-opus-4-70"]}));
     assert!(reply["notes"][0].as_str().unwrap().contains("--prices"));
 
-    let own = json!({"models": {"claude-opus-4-70": {"input": 1, "output": 2}, MODEL: {"input": 1, "output": 10}}});
+    let own = json!({
+        "models": {
+            "claude-opus-4-70": {"input": 1, "output": 2},
+            MODEL: {"input": 1, "output": 10},
+        },
+    });
     home.write("prices.json", own.to_string());
     assert_like(
         &home.server_with(&["--prices", "prices.json"]).call("get_cost_estimate", json!({})),
@@ -77,9 +88,18 @@ fn cost_splits_by_agent_model_and_local_day() {
         &home.server().call("get_cost_estimate", json!({"session_id": SESSION})),
         json!({
             "result": 5.5,
-            "by_model": [{"model": MODEL, "estimated_cost": 5}, {"model": "claude-haiku-4-5", "estimated_cost": 0.5}],
-            "by_agent": [{"agent_id": "main", "estimated_cost": 5}, {"agent_id": "a1", "output_tokens": 100_000}],
-            "by_day": [{"day": "2026-03-02", "estimated_cost": 3}, {"day": "2026-03-01", "estimated_cost": 2.5}],
+            "by_model": [
+                {"model": MODEL, "estimated_cost": 5},
+                {"model": "claude-haiku-4-5", "estimated_cost": 0.5},
+            ],
+            "by_agent": [
+                {"agent_id": "main", "estimated_cost": 5},
+                {"agent_id": "a1", "output_tokens": 100_000},
+            ],
+            "by_day": [
+                {"day": "2026-03-02", "estimated_cost": 3},
+                {"day": "2026-03-01", "estimated_cost": 2.5},
+            ],
         }),
     );
     let two_hours_east = Server::start(home.command().env("TZ", "EET-2").arg("mcp"))

@@ -44,7 +44,11 @@ fn each_root_counts_its_own_logs() {
     home.write("codex/sessions/2026/01/02/rollout.jsonl.zst", "12345");
     home.printed(&["journal", "write", "acme", "done"]);
     let bytes: u64 = logs.iter().map(|log| log.metadata().unwrap().len()).sum();
-    let roots = json!([{"logs": 3, "bytes": bytes}, {"logs": 1, "bytes": 5}, {"logs": 0, "state": "missing"}]);
+    let roots = json!([
+        {"logs": 3, "bytes": bytes},
+        {"logs": 1, "bytes": 5},
+        {"logs": 0, "state": "missing"},
+    ]);
     assert_like(&report(&home, &[]).1, json!({"roots": roots, "store": {"state": "ok"}}));
 
     std::os::unix::fs::symlink("codex", home.path.join("link")).unwrap();

@@ -57,9 +57,8 @@ fn nesting_may_be_100_deep_and_no_more() {
     let home = Home::new();
     let nested = |depth: usize| {
         let input = format!("{}{}", "[".repeat(depth - 4), "]".repeat(depth - 4));
-        format!(
-            r#"{{"type":"assistant","message":{{"content":[{{"type":"tool_use","name":"T","input":{input}}}]}}}}"#
-        ) + "\n"
+        let call = format!(r#"{{"type":"tool_use","name":"T","input":{input}}}"#);
+        format!(r#"{{"type":"assistant","message":{{"content":[{call}]}}}}"#) + "\n"
     };
     let mut server = home.server();
     let path = home.in_project("a.jsonl", nested(100));
@@ -74,10 +73,8 @@ fn nesting_may_be_100_deep_and_no_more() {
             .refuses("too-large", "get_last_tools", json!({"path": path, "count": 1}))
             .contains("line 2 ")
     );
-    assert_eq!(
-        server.call("get_last_tools", json!({"path": path, "count": 1, "skip_malformed": true}))["skipped_lines"],
-        json!([2, 3])
-    );
+    let skipping = json!({"path": path, "count": 1, "skip_malformed": true});
+    assert_eq!(server.call("get_last_tools", skipping)["skipped_lines"], json!([2, 3]));
 }
 
 #[test]
@@ -117,7 +114,12 @@ fn a_costly_regex_is_refused_or_runs_in_linear_time() {
 #[test]
 fn huge_numbers_neither_wrap_nor_crash() {
     let home = Home::new();
-    let huge = json!({"input_tokens": u64::MAX, "output_tokens": 1e30, "cache_read_input_tokens": -5, "cache_creation_input_tokens": "many"});
+    let huge = json!({
+        "input_tokens": u64::MAX,
+        "output_tokens": 1e30,
+        "cache_read_input_tokens": -5,
+        "cache_creation_input_tokens": "many",
+    });
     let path = home.session(&[
         user("go"),
         says("a").using(huge.clone()),
@@ -134,10 +136,8 @@ fn huge_numbers_neither_wrap_nor_crash() {
     for tool in
         ["get_token_breakdown", "get_agent_trace", "get_context_timeline", "get_tool_metrics"]
     {
-        assert_eq!(
-            server.call(tool, json!({"session_id": SESSION, "offset": 1e20, "limit": u64::MAX}))["result"],
-            json!([])
-        );
+        let past_the_end = json!({"session_id": SESSION, "offset": 1e20, "limit": u64::MAX});
+        assert_eq!(server.call(tool, past_the_end)["result"], json!([]));
     }
     assert!(
         server.call("get_cost_estimate", json!({"period_seconds": 1e300}))["result"]
@@ -214,11 +214,15 @@ fn what_may_not_be_read_costs_a_note_or_a_clear_error() {
         .iter()
         .for_each(|(path, mode)| set_mode(path, *mode));
     let mut command = home.command();
-    // Nothing is closed to root, so the server runs as another user, from a place that it can reach.
+    // Nothing is closed to root, so the server runs as another user, from a place that it can
+    // reach.
     if fs::read(&file).is_ok() {
         fs::copy(command.get_program(), home.path.join("subwatch")).unwrap();
         command = std::process::Command::new("sh");
-        command.args(["-c", "for try in 1 2 3 4 5; do ./subwatch --version >/dev/null 2>&1 && break; sleep 1; done; exec ./subwatch \"$0\""]);
+        let script = "for try in 1 2 3 4 5; do \
+            ./subwatch --version >/dev/null 2>&1 && break; sleep 1; \
+            done; exec ./subwatch \"$0\"";
+        command.args(["-c", script]);
         command
             .env_clear()
             .env("HOME", &home.path)

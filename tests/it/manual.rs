@@ -1,4 +1,5 @@
-//! What is written about the tools stays true. docs/tools.md is made from the tools' own definitions. `UPDATE=1 make test` writes it anew.
+//! What is written about the tools stays true. docs/tools.md is made from the tools' own
+//! definitions. `UPDATE=1 make test` writes it anew.
 
 use std::fmt::Write;
 
@@ -13,8 +14,10 @@ const INTRODUCTION: &str = "\
 
 <!-- Generated from the tools' definitions by tests/it/manual.rs. -->
 
-A reply is a JSON object, in `structuredContent` and again as text. A name with `?` may be left out. `tools/list` has the
-full schemas, and [`wit/`](../wit) describes each field of a reply. For errors and limits see [logs.md](logs.md#limits).
+A reply is a JSON object, in `structuredContent` and again as text. A name with `?` may be left \
+out. `tools/list` has the
+full schemas, and [`wit/`](../wit) describes each field of a reply. For errors and limits see \
+[logs.md](logs.md#limits).
 ";
 
 /// `{a, b?, c: [{d}]}`

@@ -11,7 +11,11 @@ fn the_older_handshake_works() {
     let path = home.session(&[says("hi")]);
     for version in ["2024-11-05", "2025-06-18", "2025-11-25"] {
         let mut server = home.server();
-        let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        let params = json!({
+            "protocolVersion": version,
+            "capabilities": {},
+            "clientInfo": {"name": "test", "version": "1"},
+        });
         server.send_raw(
             json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
                 .to_string(),
@@ -43,7 +47,10 @@ fn the_list_of_tools_is_small_and_plain() {
             ["record_session", "agent_log_write"].contains(&tool["name"].as_str().unwrap());
         assert_like(
             tool,
-            json!({"annotations": {"readOnlyHint": !writes}, "inputSchema": {"additionalProperties": false}}),
+            json!({
+                "annotations": {"readOnlyHint": !writes},
+                "inputSchema": {"additionalProperties": false},
+            }),
         );
         assert_eq!(
             tool.as_object_mut().unwrap().shift_remove("outputSchema").unwrap()["type"],
@@ -94,8 +101,15 @@ fn arguments_as_clients_really_send_them() {
         json!({"path": path, "count": 1.0, "after_line": null, "max_chars": null}),
     );
     assert_eq!(reply["last_line"], 1);
-    let meta = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
-    server.send_raw(format!(r#"{{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{{"name":"search_logs","arguments":{{"query":"half \ud83d"}},{meta}}}}}"#));
+    let meta = concat!(
+        r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","#,
+        r#""io.modelcontextprotocol/clientCapabilities":{}}"#,
+    );
+    let params =
+        format!(r#"{{"name":"search_logs","arguments":{{"query":"half \ud83d"}},{meta}}}"#);
+    server.send_raw(format!(
+        r#"{{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{params}}}"#
+    ));
     assert_like(&server.finish(99).unwrap()["matches"], json!([{"line": 1}]));
     server.refuses("too-large", "search_logs", json!({"query": "x".repeat(4 << 20)}));
 }

@@ -50,7 +50,14 @@ fn equal_failures_fold_and_a_later_success_resolves_them() {
     assert_like(
         &reply["failures"],
         json!([
-            {"agent_id": "main", "tool": "Read", "summary": "/gone", "error": "No such file.", "count": 1, "resolved": null},
+            {
+                "agent_id": "main",
+                "tool": "Read",
+                "summary": "/gone",
+                "error": "No such file.",
+                "count": 1,
+                "resolved": null,
+            },
             {"summary": "pytest", "count": 2, "lines": [1, 4], "result_line": 3, "resolved": true},
         ]),
     );
@@ -147,7 +154,10 @@ fn what_is_slow() {
             .take();
     assert_like(
         &slow,
-        json!([{"summary": "psql", "pending": true, "line": 13}, {"summary": "make", "seconds": 300, "pending": null}]),
+        json!([
+            {"summary": "psql", "pending": true, "line": 13},
+            {"summary": "make", "seconds": 300, "pending": null},
+        ]),
     );
 }
 
@@ -192,7 +202,12 @@ fn changed_files_name_their_agents_and_their_certainty() {
         home.server().call("get_changed_files", json!({}))["files"],
         json!([
             {"path": "/home/dev/app/log.txt", "agents": ["main"], "edits": 1, "certain": false},
-            {"path": "/home/dev/app/src/a.rs", "agents": ["main", "a1"], "edits": 3, "certain": true},
+            {
+                "path": "/home/dev/app/src/a.rs",
+                "agents": ["main", "a1"],
+                "edits": 3,
+                "certain": true,
+            },
         ])
     );
 }

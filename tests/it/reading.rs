@@ -84,15 +84,24 @@ fn broken_characters_cost_a_character_and_not_the_line() {
 fn only_the_top_level_type_says_what_a_line_is() {
     let home = Home::new();
     let lines = [
-        r#"{ "message" : { "content" : [ { "text" : "a" , "type" : "text" } ] } , "t\u0079pe" : "\u0061ssistant" }"#,
+        concat!(
+            r#"{ "message" : { "content" : [ { "text" : "a" , "type" : "text" } ] } , "#,
+            r#""t\u0079pe" : "\u0061ssistant" }"#,
+        ),
         r#"{"type":"progress","data":{"type":"assistant","message":{"content":"nested"}}}"#,
         r#"{"type":"api-request-blob","message":{"role":"assistant","content":"request"}}"#,
         r#"{"type":"assistant","message":{"content":"overruled"},"type":"user"}"#,
-        r#"{"type":"assistant","message":{"content":[{"type":"text"},{"type":"text","text":7},null,{},{"type":"tool_use"}]}}"#,
+        concat!(
+            r#"{"type":"assistant","message":{"content":"#,
+            r#"[{"type":"text"},{"type":"text","text":7},null,{},{"type":"tool_use"}]}}"#,
+        ),
         r#"{"type":"assistant","message":null}"#,
         r#"[{"type":"assistant"}]"#,
         "42",
-        r#"{"type":"assistant","message":{"content":[{"type":"novel"},{"type":"text","text":"b"}]},"novel":{}}"#,
+        concat!(
+            r#"{"type":"assistant","message":{"content":"#,
+            r#"[{"type":"novel"},{"type":"text","text":"b"}]},"novel":{}}"#,
+        ),
     ];
     let path = home.in_project("a.jsonl", lines.join("\n"));
     assert_eq!(texts(&mut home.server(), path), json!([[1, ["a"]], [9, ["b"]]]));

@@ -9,9 +9,8 @@ use crate::support::{Home, SANDBOX, json_cases};
 const CHUNK: usize = 64 << 10;
 
 fn call_with(input: &str) -> String {
-    format!(
-        r#"{{"message":{{"content":[{{"type":"tool_use","name":"T","input":{input}}}]}},"type":"assistant"}}"#
-    )
+    let call = format!(r#"{{"type":"tool_use","name":"T","input":{input}}}"#);
+    format!(r#"{{"message":{{"content":[{call}]}},"type":"assistant"}}"#)
 }
 
 /// Holds the lines that the component skips, and the inputs that it returns, against serde_json.

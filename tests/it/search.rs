@@ -94,7 +94,11 @@ fn scope_order_and_paging() {
     assert_like(&all[0], json!({"session_id": SESSION, "agent_id": "a1", "line": 1}));
     assert_like(
         &all[31],
-        json!({"agent_id": "main", "path": older, "snippet": format!("…{} hit {}…", "é".repeat(69), "ü".repeat(69))}),
+        json!({
+            "agent_id": "main",
+            "path": older,
+            "snippet": format!("…{} hit {}…", "é".repeat(69), "ü".repeat(69)),
+        }),
     );
     assert_eq!(
         lines(&mut server, json!({"query": "hit", "session_id": "a1"})).as_array().unwrap().len(),

@@ -77,7 +77,15 @@ fn nested_subagents_are_linked_with_or_without_a_sidecar() {
         home.in_project(&format!("{SESSION}/subagents/agent-{agent}.meta.json"), sidecar);
     }
     let mut server = home.server();
-    let expected = json!({"main": null, "outer": "main", "lost": "main", "by-text": "outer", "by-prompt": "outer", "by-call": "outer", "by-parent": "by-call"});
+    let expected = json!({
+        "main": null,
+        "outer": "main",
+        "lost": "main",
+        "by-text": "outer",
+        "by-prompt": "outer",
+        "by-call": "outer",
+        "by-parent": "by-call",
+    });
     assert_eq!(parents(&mut server, SESSION), expected);
     assert_eq!(
         parents(&mut server, "by-call"),
@@ -225,7 +233,12 @@ fn recent_sessions_go_by_their_last_lines() {
     );
     assert_like(
         &sessions[0],
-        json!({"session_id": SESSION, "total_tokens": 11, "source": "claude", "cwd": "/home/dev/app"}),
+        json!({
+            "session_id": SESSION,
+            "total_tokens": 11,
+            "source": "claude",
+            "cwd": "/home/dev/app",
+        }),
     );
 }
 
@@ -235,7 +248,12 @@ fn the_most_recent_session_is_read_from_its_transcript_and_not_from_a_capture() 
     let transcript = home.session(&[user("go"), answers("done")]);
     std::fs::File::open(&transcript).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     let message = json!({"id": "m", "model": "m", "content": "done", "usage": {"input_tokens": 1}});
-    let captured = json!({"type": "assistant", "session_id": SESSION, "parent_tool_use_id": null, "message": message});
+    let captured = json!({
+        "type": "assistant",
+        "session_id": SESSION,
+        "parent_tool_use_id": null,
+        "message": message,
+    });
     let capture = home.in_project("capture.jsonl", jsonl(&[captured]));
     let mut server = home.server();
     assert_like(

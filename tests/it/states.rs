@@ -149,7 +149,15 @@ fn only_a_real_notice_ends_a_subagent() {
         answers(&notice("a4", "failed")),
     ]);
     home.session(&lines);
-    let expected = json!({"main": "waiting", "a1": "finished", "a2": "failed", "a3": "interrupted", "a4": "working", "a5": "working", "a6": "working"});
+    let expected = json!({
+        "main": "waiting",
+        "a1": "finished",
+        "a2": "failed",
+        "a3": "interrupted",
+        "a4": "working",
+        "a5": "working",
+        "a6": "working",
+    });
     assert_eq!(states(&mut home.server(), SESSION), expected);
 }
 
@@ -206,7 +214,11 @@ fn five_agents_cost_less_than_3500_bytes() {
     );
     assert_like(
         &reply["agents"][3],
-        json!({"parent": "main", "description": "Migrate the quota table", "pending": {"tool": "Bash", "line": 6}}),
+        json!({
+            "parent": "main",
+            "description": "Migrate the quota table",
+            "pending": {"tool": "Bash", "line": 6},
+        }),
     );
     assert!(reply.to_string().len() < 3500);
 }

@@ -25,10 +25,8 @@ fn count_applies_after_filtering() {
     let mut server = home.server();
     assert_eq!(texts(&mut server, &path), json!([[2, ["a"]], [3, ["b", "c"]], [6, ["d"]]]));
     let mut lines = |tool, count, after_line: u64| {
-        column(
-            &server.call(tool, json!({"path": path, "count": count, "after_line": after_line}))["entries"],
-            "line",
-        )
+        let arguments = json!({"path": path, "count": count, "after_line": after_line});
+        column(&server.call(tool, arguments)["entries"], "line")
     };
     assert_eq!(lines("get_last_status", 2, 0), json!([3, 6]));
     assert_eq!(lines("get_last_status", 9, 3), json!([6]));
@@ -84,7 +82,10 @@ fn a_reply_has_no_empty_fields() {
 #[test]
 fn an_input_keeps_its_order_its_digits_and_its_nulls() {
     let home = Home::new();
-    let input = r#"{"z":123456789012345678901234567890,"a":[1.10,2.0,null],"notes":[],"raw_json":"1","status":null}"#;
+    let input = concat!(
+        r#"{"z":123456789012345678901234567890,"a":[1.10,2.0,null],"#,
+        r#""notes":[],"raw_json":"1","status":null}"#,
+    );
     let path = home.session(&[calls("t", "Odd", input.parse().unwrap())]);
     let reply = home.server().call("get_last_tools", json!({"path": path, "count": 1}));
     assert_eq!(reply["entries"][0]["tools"][0]["input"].to_string(), input);
@@ -105,7 +106,10 @@ fn only_max_chars_cuts() {
     let entries =
         json!([{"texts": ["ééé"], "truncated": true}, {"texts": ["abc"], "truncated": null}]);
     assert_like(&server.call("get_last_status", cut.clone())["entries"], entries);
-    let entry = json!({"tools": [{"name": "Write", "input": {"path": "/x", "parts": ["ééé"]}}], "truncated": true});
+    let entry = json!({
+        "tools": [{"name": "Write", "input": {"path": "/x", "parts": ["ééé"]}}],
+        "truncated": true,
+    });
     assert_like(&server.call("get_last_tools", cut)["entries"][0], entry);
 }
 
@@ -125,9 +129,11 @@ fn read_line_gives_what_a_person_would_read() {
         user(json!([{"type": "text", "text": "Look"}, image])),
         assistant(json!([{"type": "thinking", "thinking": "Hm.", "signature": "U0lH"}])),
         calls("t", "Edit", json!({"file_path": "/a", "edits": [{"new": "x\ny", "all": true}]})),
-        user(
-            json!([{"type": "tool_result", "tool_use_id": "t", "content": [{"type": "text", "text": "done"}, image]}]),
-        ),
+        user(json!([{
+            "type": "tool_result",
+            "tool_use_id": "t",
+            "content": [{"type": "text", "text": "done"}, image],
+        }])),
         record("file-history-snapshot", json!({})),
     ]);
     let mut server = home.server();

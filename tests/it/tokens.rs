@@ -35,7 +35,14 @@ fn a_response_on_several_lines_counts_once_at_its_largest() {
     ];
     assert_like(
         &totals_of(&lines),
-        json!({"prompt": "go", "input_tokens": 10, "output_tokens": 400, "total_tokens": 410, "tool_call_count": 2, "notes": null}),
+        json!({
+            "prompt": "go",
+            "input_tokens": 10,
+            "output_tokens": 400,
+            "total_tokens": 410,
+            "tool_call_count": 2,
+            "notes": null,
+        }),
     );
     let home = Home::new();
     home.session(&lines);
@@ -53,14 +60,10 @@ fn a_response_without_a_stop_reason_makes_a_lower_bound() {
 #[test]
 fn gateways_that_reuse_or_drop_ids() {
     let sent = |id, input| with_ids(answers("a"), id, None).using(json!({"input_tokens": input}));
-    assert_eq!(
-        totals_of(&[sent(Some("m"), 100), sent(Some("m"), 100), sent(Some("m"), 200)])["input_tokens"],
-        300
-    );
-    assert_eq!(
-        totals_of(&[sent(None, 100), sent(None, 100), user("again"), sent(None, 100)])["input_tokens"],
-        200
-    );
+    let one_id = [sent(Some("m"), 100), sent(Some("m"), 100), sent(Some("m"), 200)];
+    assert_eq!(totals_of(&one_id)["input_tokens"], 300);
+    let no_id = [sent(None, 100), sent(None, 100), user("again"), sent(None, 100)];
+    assert_eq!(totals_of(&no_id)["input_tokens"], 200);
     let reused_call_id = [
         runs("0", "ls").ago(4),
         result("0", "").ago(3),
@@ -119,7 +122,12 @@ fn advisors_and_compaction_requests_are_added() {
     let home = Home::new();
     let advised = json!({"iterations": [
         {"type": "message", "input_tokens": 4},
-        {"type": "advisor_message", "model": "claude-haiku-4-5", "input_tokens": 1000, "output_tokens": 100},
+        {
+            "type": "advisor_message",
+            "model": "claude-haiku-4-5",
+            "input_tokens": 1000,
+            "output_tokens": 100,
+        },
         {"type": "message", "input_tokens": 6},
     ]});
     let response = answers("a").using(advised);
@@ -160,7 +168,12 @@ fn stream_json_takes_its_totals_from_the_result() {
     home.in_project("run.jsonl", &capture);
     assert_like(
         &totals(&home, "57ea0000"),
-        json!({"input_tokens": 40, "output_tokens": 400, "cache_read_input_tokens": 14_300, "notes": null}),
+        json!({
+            "input_tokens": 40,
+            "output_tokens": 400,
+            "cache_read_input_tokens": 14_300,
+            "notes": null,
+        }),
     );
     append(&path, capture.replace("_s", "_again").replace("00000000-", "11111111-"));
     assert_eq!(totals(&home, "57ea0000")["output_tokens"], 800, "a second run in the same file");
@@ -181,9 +194,20 @@ fn the_trace_is_in_order_across_agents_with_short_arguments() {
     assert_like(
         &server.call("get_agent_trace", json!({"session_id": SESSION}))["result"],
         json!([
-            {"tool": "Bash", "args": {"command": "first"}, "status": "ok", "line": 1, "result_line": 2, "truncated": null},
+            {
+                "tool": "Bash",
+                "args": {"command": "first"},
+                "status": "ok",
+                "line": 1,
+                "result_line": 2,
+                "truncated": null,
+            },
             {"agent_id": "a1", "status": "error"},
-            {"args": {"file_path": "/a", "content": "x".repeat(200)}, "status": "pending", "truncated": true},
+            {
+                "args": {"file_path": "/a", "content": "x".repeat(200)},
+                "status": "pending",
+                "truncated": true,
+            },
             {"args": {"summary": "word"}, "truncated": true},
         ]),
     );

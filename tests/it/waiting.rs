@@ -19,7 +19,11 @@ fn begin_waiting(server: &mut Server, arguments: Value) -> u64 {
     let arguments = json!({"session_id": SESSION, "wait_seconds": 600}).with(arguments);
     let id = server.send(
         "tools/call",
-        json!({"name": "get_agent_states", "arguments": arguments, "_meta": {"progressToken": "w"}}),
+        json!({
+            "name": "get_agent_states",
+            "arguments": arguments,
+            "_meta": {"progressToken": "w"},
+        }),
     );
     server.receive(|message| {
         message["params"]["message"].as_str().is_some_and(|text| text.starts_with("waiting"))
@@ -120,9 +124,12 @@ fn a_cancelled_wait_is_given_up() {
     let (log, mut server) = (team(&home), home.server());
     let (cancelled, kept) =
         (begin_waiting(&mut server, json!({})), begin_waiting(&mut server, json!({})));
-    server.send_raw(
-        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": cancelled}}).to_string(),
-    );
+    let cancellation = json!({
+        "jsonrpc": "2.0",
+        "method": "notifications/cancelled",
+        "params": {"requestId": cancelled},
+    });
+    server.send_raw(cancellation.to_string());
     server.call("get_problems", json!({}));
     append(&log, jsonl(&[answers("Done.")]));
     server.finish(kept).unwrap();

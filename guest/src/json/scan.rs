@@ -187,7 +187,8 @@ fn key(bytes: &[u8], at: usize, recorder: &mut impl Recorder) -> Result<usize, F
 /// The first byte from `at` that is not white space, and its offset. At the end the byte is 0.
 #[inline(always)]
 pub(super) fn token(bytes: &[u8], at: usize) -> (u8, usize) {
-    // Logs are compact. The loop is kept out of their way: in wasm each one checks the host's deadline.
+    // Logs are compact. The loop is kept out of their way: in wasm each one checks the host's
+    // deadline.
     match bytes.get(at) {
         Some(&byte @ b'!'..) => (byte, at),
         _ => {

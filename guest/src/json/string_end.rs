@@ -12,7 +12,8 @@ pub struct StringEnd {
 /// The end of the string whose text starts at `at`; `None` if it is no valid string.
 #[inline(always)]
 pub fn string_end(bytes: &[u8], at: usize) -> Option<StringEnd> {
-    // Most strings are keys, and end within one vector. Most others are ids and paths, and end within four.
+    // Most strings are keys, and end within one vector. Most others are ids and paths, and end
+    // within four.
     let [first] = simd::load(bytes, at);
     let mut plain = is_plain(first).bits().trailing_ones();
     if plain == 16 {
@@ -56,8 +57,8 @@ fn long_string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-/// Passes the blocks in which each byte, seen with the one before it, is plain text or a simple escape.
-/// That is most of a long string, and needs no masks.
+/// Passes the blocks in which each byte, seen with the one before it, is plain text or a simple
+/// escape. That is most of a long string, and needs no masks.
 #[inline(always)]
 fn skip_simple_blocks(bytes: &[u8], mut at: usize) -> usize {
     while let Some(window) = bytes.get(at - 1..).and_then(<[u8]>::first_chunk::<65>) {
@@ -72,8 +73,8 @@ fn skip_simple_blocks(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// Neither a quote nor a control character. Flipping one bit puts the quote right above the controls,
-/// and flipping the top one makes the comparison a signed one.
+/// Neither a quote nor a control character. Flipping one bit puts the quote right above the
+/// controls, and flipping the top one makes the comparison a signed one.
 #[inline(always)]
 fn is_text(lanes: Lanes) -> Lanes {
     lanes.xor(Lanes::splat(0x82)).exceeds(Lanes::splat(0xA0))

@@ -6,7 +6,8 @@ use crate::words;
 
 /// The validated bytes between a string's quotes.
 ///
-/// A lone surrogate or invalid UTF-8 decodes as U+FFFD: half an emoji costs a character, not a line.
+/// A lone surrogate or invalid UTF-8 decodes as U+FFFD: half an emoji costs a character, not a
+/// line.
 #[derive(Clone, Copy, Default)]
 pub struct Text<'a>(&'a [u8]);
 

@@ -109,7 +109,8 @@ impl<'a> Input<'a> {
     fn damaged(&self, format: &str, cause: impl core::fmt::Display) -> Error {
         let path = &self.bytes.log.path;
         Error::NotALog(format!(
-            "{path} is {format} data that cannot be unpacked ({cause}). Unpack what can be saved, and name that file."
+            "{path} is {format} data that cannot be unpacked ({cause}). \
+             Unpack what can be saved, and name that file."
         ))
     }
 }

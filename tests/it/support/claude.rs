@@ -16,7 +16,8 @@ pub trait Record: Sized {
 
     /// Written so many seconds ago, instead of now.
     fn ago(self, seconds: i64) -> Value {
-        self.with(json!({"timestamp": (Timestamp::now() - SignedDuration::from_secs(seconds)).to_string()}))
+        let time = Timestamp::now() - SignedDuration::from_secs(seconds);
+        self.with(json!({"timestamp": time.to_string()}))
     }
 
     fn stopping(self, reason: &str) -> Value {
@@ -49,7 +50,12 @@ fn serial() -> u64 {
 }
 
 pub fn record(kind: &str, fields: Value) -> Value {
-    let ending = json!({"type": kind, "uuid": format!("u{}", serial()), "cwd": "/home/dev/app", "sessionId": SESSION});
+    let ending = json!({
+        "type": kind,
+        "uuid": format!("u{}", serial()),
+        "cwd": "/home/dev/app",
+        "sessionId": SESSION,
+    });
     json!({"isSidechain": false}).with(fields).with(ending).ago(0)
 }
 
@@ -60,7 +66,14 @@ pub fn user(content: impl Into<Value>) -> Value {
 /// A response of its own, with 10 tokens in and 1 out, and no stop reason.
 pub fn assistant(content: Value) -> Value {
     let (id, usage) = (serial(), json!({"input_tokens": 10, "output_tokens": 1}));
-    let message = json!({"model": MODEL, "id": format!("msg_{id}"), "type": "message", "content": content, "stop_reason": null, "usage": usage});
+    let message = json!({
+        "model": MODEL,
+        "id": format!("msg_{id}"),
+        "type": "message",
+        "content": content,
+        "stop_reason": null,
+        "usage": usage,
+    });
     record("assistant", json!({"message": message, "requestId": format!("req_{id}")}))
 }
 
@@ -102,7 +115,8 @@ pub fn launches(agent: &str) -> [Value; 2] {
 
 pub fn notice(agent: &str, status: &str) -> String {
     format!(
-        "<task-notification>\n<task-id>{agent}</task-id>\n<status>{status}</status>\n</task-notification>"
+        "<task-notification>\n<task-id>{agent}</task-id>\n\
+         <status>{status}</status>\n</task-notification>"
     )
 }
 

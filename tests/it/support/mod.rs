@@ -1,4 +1,5 @@
-//! What the tests share: a private home folder, a client for `subwatch mcp`, and builders for log lines.
+//! What the tests share: a private home folder, a client for `subwatch mcp`, and builders for log
+//! lines.
 
 pub mod claude;
 pub mod json_cases;
@@ -133,7 +134,8 @@ pub fn column(rows: &Value, field: &str) -> Value {
         .collect()
 }
 
-/// Equal, except that objects may have more keys and numbers may round. An expected null also matches a missing key.
+/// Equal, except that objects may have more keys and numbers may round. An expected null also
+/// matches a missing key.
 #[track_caller]
 pub fn assert_like(actual: &Value, expected: Value) {
     fn is_like(actual: &Value, expected: &Value) -> bool {
