@@ -1,6 +1,6 @@
 //! Sixteen bytes at a time: `simd128` in the component, and a scalar twin everywhere else.
 
-pub use lanes::Lanes;
+pub use vector::U8x16;
 
 pub const WIDTH: usize = 16;
 
@@ -14,16 +14,16 @@ pub fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
 
 /// `N` vectors from `at`, with zeros past the end.
 #[inline(always)]
-pub fn load<const N: usize>(bytes: &[u8], at: usize) -> [Lanes; N] {
+pub fn load<const N: usize>(bytes: &[u8], at: usize) -> [U8x16; N] {
     match bytes.get(at..).and_then(|rest| rest.as_chunks().0.first_chunk::<N>()) {
-        Some(chunks) => core::array::from_fn(|n| Lanes::of(&chunks[n])),
-        None => core::array::from_fn(|n| Lanes::of(&padded(bytes, at + n * WIDTH))),
+        Some(chunks) => core::array::from_fn(|n| U8x16::of(&chunks[n])),
+        None => core::array::from_fn(|n| U8x16::of(&padded(bytes, at + n * WIDTH))),
     }
 }
 
 /// A bit for each of 64 bytes, set where `test` holds.
 #[inline(always)]
-pub fn mask([a, b, c, d]: [Lanes; 4], test: impl Fn(Lanes) -> Lanes) -> u64 {
+pub fn mask([a, b, c, d]: [U8x16; 4], test: impl Fn(U8x16) -> U8x16) -> u64 {
     let bits = |lanes| u64::from(test(lanes).bits());
     bits(a) | bits(b) << 16 | bits(c) << 32 | bits(d) << 48
 }
@@ -39,7 +39,7 @@ pub fn places(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 #[cfg(target_arch = "wasm32")]
-mod lanes {
+mod vector {
     use core::arch::wasm32::*;
 
     #[cfg(not(target_feature = "simd128"))]
@@ -47,9 +47,9 @@ mod lanes {
 
     /// Sixteen bytes. A comparison gives 0xFF where it holds and 0 elsewhere.
     #[derive(Clone, Copy)]
-    pub struct Lanes(v128);
+    pub struct U8x16(v128);
 
-    impl Lanes {
+    impl U8x16 {
         #[inline(always)]
         #[allow(unsafe_code)]
         pub fn of(bytes: &[u8; 16]) -> Self {
@@ -109,13 +109,13 @@ mod lanes {
 }
 
 #[cfg(not(target_arch = "wasm32"))]
-mod lanes {
+mod vector {
     use core::array::from_fn;
 
     #[derive(Clone, Copy)]
-    pub struct Lanes([u8; 16]);
+    pub struct U8x16([u8; 16]);
 
-    impl Lanes {
+    impl U8x16 {
         pub fn of(bytes: &[u8; 16]) -> Self {
             Self(*bytes)
         }
@@ -158,7 +158,7 @@ mod lanes {
     }
 }
 
-impl Lanes {
+impl U8x16 {
     #[inline(always)]
     pub fn is(self, byte: u8) -> Self {
         self.equals(Self::splat(byte))

@@ -1,6 +1,6 @@
 //! The hot loop: finding where a string ends, and checking its escapes on the way.
 
-use crate::simd::{self, Lanes};
+use crate::simd::{self, U8x16};
 
 pub struct StringEnd {
     /// The offset after the closing quote.
@@ -76,8 +76,8 @@ fn skip_simple_blocks(bytes: &[u8], mut at: usize) -> usize {
 /// Neither a quote nor a control character. Flipping one bit puts the quote right above the
 /// controls, and flipping the top one makes the comparison a signed one.
 #[inline(always)]
-fn is_text(lanes: Lanes) -> Lanes {
-    lanes.xor(Lanes::splat(0x82)).exceeds(Lanes::splat(0xA0))
+fn is_text(lanes: U8x16) -> U8x16 {
+    lanes.xor(U8x16::splat(0x82)).exceeds(U8x16::splat(0xA0))
 }
 
 /// The bits up to and including the lowest set one; all, if none is set.
@@ -101,15 +101,15 @@ fn escaped_bytes(backslashes: u64, first_is_escaped: &mut u64) -> u64 {
 }
 
 #[inline(always)]
-fn is_plain(lanes: Lanes) -> Lanes {
+fn is_plain(lanes: U8x16) -> U8x16 {
     is_text(lanes).xor(lanes.is(b'\\'))
 }
 
 /// `"`, `t`, `f`, `n` and `/` differ in their low four bits, so one look-up tests for all.
 #[inline(always)]
-fn is_simple_escape(lanes: Lanes) -> Lanes {
+fn is_simple_escape(lanes: U8x16) -> U8x16 {
     const BY_LOW_BITS: &[u8; 16] = b"nn\"ntnfnnnnnnnn/";
-    Lanes::of(BY_LOW_BITS).look_up(lanes.and(Lanes::splat(0x0F))).equals(lanes)
+    U8x16::of(BY_LOW_BITS).look_up(lanes.and(U8x16::splat(0x0F))).equals(lanes)
 }
 
 #[inline(always)]

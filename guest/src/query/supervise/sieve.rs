@@ -7,7 +7,7 @@ use regex_syntax::hir::{Hir, HirKind};
 
 use crate::json::code_unit;
 use crate::prelude::*;
-use crate::simd::{self, Lanes};
+use crate::simd::{self, U8x16};
 use crate::source::LogFile;
 
 /// Letters from the most common in logs to the rarest.
@@ -121,9 +121,9 @@ impl Sieve {
 
     /// Where among the first 64 bytes the fragment or an escape may start.
     #[inline(always)]
-    fn candidates(&self, window: &[u8; WINDOW]) -> [Lanes; 4] {
+    fn candidates(&self, window: &[u8; WINDOW]) -> [U8x16; 4] {
         let [(first, first_byte), (second, second_byte)] = self.rare;
-        let case = Lanes::splat(CASE);
+        let case = U8x16::splat(CASE);
         core::array::from_fn(|n| {
             let shifted = |by: usize| simd::load::<1>(window, n * simd::WIDTH + by % REACH)[0];
             let pair = shifted(first)
