@@ -4,8 +4,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::claude::*;
 use crate::support::*;
@@ -154,11 +155,15 @@ fn huge_numbers_neither_wrap_nor_crash() {
 #[test]
 fn a_log_that_is_cut_replaced_or_deleted_in_mid_read_is_never_misread() {
     let home = Home::new();
-    let version =
-        |word: &str, size| jsonl(&(0..600).map(|_| says(&word.repeat(size))).collect::<Vec<_>>());
-    let (versions, path, done) =
-        ([version("a", 3001), version("b", 2003)], home.session(&[]), AtomicBool::new(false));
+    let texts = ["a".repeat(3001), "b".repeat(2003)];
+    let version = |text: &str| jsonl(&(0..600).map(|_| says(text)).collect::<Vec<_>>());
+    let versions = [version(&texts[0]), version(&texts[1])];
+    let (path, done) = (home.session(&[]), AtomicBool::new(false));
     let mut server = home.server();
+    let arguments = json!({"path": path, "count": 50});
+    let is_whole = |outcome: &Result<Value, String>| {
+        outcome.as_ref().is_ok_and(|reply| reply["last_line"] == 600)
+    };
     let outcomes: Vec<_> = std::thread::scope(|scope| {
         scope.spawn(|| {
             for round in (0..100_000).take_while(|_| !done.load(Ordering::Relaxed)) {
@@ -167,34 +172,43 @@ fn a_log_that_is_cut_replaced_or_deleted_in_mid_read_is_never_misread() {
                     1 => fs::rename(home.write("next", &versions[round % 2]), &path).unwrap(),
                     _ => fs::write(&path, &versions[round % 2]).unwrap(),
                 }
-                std::thread::sleep(std::time::Duration::from_millis(round as u64 % 7));
+                std::thread::sleep(Duration::from_millis(round as u64 % 7));
             }
         });
-        let outcomes = (0..300)
-            .map(|_| server.try_call("get_last_status", json!({"path": path, "count": 50})))
-            .collect();
+        // On a busy machine, 300 calls may all fall in one moment without the log.
+        let (mut outcomes, mut saw_whole_log, began) = (Vec::new(), false, Instant::now());
+        while outcomes.len() < 300 || (!saw_whole_log && began.elapsed().as_secs() < 30) {
+            let outcome = server.try_call("get_last_status", arguments.clone());
+            saw_whole_log |= is_whole(&outcome);
+            outcomes.push(outcome);
+        }
         done.store(true, Ordering::Relaxed);
         outcomes
     });
+    assert!(outcomes.iter().any(is_whole), "no call read the whole log");
+
+    // The last 50 lines of one version, as far as it was written.
+    let entries = |text: &str, last_line: u64| -> Value {
+        let lines = last_line.saturating_sub(50) + 1..=last_line;
+        lines.map(|line| json!({"line": line, "texts": [text]})).collect()
+    };
     for outcome in outcomes {
         match outcome {
             Ok(reply) => {
-                let texts: Vec<_> = reply["entries"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .map(|entry| entry["texts"][0].as_str().unwrap())
-                    .collect();
-                assert!(
-                    texts
-                        .iter()
-                        .all(|text| *text == texts[0] && [3001, 2003].contains(&text.len()))
-                );
+                let text = &texts[usize::from(reply["entries"][0]["texts"][0] == texts[1])];
+                assert_like(&reply["entries"], entries(text, reply["last_line"].as_u64().unwrap()));
             }
             Err(error) => {
                 assert!(error.starts_with("not-found: ") || error.contains("rewritten"), "{error}")
             }
         }
+    }
+
+    // Once the log is left alone, nothing of an earlier version is remembered.
+    for (version, text) in versions.iter().zip(&texts) {
+        fs::write(&path, version).unwrap();
+        let reply = server.call("get_last_status", arguments.clone());
+        assert_like(&reply["entries"], entries(text, 600));
     }
 }
 

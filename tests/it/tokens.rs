@@ -64,13 +64,27 @@ fn gateways_that_reuse_or_drop_ids() {
     assert_eq!(totals_of(&one_id)["input_tokens"], 300);
     let no_id = [sent(None, 100), sent(None, 100), user("again"), sent(None, 100)];
     assert_eq!(totals_of(&no_id)["input_tokens"], 200);
-    let reused_call_id = [
-        runs("0", "ls").ago(4),
-        result("0", "").ago(3),
-        runs("0", "pwd").ago(2),
-        failure("0", "no").ago(1),
-    ];
-    assert_eq!(totals_of(&reused_call_id)["tool_call_count"], 2);
+}
+
+#[test]
+fn calls_that_share_an_id_each_get_their_own_result() {
+    let home = Home::new();
+    home.session(&[
+        runs("0", "ls").ago(6),
+        result("0", "").ago(5),
+        runs("0", "pwd").ago(4),
+        failure("0", "no").ago(3),
+        runs("0", "ls").ago(2),
+    ]);
+    assert_eq!(totals(&home, SESSION)["tool_call_count"], 3);
+    assert_like(
+        &home.server().call("get_agent_trace", json!({"session_id": SESSION}))["result"],
+        json!([
+            {"args": {"command": "ls"}, "status": "ok", "line": 1, "result_line": 2},
+            {"args": {"command": "pwd"}, "status": "error", "line": 3, "result_line": 4},
+            {"args": {"command": "ls"}, "status": "pending", "line": 5, "result_line": null},
+        ]),
+    );
 }
 
 #[test]
