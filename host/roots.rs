@@ -1,14 +1,15 @@
 //! The folders whose logs may be read, and the paths that lead into them.
 
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, clients};
 
 /// As Linux's own limit; more is a cycle.
 const MAX_SYMLINKS: usize = 40;
 
-/// The only folders that a query can read. One that does not exist yet is picked up when it appears.
+/// The only folders that a query can read. One that does not exist yet is picked up when it does.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Roots(Vec<PathBuf>);
 
@@ -19,22 +20,10 @@ impl Roots {
         Self(folders.into_iter().map(|folder| absolute(expand_home(&folder.into()))).collect())
     }
 
-    /// Where Claude Code and Codex keep their logs, going by `CLAUDE_CONFIG_DIR`, `CODEX_HOME` and the home folder.
+    /// Where Claude Code and Codex keep their logs, going by `CLAUDE_CONFIG_DIR`, `CODEX_HOME` and
+    /// the home folder.
     pub fn standard() -> Self {
-        let set = |name| {
-            env::var_os(name)
-                .filter(|value| !value.is_empty())
-                .map(|folder| vec![PathBuf::from(folder)])
-        };
-        let at_home = |folders: &[&str]| {
-            env::home_dir().iter().flat_map(|home| folders.iter().map(|f| home.join(f))).collect()
-        };
-        let claude: Vec<PathBuf> =
-            set("CLAUDE_CONFIG_DIR").unwrap_or_else(|| at_home(&[".claude", ".config/claude"]));
-        let codex: Vec<PathBuf> = set("CODEX_HOME").unwrap_or_else(|| at_home(&[".codex"]));
-        let codex =
-            codex.iter().flat_map(|home| [home.join("sessions"), home.join("archived_sessions")]);
-        Self::new(claude.iter().map(|config| config.join("projects")).chain(codex))
+        Self::new(clients::log_folders())
     }
 
     /// The folders, as they were given.
@@ -49,11 +38,29 @@ impl Roots {
         folders.dedup();
         ResolvedRoots(folders)
     }
+
+    /// A note for each root that is there and cannot be opened. The guest never hears of those.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for folder in &self.0 {
+            if let Err(error) = fs::read_dir(folder)
+                && !matches!(error.kind(), NotFound | NotADirectory)
+            {
+                let folder = folder.display();
+                notes.push(format!("Left out: the root {folder} cannot be read ({error})."));
+            }
+        }
+        notes
+    }
 }
 
 pub(crate) struct ResolvedRoots(Vec<PathBuf>);
 
 impl ResolvedRoots {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Each folder with the name that the guest knows it by.
     pub fn preopens(&self) -> impl Iterator<Item = (&Path, String)> {
         self.0.iter().map(|folder| (folder.as_path(), guest_path(folder)))
@@ -61,47 +68,46 @@ impl ResolvedRoots {
 
     /// What to tell the guest for a path or an id. The guest cannot follow an absolute symlink.
     pub fn locate(&self, name: &str) -> Result<String> {
-        let path = expand_home(Path::new(name));
         if !name.contains(std::path::is_separator) {
             return Ok(name.to_owned());
         }
+        let path = expand_home(Path::new(name));
         if !path.is_absolute() {
-            return Err(ErrorKind::InvalidArgument
-                .because(format!("{name} is a relative path. Give an absolute path, or an id.")));
+            let cause = format!("{name} is a relative path. Give an absolute path, or an id.");
+            return Err(ErrorKind::InvalidArgument.because(cause));
         }
         let real = real_path(&path);
-        let is_inside = self.0.iter().any(|root| real.starts_with(root));
-        if is_task_output(&path) && !(is_inside && real.is_file()) {
-            // The guest finds the agent by the name alone, and never opens this path.
+        let holders = || self.0.iter().filter(|root| real.starts_with(root));
+        let is_inside = holders().next().is_some();
+        if clients::is_task_link(&path) && !(is_inside && real.is_file()) {
             return Ok(guest_path(&path));
         }
-        if is_inside && !self.0.iter().any(|root| real.starts_with(root) && root.exists()) {
+        if !is_inside {
+            return Err(self.outside());
+        }
+        if !holders().any(|root| root.exists()) {
             // The guest is given no such root, and would call the path an outside one.
-            return Err(ErrorKind::NotFound
-                .because(format!("{name} does not exist, nor does its folder. Check the path.")));
+            let cause = format!("{name} does not exist, nor does its folder. Check the path.");
+            return Err(ErrorKind::NotFound.because(cause));
         }
-        if is_inside {
-            return Ok(guest_path(&real));
-        }
+        Ok(guest_path(&real))
+    }
+
+    fn outside(&self) -> crate::Error {
         let roots: Vec<_> = self.0.iter().map(|root| root.display().to_string()).collect();
-        Err(ErrorKind::OutsideRoots.because(format!(
-            "that path does not lead into a folder that subwatch may read ({}). Name a log in one of them, or start subwatch with --root.",
-            if roots.is_empty() { "there is none".into() } else { roots.join(", ") }
-        )))
+        let roots = if roots.is_empty() { "there is none".into() } else { roots.join(", ") };
+        ErrorKind::OutsideRoots.because(format!(
+            "that path does not lead into a folder that subwatch may read ({roots}). Name a log in \
+             one of them, or start subwatch with --root."
+        ))
     }
 }
 
-/// Whether this is the `tasks/<agent id>.output` that Claude Code gives a parent.
-pub(crate) fn is_task_output(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "output")
-        && path.parent().is_some_and(|folder| folder.ends_with("tasks"))
-}
-
 pub(crate) fn expand_home(path: &Path) -> PathBuf {
-    path.strip_prefix("~")
-        .ok()
-        .zip(env::home_dir())
-        .map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
 }
 
 /// The absolute `path` with its symlinks resolved, as far as it exists. Where a link leads must not
@@ -110,7 +116,9 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
     if let Ok(real) = dunce::canonicalize(path) {
         return real;
     }
-    let (mut real, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0);
+    let mut real = PathBuf::new();
+    let mut rest = path.to_owned();
+    let mut links_followed = 0;
     loop {
         let mut parts = rest.components();
         let Some(part) = parts.next() else { return real };
@@ -120,9 +128,12 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
             Component::ParentDir => _ = real.pop(),
             _ => real.push(part),
         }
-        if let Some(target) = fs::read_link(&real).ok().filter(|_| links < MAX_SYMLINKS) {
+        if links_followed < MAX_SYMLINKS
+            && let Ok(target) = fs::read_link(&real)
+        {
             real.pop();
-            (after, links) = (target.join(after), links + 1);
+            after = target.join(after);
+            links_followed += 1;
         }
         rest = after;
     }

@@ -1,55 +1,202 @@
-//! The caveats that go with a reply.
+//! The caveats that go with a reply, and the one place where they become sentences.
+//!
+//! A name in backticks is that of an argument or a tool. The command line shows it as a flag or a
+//! command, and changes nothing else.
+
+use core::fmt;
+
+use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;
-use crate::words;
+use crate::words::{self, counted};
 
 /// Past this many, trouble with files is only counted: a reply has to stay small.
-const MAX_FILE_NOTES: usize = 5;
+const MAX_FILES_NAMED: usize = 5;
+const MAX_FILE_NOTE_CHARS: usize = 500;
+
+#[derive(Clone, PartialEq)]
+pub enum Note {
+    BlankLine,
+    BlocksAreEstimates,
+    BlocksWereRecorded,
+    FailedAgents { first: String, evidence: String, others: u64 },
+    FastPremiumUnknown { responses: u64 },
+    ForkOriginMissing,
+    FromHost(String),
+    MainLogMissing,
+    NoCallFits { tools: String, statuses: String },
+    NoTimes,
+    NoTokenCounts { logs: u64 },
+    OutputUnfinished { responses: u64 },
+    PartOfList { shown: usize, total: usize, of: &'static str },
+    RecordWithoutText { kind: String },
+    SameCursorForEachPage,
+    UnknownLine,
+    UnlistedDamage { lines: u64 },
+    Unpriced { first: String, others: usize },
+    WindowAssumed { tokens: u64, basis: WindowBasis },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WindowBasis {
+    PriceList,
+    UsualSizes,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::BlankLine => write!(out, "This line is blank."),
+            Self::BlocksAreEstimates => write!(
+                out,
+                "Block sizes are estimates; the running total before each response is measured."
+            ),
+            Self::BlocksWereRecorded => {
+                write!(out, "Block sizes are the estimates that were recorded.")
+            }
+            Self::FailedAgents { first, evidence, others } => {
+                write!(out, "Agent {first} failed ({evidence}).")?;
+                if *others > 0 {
+                    let others = counted(*others, "other agent");
+                    write!(out, " So did {others}; the agents' states say why.")?;
+                }
+                Ok(())
+            }
+            Self::FastPremiumUnknown { responses } => write!(
+                out,
+                "Cost is a lower bound: {} ran in fast mode on a model whose premium is not known.",
+                counted(*responses, "response")
+            ),
+            Self::ForkOriginMissing => write!(
+                out,
+                "A fork's parent log is missing, so the fork's totals may include what it \
+                 inherited."
+            ),
+            Self::FromHost(sentence) => out.write_str(sentence),
+            Self::MainLogMissing => {
+                write!(out, "The session's own log is missing; only its subagents are left.")
+            }
+            Self::NoCallFits { tools, statuses } => write!(
+                out,
+                "The session's calls have the tools {tools}, and the statuses {statuses}."
+            ),
+            Self::NoTimes => write!(out, "The log gives no times, so a duration of 0 is unknown."),
+            Self::NoTokenCounts { logs } => write!(
+                out,
+                "Tokens and cost are a lower bound: the model wrote in {} with no token counts.",
+                counted(*logs, "log")
+            ),
+            Self::OutputUnfinished { responses } => write!(
+                out,
+                "Output tokens and cost are a lower bound: the log lacks the final output count \
+                 of {}.",
+                counted(*responses, "response")
+            ),
+            Self::PartOfList { shown, total, of } => {
+                write!(out, "Showing {shown} of {total} {of}.")
+            }
+            Self::RecordWithoutText { kind } => write!(
+                out,
+                "This is a record of type {kind}, with no prompt, text, call or result."
+            ),
+            Self::SameCursorForEachPage => write!(
+                out,
+                "Pass the same `cursor` for each page, and the new one only after the last."
+            ),
+            Self::UnknownLine => {
+                write!(out, "This line is JSON, but no record of a known log format.")
+            }
+            Self::UnlistedDamage { lines } => {
+                write!(out, "{lines} more damaged lines were skipped, and are not listed.")
+            }
+            Self::Unpriced { first, others } => {
+                write!(out, "Cost is a lower bound: no price is known for {first}")?;
+                if *others > 0 {
+                    write!(out, " and {others} more")?;
+                }
+                write!(out, ". Starting subwatch with --prices FILE supplies one.")
+            }
+            Self::WindowAssumed { tokens, basis } => {
+                let basis = match basis {
+                    WindowBasis::PriceList => "the model's listed size",
+                    WindowBasis::UsualSizes => "the smallest usual size that fits",
+                };
+                write!(
+                    out,
+                    "The window is assumed to be {tokens} tokens, {basis}. Pass `context_window` \
+                     to set it."
+                )
+            }
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum FileTrouble {
+    DamagedLines {
+        count: u64,
+        first: u64,
+    },
+    /// The cause names the file.
+    Unreadable {
+        cause: String,
+    },
+}
 
 #[derive(Default)]
 pub struct Notes {
-    general: Vec<String>,
-    on_files: Vec<String>,
-    troubled_files: Set<String>,
+    general: Vec<Note>,
+    /// The first trouble of each file, by its path.
+    files: alloc::collections::BTreeMap<String, FileTrouble>,
 }
 
 impl Notes {
-    pub fn add(&mut self, note: impl Into<String>) {
-        let note = note.into();
+    pub fn add(&mut self, note: Note) {
         if !self.general.contains(&note) {
             self.general.push(note);
         }
     }
 
-    pub fn damaged(&mut self, path: &str, count: u64, first: u64) {
-        self.on_file(path, || {
-            format!(
-                "Skipped {} of {path}, from line {first}.",
-                words::counted(count, "damaged line")
-            )
-        });
+    pub fn has(&self, note: &Note) -> bool {
+        self.general.contains(note)
     }
 
-    pub fn unreadable(&mut self, path: &str, error: &Error) {
-        self.on_file(path, || format!("Left out: {}", error.parts().1));
-    }
-
-    fn on_file(&mut self, path: &str, note: impl FnOnce() -> String) {
-        if self.troubled_files.insert(path.to_owned()) && self.on_files.len() < MAX_FILE_NOTES {
-            self.on_files.push(words::clip(&note(), 500));
+    pub fn add_trouble(&mut self, path: &str, trouble: FileTrouble) {
+        if !self.files.contains_key(path) {
+            self.files.insert(path.to_owned(), trouble);
         }
     }
 
+    pub fn damaged(&mut self, path: &str, count: u64, first: u64) {
+        self.add_trouble(path, FileTrouble::DamagedLines { count, first });
+    }
+
+    pub fn unreadable(&mut self, path: &str, error: &Error) {
+        self.add_trouble(path, FileTrouble::Unreadable { cause: error.cause().to_owned() });
+    }
+
+    pub fn take_troubles(&mut self) -> Vec<(String, FileTrouble)> {
+        core::mem::take(&mut self.files).into_iter().collect()
+    }
+
+    /// The sentences for a reply.
     pub fn take(&mut self) -> Vec<String> {
-        let Self { mut general, on_files, troubled_files } = core::mem::take(self);
-        let untold = (troubled_files.len() - on_files.len()) as u64;
-        general.extend(on_files);
-        general.extend((untold > 0).then(|| {
-            format!(
-                "{} had damaged lines or could not be read.",
-                words::counted(untold, "more file")
-            )
-        }));
-        general
+        let mut sentences: Vec<_> = self.general.drain(..).map(|note| note.to_string()).collect();
+        let troubles = self.take_troubles();
+        for (path, trouble) in troubles.iter().take(MAX_FILES_NAMED) {
+            let sentence = match trouble {
+                FileTrouble::DamagedLines { count, first } => {
+                    let lines = counted(*count, "damaged line");
+                    format!("Skipped {lines} of {path}, from line {first}.")
+                }
+                FileTrouble::Unreadable { cause } => format!("Left out: {cause}"),
+            };
+            sentences.push(words::shortened(&sentence, MAX_FILE_NOTE_CHARS));
+        }
+        if troubles.len() > MAX_FILES_NAMED {
+            let files = counted((troubles.len() - MAX_FILES_NAMED) as u64, "more file");
+            sentences.push(format!("{files} had damaged lines or could not be read."));
+        }
+        sentences
     }
 }

@@ -7,7 +7,7 @@ pub use alloc::string::{String, ToString};
 pub use alloc::vec::Vec;
 pub use alloc::{format, vec};
 
-pub use crate::wit::common::Error;
+pub use crate::wit::Error;
 
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 pub type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;

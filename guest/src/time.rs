@@ -1,71 +1,30 @@
-//! Points in time. The guest has no clock: `now` is always an argument.
+//! Points in time. A query reads no clock: `now` is an argument.
 
+use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
+
+use crate::api::Seconds;
+use crate::json::Json;
 use crate::prelude::*;
 
 pub const DAY_MILLIS: i64 = 86_400_000;
 
 /// Milliseconds since the Unix epoch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Time(pub i64);
 
 impl Time {
-    /// Reads RFC 3339.
-    pub fn parse(text: &[u8]) -> Option<Self> {
-        Self::parse_utc_millis(text).or_else(|| Self::parse_any(text))
+    /// Reads a string in RFC 3339.
+    pub fn of(timestamp: Json) -> Option<Self> {
+        // Decoding is needed only where the string has escapes.
+        Self::parse(timestamp.text()?.raw()).or_else(|| Self::parse(timestamp.word().as_bytes()))
     }
 
-    /// `2026-03-02T09:00:01.250Z`, which is what every line of every known format has.
-    fn parse_utc_millis(text: &[u8]) -> Option<Self> {
-        let text: &[u8; 24] = text.try_into().ok()?;
-        let &[
-            y1,
-            y2,
-            y3,
-            y4,
-            b'-',
-            m1,
-            m2,
-            b'-',
-            d1,
-            d2,
-            b'T',
-            h1,
-            h2,
-            b':',
-            n1,
-            n2,
-            b':',
-            s1,
-            s2,
-            b'.',
-            f1,
-            f2,
-            f3,
-            b'Z',
-        ] = text
-        else {
-            return None;
-        };
-        let pair = |a: u8, b: u8| {
-            (a.is_ascii_digit() && b.is_ascii_digit()).then(|| ((a - b'0') * 10 + (b - b'0')) as i8)
-        };
-        let year = i16::from(pair(y1, y2)?) * 100 + i16::from(pair(y3, y4)?);
-        let civil = jiff::civil::DateTime::new(
-            year,
-            pair(m1, m2)?,
-            pair(d1, d2)?,
-            pair(h1, h2)?,
-            pair(n1, n2)?,
-            pair(s1, s2)?,
-            0,
-        );
-        let seconds = jiff::tz::Offset::UTC.to_timestamp(civil.ok()?).ok()?.as_second();
-        Some(Self(seconds * 1000 + i64::from(pair(f1, f2)?) * 10 + i64::from(pair(b'0', f3)?)))
-    }
-
-    fn parse_any(text: &[u8]) -> Option<Self> {
-        let parser = jiff::fmt::temporal::DateTimeParser::new();
-        Some(Self(parser.parse_timestamp(text).ok()?.as_millisecond()))
+    fn parse(text: &[u8]) -> Option<Self> {
+        let timestamp = DateTimeParser::new().parse_timestamp(text).ok()?;
+        Some(Self(timestamp.as_millisecond()))
     }
 
     pub fn from_seconds(seconds: f64) -> Self {
@@ -86,14 +45,14 @@ impl Time {
     }
 }
 
-/// The argument `name`, a number of seconds, in milliseconds.
-pub fn span_argument(name: &str, seconds: f64) -> Result<u64> {
-    if seconds >= 0.0 {
-        Ok((seconds * 1000.0) as u64)
-    } else {
-        Err(Error::InvalidArgument(format!(
-            "{name} is {seconds}. Pass a number of seconds, 0 or more."
-        )))
+/// The argument `name` in milliseconds, if it was given.
+pub fn span_argument(name: &str, span: Option<Seconds>) -> Result<Option<u64>> {
+    match span {
+        None => Ok(None),
+        Some(Seconds(seconds)) if seconds >= 0.0 => Ok(Some((seconds * 1000.0) as u64)),
+        Some(Seconds(seconds)) => Err(Error::InvalidArgument(format!(
+            "`{name}` is {seconds}. Pass a number of seconds, 0 or more."
+        ))),
     }
 }
 
@@ -109,7 +68,9 @@ pub fn spoken(millis: u64) -> String {
 
 /// YYYY-MM-DD in UTC, for the years 0 to 9999.
 pub fn date(time: Time) -> Option<String> {
-    let date =
-        jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time.0).ok()?).date();
-    (date.year() >= 0).then(|| format!("{:04}-{:02}-{:02}", date.year(), date.month(), date.day()))
+    let date = Offset::UTC.to_datetime(Timestamp::from_millisecond(time.0).ok()?).date();
+    if date.year() < 0 {
+        return None;
+    }
+    Some(format!("{:04}-{:02}-{:02}", date.year(), date.month(), date.day()))
 }

@@ -1,4 +1,4 @@
-//! The types of `wit/`. Queries build their replies from these directly.
+//! The types of `wit/`. Queries use only its error; the rest is for the typed exports.
 
 #[allow(
     unsafe_code,
@@ -16,12 +16,19 @@ pub mod bindings {
     });
 }
 
-pub use bindings::exports::subwatch::logs::shares;
-pub use bindings::subwatch::logs::{common, inspect, recorded, roots, supervise, tail};
+pub use bindings::subwatch::logs::common::Error;
 
-impl common::Error {
-    /// The kind as replies spell it, and the cause.
-    pub fn parts(&self) -> (&'static str, &str) {
+impl Error {
+    /// The kind as replies spell it.
+    pub fn kind(&self) -> &'static str {
+        self.kind_and_cause().0
+    }
+
+    pub fn cause(&self) -> &str {
+        self.kind_and_cause().1
+    }
+
+    fn kind_and_cause(&self) -> (&'static str, &str) {
         match self {
             Self::InvalidArgument(cause) => ("invalid-argument", cause),
             Self::NotFound(cause) => ("not-found", cause),

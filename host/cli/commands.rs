@@ -1,12 +1,12 @@
-//! The commands and their flags. A tool's own flags are the fields of its arguments.
+//! The commands and their flags.
 
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use super::queries::QueryCommand;
 use super::settings::Settings;
 use super::store::{Journal, RECORD_EXAMPLE, Token};
-use crate::tools::{inspect, supervise, tail};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,52 +28,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// The state of each agent of a session: working, stalled, looping, failed, finished…
-    Agents {
-        #[command(flatten)]
-        states: supervise::AgentStates,
-        /// Keep the tree up to date until interrupted.
-        #[arg(short, long, conflicts_with_all = ["cursor", "wait_seconds"])]
-        follow: bool,
-    },
-    /// What an agent last said.
-    Status {
-        #[command(flatten)]
-        tail: tail::Tail,
-        /// Keep printing new entries until interrupted.
-        #[arg(short, long)]
-        follow: bool,
-    },
-    /// The tools that an agent last called.
-    Tools {
-        #[command(flatten)]
-        tail: tail::Tail,
-        /// Keep printing new entries until interrupted.
-        #[arg(short, long)]
-        follow: bool,
-    },
-    /// What one line of a log says.
-    Line(tail::ReadLine),
-    /// A session's failed calls, loops and slow calls.
-    Problems(supervise::Problems),
-    /// The files that a session's agents changed.
-    Files(supervise::ChangedFiles),
-    /// Find text in prompts, messages, calls and results.
-    Search(supervise::SearchLogs),
-    /// The newest sessions.
-    Sessions(inspect::RecentSessions),
-    /// A session's tokens, calls, duration and cost.
-    Metrics(inspect::SessionMetrics),
-    /// The tokens of each model response of a session.
-    Tokens(inspect::TokenBreakdown),
-    /// Tool calls counted by name and status.
-    ToolMetrics(inspect::ToolMetrics),
-    /// A session's tool calls, in order.
-    Trace(inspect::AgentTrace),
-    /// Cost in dollars, by model, day and agent.
-    Cost(inspect::CostEstimate),
-    /// What fills an agent's context window.
-    Context(inspect::ContextTimeline),
+    #[command(flatten)]
+    Query(QueryCommand),
     /// Store a run of your own agent loop, from JSON on standard input.
     #[command(after_help = RECORD_EXAMPLE)]
     Record,
@@ -94,8 +50,11 @@ pub enum Command {
     Token(Token),
     /// Make the DynamoDB table that METRICS_TABLE names; SQLite needs no set-up.
     CreateTable,
-    /// Show where subwatch looks for logs and keeps its own files, and whether all of that works.
-    Doctor,
+    /// Show where subwatch looks for logs and whether all works, or how it reads one log.
+    Doctor {
+        /// A log's path or id. Shows its client, its records by type, and how its subagents link.
+        log: Option<String>,
+    },
     /// Write the WebAssembly component that reads the logs to a file, for another host.
     Component {
         /// Such as subwatch.wasm.

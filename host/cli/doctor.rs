@@ -5,43 +5,53 @@ use std::io::ErrorKind::NotFound;
 use std::path::Path;
 
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
 use super::output::Stop;
 use super::settings::Settings;
 use super::terminal::Terminal;
+use crate::api::RecentSessions;
 use crate::roots::{guest_path, real_path};
-use crate::tools::Call;
-use crate::types::{InspectOptions, Root};
-use crate::{Error, ErrorKind, Result};
+use crate::tools::Invocation;
+use crate::{ErrorKind, Result, Sandbox};
 
 #[derive(Serialize)]
 pub struct Report {
     pub version: &'static str,
-    pub roots: Vec<RootState>,
+    pub roots: Vec<RootReport>,
     pub store: Place,
     pub cache: Place,
     /// All that the component could ask of a host.
     pub imports: Vec<String>,
     /// Each as the error that a command would meet.
     pub problems: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize)]
-pub struct RootState {
+pub struct RootReport {
     pub path: String,
-    /// `ok`, `missing` or `failing`.
-    pub state: &'static str,
+    pub state: Health,
     pub logs: u64,
     pub bytes: u64,
     pub last_written: Option<f64>,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize)]
 pub struct Place {
     pub location: Option<String>,
-    /// `ok`, `missing` or `failing`.
-    pub state: &'static str,
+    pub state: Health,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Ok,
+    Missing,
+    Failing,
 }
 
 /// Prints the whole report, and then fails if anything in it does.
@@ -54,52 +64,48 @@ pub async fn run(settings: &Settings) -> Result<(), Stop> {
     if report.problems.is_empty() { Ok(()) } else { Err(Stop::Shown) }
 }
 
-async fn examine(call: &Call) -> Result<Report> {
+async fn examine(call: &Invocation) -> Result<Report> {
     let toolbox = &call.toolbox;
     let mut problems = Vec::new();
-    let mut state = |is_there: Result<bool>| match is_there {
-        Ok(true) => "ok",
-        Ok(false) => "missing",
+    let mut health = |is_there: Result<bool>| match is_there {
+        Ok(true) => Health::Ok,
+        Ok(false) => Health::Missing,
         Err(error) => {
             problems.push(error.to_string());
-            "failing"
+            Health::Failing
         }
     };
 
-    let seen = call.query(|logs| logs.roots()).await?;
-    let roots = toolbox.roots.folders().iter().map(|folder| {
+    let seen = call.in_sandbox(|logs, _| logs.roots()).await?;
+    let mut roots = Vec::new();
+    for folder in toolbox.roots.folders() {
         let name = guest_path(&real_path(folder));
         let root = seen.roots.iter().find(|root| root.path == name);
-        let (logs, bytes, last_written) = root
-            .map_or((0, 0, None), |Root { logs, bytes, last_written, .. }| {
-                (*logs, *bytes, *last_written)
-            });
-        RootState {
+        roots.push(RootReport {
             path: folder.display().to_string(),
-            state: state(is_readable(folder)),
-            logs,
-            bytes,
-            last_written,
-        }
-    });
-    let roots = roots.collect();
-
-    let store_exists = call.read_store(|store, _| store.exists()).await;
-    let store = Place { location: toolbox.storage.store.location(), state: state(store_exists) };
-    let folder = toolbox.sandbox.cache_folder();
-    let is_cached = toolbox.sandbox.is_cached().then_some(true).ok_or_else(|| uncached(folder));
+            state: health(is_readable(folder)),
+            logs: root.map_or(0, |root| root.logs),
+            bytes: root.map_or(0, |root| root.bytes),
+            last_written: root.and_then(|root| root.last_written),
+        });
+    }
+    let store = Place {
+        location: toolbox.storage.store.location(),
+        state: health(call.read_store(|store, _| store.exists()).await),
+    };
     let cache = Place {
-        location: folder.map(|folder| folder.display().to_string()),
-        state: state(is_cached),
+        location: toolbox.sandbox.cache_folder().map(|folder| folder.display().to_string()),
+        state: health(check_cache(&toolbox.sandbox).map(|()| true)),
     };
 
-    // The price file is read by every report, even by one that asks for no rows.
-    let options =
-        InspectOptions { prices: toolbox.prices.clone(), limit: Some(0), ..Default::default() };
-    let priced = call.query(move |logs| logs.recent_sessions(Some(&options))).await;
-    problems.extend(priced.err().map(|error| error.to_string()));
+    // The price file is read by every list of sessions, even by one that asks for no rows.
+    let no_rows = RecentSessions { limit: Some(0), ..Default::default() };
+    if let Err(error) = call.ask(no_rows, call.context()).await {
+        problems.push(error.to_string());
+    }
 
-    let (version, imports) = (env!("CARGO_PKG_VERSION"), toolbox.sandbox.imports()?);
+    let version = env!("CARGO_PKG_VERSION");
+    let imports = toolbox.sandbox.imports()?;
     Ok(Report { version, roots, store, cache, imports, problems, notes: seen.notes })
 }
 
@@ -114,11 +120,17 @@ fn is_readable(root: &Path) -> Result<bool> {
     }
 }
 
-fn uncached(folder: Option<&Path>) -> Error {
-    let cause = folder.map_or("there is no home folder for a cache".into(), |folder| {
-        format!("the cache {} cannot be written, or other users can write to it", folder.display())
-    });
-    ErrorKind::Storage.because(format!(
-        "{cause}, so every start compiles the component. Make that folder your own, or set XDG_CACHE_HOME."
-    ))
+fn check_cache(sandbox: &Sandbox) -> Result<()> {
+    let cause = match sandbox.cache_folder() {
+        Some(_) if sandbox.is_cached() => return Ok(()),
+        Some(folder) => {
+            let folder = folder.display();
+            format!("the cache {folder} cannot be written, or other users can write to it")
+        }
+        None => "there is no home folder for a cache".into(),
+    };
+    Err(ErrorKind::Storage.because(format!(
+        "{cause}, so every start compiles the component. Make that folder your own, or set \
+         XDG_CACHE_HOME."
+    )))
 }

@@ -3,15 +3,19 @@
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
+use clap::{Arg, ArgAction, ArgMatches};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::output::{self, Stop};
 use super::settings::Settings;
-use super::show::{Screen, Show};
+use super::show::Show;
 use super::terminal::Terminal;
 use crate::ErrorKind;
+use crate::api::{AgentStates, Arguments, LastStatus, LastTools, LogOrId, StatesReply, TailReply};
 use crate::tools::Tool;
-use crate::tools::supervise::AgentStates;
-use crate::tools::tail::Tail;
-use crate::types::{StatusReply, ToolsReply};
+
+const FLAG: &str = "follow";
 
 const TAIL_EVERY: Duration = Duration::from_millis(200);
 const TREE_EVERY: Duration = Duration::from_millis(500);
@@ -19,80 +23,93 @@ const TREE_EVERY: Duration = Duration::from_millis(500);
 /// The most entries that one query gives.
 const ALL: u32 = 100_000;
 
-pub trait TailReply: Show + serde::Serialize {
-    fn last_line(&self) -> u64;
-    fn has_news(&self) -> bool;
+/// The flag is no argument of a tool, so it is added to the commands that the queries make.
+pub fn add_flags(definition: clap::Command) -> clap::Command {
+    let flag = Arg::new(FLAG).short('f').long(FLAG).action(ArgAction::SetTrue);
+    let of_tail = flag.clone().help("Keep printing new entries until interrupted");
+    let of_tree = flag.help("Keep the tree up to date until interrupted");
+    let of_tree = of_tree.conflicts_with_all(["cursor", "wait_seconds"]);
+    definition.mut_subcommands(|command| match command.get_name() {
+        "agents" => command.arg(&of_tree),
+        "status" | "tools" => command.arg(&of_tail),
+        _ => command,
+    })
 }
 
-impl TailReply for StatusReply {
-    fn last_line(&self) -> u64 {
-        self.last_line
-    }
+pub fn is_asked_for(matches: &ArgMatches) -> bool {
+    matches.subcommand().is_some_and(|(_, given)| matches!(given.try_get_one(FLAG), Ok(Some(true))))
+}
 
-    fn has_news(&self) -> bool {
-        !self.entries.is_empty() || self.skipped_lines.is_some()
+pub trait TailQuery: Arguments + Tool {
+    /// Its `after_line` and its `count`.
+    fn range(&mut self) -> (&mut u64, &mut u32);
+}
+
+impl TailQuery for LastStatus {
+    fn range(&mut self) -> (&mut u64, &mut u32) {
+        (&mut self.after_line, &mut self.count)
     }
 }
 
-impl TailReply for ToolsReply {
-    fn last_line(&self) -> u64 {
-        self.last_line
-    }
-
-    fn has_news(&self) -> bool {
-        !self.entries.is_empty() || self.skipped_lines.is_some()
+impl TailQuery for LastTools {
+    fn range(&mut self) -> (&mut u64, &mut u32) {
+        (&mut self.after_line, &mut self.count)
     }
 }
 
-pub async fn tail<T: Tool<Reply: TailReply>>(
-    settings: &Settings,
-    mut tail: Tail,
-    tool: fn(Tail) -> T,
-) -> Result<(), Stop> {
-    let terminal = Terminal::new(settings, Some(&mut tail.path))?;
-    let (first_count, mut last_line) = (tail.count, 0);
+pub async fn tail<Q, Entry>(settings: &Settings, mut query: Q) -> Result<(), Stop>
+where
+    Q: TailQuery<Reply = TailReply<Entry>>,
+    TailReply<Entry>: Show + Serialize + DeserializeOwned,
+{
+    let terminal = Terminal::new(settings, query.subject())?;
+    let first_count = *query.range().1;
+    let mut last_line = 0;
     loop {
-        let reply = terminal.ask(tool(tail.clone())).await?;
-        if reply.has_news() {
+        let reply: TailReply<Entry> = terminal.ask(query.clone()).await?.parse()?;
+        if !reply.entries.is_empty() || reply.skipped_lines.is_some() {
             terminal.print(&reply)?;
         }
-        if reply.last_line() < last_line {
-            output::warn(&format!(
-                "the log was cut back to {} lines; showing its end again.",
-                reply.last_line()
-            ));
-            (tail.after_line, tail.count) = (0, first_count);
+        let (after_line, count) = query.range();
+        if reply.last_line < last_line {
+            let lines = reply.last_line;
+            output::warn(&format!("the log was cut back to {lines} lines; showing its end again."));
+            *after_line = 0;
+            *count = first_count;
         } else {
-            (tail.after_line, tail.count) = (tail.after_line.max(reply.last_line()), ALL);
+            *after_line = reply.last_line.max(*after_line);
+            *count = ALL;
         }
-        last_line = reply.last_line();
+        last_line = reply.last_line;
         tokio::time::sleep(TAIL_EVERY).await;
     }
 }
 
 /// On a terminal the tree is drawn over itself. Elsewhere each change of it is printed.
-pub async fn agents(settings: &Settings, mut states: AgentStates) -> Result<(), Stop> {
-    let terminal = Terminal::new(settings, states.subject())?;
+pub async fn agents(settings: &Settings, mut query: AgentStates) -> Result<(), Stop> {
+    let terminal = Terminal::new(settings, query.subject())?;
     let redraws = std::io::stdout().is_terminal() && !terminal.json;
-    let (mut last_cursor, mut has_warned) = (String::new(), false);
+    let mut last_cursor = String::new();
+    let mut has_warned = false;
     loop {
-        let reply = match terminal.ask(states.clone()).await {
-            Err(error) if error.kind() == ErrorKind::NotFound && states.session_id.is_none() => {
+        let reply: StatesReply = match terminal.ask(query.clone()).await {
+            Err(error) if error.kind() == ErrorKind::NotFound && query.session_id.is_none() => {
                 if !std::mem::replace(&mut has_warned, true) {
                     output::warn("there is no session yet; waiting for one.");
                 }
                 tokio::time::sleep(TREE_EVERY).await;
                 continue;
             }
-            reply => reply?,
+            reply => reply?.parse()?,
         };
         if redraws {
-            redraw(&Screen::of(&reply))?;
+            redraw(&terminal.screen(&reply))?;
         } else if reply.cursor != last_cursor {
             terminal.print(&reply)?;
         }
         // It stays with the session that it began with.
-        states.session_id = reply.path.or(states.session_id).or(Some(reply.session_id));
+        let named = query.session_id.unwrap_or(LogOrId(reply.session_id));
+        query.session_id = Some(reply.path.map_or(named, LogOrId));
         last_cursor = reply.cursor;
         tokio::time::sleep(TREE_EVERY).await;
     }
@@ -102,14 +119,17 @@ fn redraw(screen: &str) -> Result<(), Stop> {
     const HOME: &str = "\x1b[H";
     const CLEAR_TO_END_OF_LINE: &str = "\x1b[K";
     const CLEAR_BELOW: &str = "\x1b[J";
-    let height =
-        terminal_size::terminal_size().map_or(usize::MAX, |(_, height)| usize::from(height.0));
-    let (lines, room) = (screen.lines().count(), height.saturating_sub(2).max(1));
-    let more = (lines > room).then(|| format!("… and {} more lines", lines - room));
-    // Not through `output::print`, which drops these sequences along with colour.
+    let height = terminal_size::terminal_size().map_or(usize::MAX, |(_, height)| height.0.into());
+    let room = height.saturating_sub(2).max(1);
+    let mut lines: Vec<String> = screen.lines().map(str::to_owned).collect();
+    if lines.len() > room {
+        let hidden = lines.split_off(room).len();
+        lines.push(format!("… and {hidden} more lines"));
+    }
+    // These do not go through `output::print`, which drops them along with colour.
     let control = |sequence: &str| write!(std::io::stdout(), "{sequence}");
     control(HOME)?;
-    for line in screen.lines().take(room).chain(more.as_deref()) {
+    for line in lines {
         control(CLEAR_TO_END_OF_LINE)?;
         output::print(&format!("{line}\n"))?;
     }

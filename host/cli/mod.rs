@@ -2,9 +2,12 @@
 
 mod commands;
 mod component;
+mod diagnostics;
 mod doctor;
 mod follow;
+mod marks;
 mod output;
+mod queries;
 mod settings;
 mod show;
 mod store;
@@ -12,72 +15,77 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use self::commands::{Cli, Command};
+use self::marks::Marks;
 use self::output::Stop;
+use self::settings::Settings;
 use self::terminal::Terminal;
-
-use crate::mcp;
-use crate::tools::tail::{LastStatus, LastTools};
+use crate::api::{ExamineLog, LogOrId};
+use crate::{clients, mcp};
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    diagnostics::start();
+    let mut definition = definition();
+    let matches = definition.get_matches_mut();
+    let Cli { command, mut settings } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    settings.follows = follow::is_asked_for(&matches);
+    settings.marks = Marks::of(&definition, &matches);
+
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let outcome = runtime.map_err(Stop::from).and_then(|runtime| {
-        let outcome = runtime.block_on(run(cli));
+        let outcome = runtime.block_on(run(command, &settings));
         // A query that hangs in a system call must not hold up the exit.
         runtime.shutdown_background();
         outcome
     });
-    outcome.map_or_else(Stop::report, |()| ExitCode::SUCCESS)
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(stop) => stop.report(&settings.marks),
+    }
 }
 
-async fn run(Cli { command, settings }: Cli) -> Result<(), Stop> {
+fn definition() -> clap::Command {
+    follow::add_flags(Cli::command())
+}
+
+async fn run(command: Command, settings: &Settings) -> Result<(), Stop> {
     #[cfg(unix)]
     survive_file_size_limit();
     match command {
-        Command::Status { tail, follow: true } => follow::tail(&settings, tail, LastStatus).await,
-        Command::Tools { tail, follow: true } => follow::tail(&settings, tail, LastTools).await,
-        Command::Agents { states, follow: true } => follow::agents(&settings, states).await,
-        Command::Status { tail, .. } => Terminal::once(&settings, LastStatus(tail)).await,
-        Command::Tools { tail, .. } => Terminal::once(&settings, LastTools(tail)).await,
-        Command::Agents { states, .. } => Terminal::once(&settings, states).await,
-        Command::Line(tool) => Terminal::once(&settings, tool).await,
-        Command::Problems(tool) => Terminal::once(&settings, tool).await,
-        Command::Files(tool) => Terminal::once(&settings, tool).await,
-        Command::Search(tool) => Terminal::once(&settings, tool).await,
-        Command::Sessions(tool) => Terminal::once(&settings, tool).await,
-        Command::Metrics(tool) => Terminal::once(&settings, tool).await,
-        Command::Tokens(tool) => Terminal::once(&settings, tool).await,
-        Command::ToolMetrics(tool) => Terminal::once(&settings, tool).await,
-        Command::Trace(tool) => Terminal::once(&settings, tool).await,
-        Command::Cost(tool) => Terminal::once(&settings, tool).await,
-        Command::Context(tool) => Terminal::once(&settings, tool).await,
-        Command::Record => store::record(&settings).await,
-        Command::Journal(command) => store::journal(&settings, command).await,
-        Command::Import { file } => store::import(&settings, file).await,
-        Command::Token(command) => store::token(&settings, command).await,
-        Command::CreateTable => store::create_table(&settings).await,
+        Command::Query(query) => query.run(settings).await,
+        Command::Record => store::record(settings).await,
+        Command::Journal(command) => store::journal(settings, command).await,
+        Command::Import { file } => store::import(settings, file).await,
+        Command::Token(command) => store::token(settings, command).await,
+        Command::CreateTable => store::create_table(settings).await,
         Command::Mcp => {
-            Ok(mcp::stdio::serve(settings.toolbox(None)?, terminal::own_session_id()).await?)
+            Ok(mcp::stdio::serve(settings.toolbox(None)?, clients::session_in_environment())
+                .await?)
         }
         Command::Serve(options) => Ok(crate::http::serve(settings.toolbox(None)?, options).await?),
-        Command::Doctor => doctor::run(&settings).await,
+        Command::Doctor { log: None } => doctor::run(settings).await,
+        Command::Doctor { log: Some(log) } => {
+            Terminal::query(settings, ExamineLog { path: LogOrId(log) }).await
+        }
         Command::Component { file } => Ok(component::write(&file)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "subwatch", &mut script);
+            clap_complete::generate(shell, &mut definition(), "subwatch", &mut script);
             output::print(&String::from_utf8_lossy(&script))
         }
     }
 }
 
-/// Under `ulimit -f`, a store that cannot grow would otherwise end the process instead of failing one write.
+/// Under `ulimit -f`, a store that cannot grow would otherwise end the process instead of failing
+/// one write.
 #[cfg(unix)]
 fn survive_file_size_limit() {
     use tokio::signal::unix::{SignalKind, signal};
-    const SIGXFSZ: i32 = 25;
     // The handler stays when its listener is dropped.
-    _ = signal(SignalKind::from_raw(SIGXFSZ));
+    if let Err(error) = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw())) {
+        tracing::warn!(%error, "SIGXFSZ cannot be handled");
+    }
 }

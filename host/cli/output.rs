@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use super::marks::Marks;
 use super::show::text::harmless;
 
 /// Why a command ends early.
@@ -19,34 +20,17 @@ pub enum Stop {
 }
 
 impl Stop {
-    pub fn report(self) -> ExitCode {
+    pub fn report(self, marks: &Marks) -> ExitCode {
         match self {
             // `head` has seen enough.
             Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
             Self::Shown => {}
-            stop => _ = writeln!(io::stderr(), "{}", harmless(&in_flags(&stop.to_string()))),
+            stop => _ = writeln!(io::stderr(), "{}", harmless(&marks.apply(&stop.to_string()))),
         }
         ExitCode::FAILURE
     }
-}
-
-/// Advice names a tool's arguments; here the reader has flags.
-fn in_flags(message: &str) -> String {
-    let names = [
-        ("after_line=", "--after-line "),
-        ("skip_malformed=true", "--skip-malformed"),
-        ("max_chars", "--max-chars"),
-    ];
-    let others = [
-        ("pass regex=false", "leave out --regex"),
-        ("List the recent sessions", "Run `subwatch sessions`"),
-    ];
-    names
-        .into_iter()
-        .chain(others)
-        .fold(message.to_owned(), |message, (argument, flag)| message.replace(argument, flag))
 }
 
 /// Styles are dropped unless standard output is a terminal that wants them.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use etcetera::BaseStrategy;
 
+use super::marks::Marks;
 use crate::store::{backend_name, tokens};
 use crate::tools::{Storage, Toolbox};
 use crate::{ErrorKind, OWNER, Result, Roots, Sandbox, Store};
@@ -26,7 +27,8 @@ pub struct Settings {
     /// A JSON file of prices that replace the built-in ones.
     #[arg(long, global = true, value_name = "FILE")]
     prices: Option<PathBuf>,
-    /// The SQLite file of recorded sessions and the journal. Default: METRICS_DB_PATH, else one in your data folder.
+    /// The SQLite file of recorded sessions and the journal. Default: METRICS_DB_PATH, else one in
+    /// your data folder.
     #[arg(long, global = true, value_name = "FILE")]
     db: Option<PathBuf>,
     /// Whose journal and recorded sessions to use.
@@ -35,6 +37,11 @@ pub struct Settings {
     /// Write nothing to the store, and offer no tool that would.
     #[arg(long, global = true)]
     read_only: bool,
+    /// The command was given `--follow`.
+    #[arg(skip)]
+    pub follows: bool,
+    #[arg(skip)]
+    pub marks: Marks,
 }
 
 fn user(name: &str) -> Result<String, String> {
@@ -66,10 +73,10 @@ impl Settings {
                 ))
             })
         };
-        let sandbox = Sandbox::builder().timeout(self.timeout);
-        let sandbox = cache_folder()
-            .into_iter()
-            .fold(sandbox, |sandbox, folder| sandbox.cache_folder(folder));
+        let mut sandbox = Sandbox::builder().timeout(self.timeout);
+        if let Some(folder) = cache_folder() {
+            sandbox = sandbox.cache_folder(folder);
+        }
         let roots = Roots::new(roots.folders().iter().cloned().chain(granted));
         Ok(Toolbox::new(
             sandbox.build(),

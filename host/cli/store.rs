@@ -13,8 +13,8 @@ use super::settings::Settings;
 use super::terminal::Terminal;
 
 use crate::store::journal::rfc3339;
-use crate::tools::remember::{JournalList, JournalWrite, RecordSession};
-use crate::tools::{Call, arguments, mend_surrogates};
+use crate::tools::store::{JournalList, JournalWrite, RecordSession};
+use crate::tools::{Invocation, arguments, mend_surrogates};
 use crate::{ErrorKind, Result};
 
 pub const RECORD_EXAMPLE: &str = r#"Example:
@@ -58,20 +58,23 @@ pub struct TokenRow {
 }
 
 pub async fn record(settings: &Settings) -> Result<(), Stop> {
-    Terminal::once(settings, session_from_stdin()?).await
+    let session = session_from_stdin()?;
+    Terminal::new(settings, None)?.run(session).await
 }
 
 fn session_from_stdin() -> Result<RecordSession> {
     let invalid = |cause: String| {
         ErrorKind::InvalidArgument.because(format!(
-            "{cause}. Pipe in one JSON object with prompt, model_id and loop_result; `subwatch record --help` shows one."
+            "{cause}. Pipe in one JSON object with prompt, model_id and loop_result; \
+             `subwatch record --help` shows one."
         ))
     };
     if io::stdin().is_terminal() {
         return Err(invalid("standard input is a terminal".into()));
     }
     // Indentation does not count towards the limit on a request.
-    let (mut json, most) = (Vec::new(), 16 * arguments::MAX_REQUEST_BYTES);
+    let most = 16 * arguments::MAX_REQUEST_BYTES;
+    let mut json = Vec::new();
     let read = io::stdin().take(most as u64).read_to_end(&mut json);
     if read.map_err(|error| invalid(format!("standard input cannot be read: {error}")))? == most {
         return Err(arguments::too_large());
@@ -85,13 +88,14 @@ fn session_from_stdin() -> Result<RecordSession> {
 
 pub async fn journal(settings: &Settings, command: Journal) -> Result<(), Stop> {
     match command {
-        Journal::Write(tool) => Terminal::once(settings, tool).await,
-        Journal::List(tool) => Terminal::once(settings, tool).await,
+        Journal::Write(tool) => Terminal::new(settings, None)?.run(tool).await,
+        Journal::List(tool) => Terminal::new(settings, None)?.run(tool).await,
     }
 }
 
 pub async fn import(settings: &Settings, file: PathBuf) -> Result<(), Stop> {
-    let (terminal, bar) = (Terminal::new(settings, None)?, ProgressBar::no_length());
+    let terminal = Terminal::new(settings, None)?;
+    let bar = ProgressBar::no_length();
     let shown = bar.clone();
     let progress = move |done, total| {
         shown.set_length(total as u64);
@@ -130,8 +134,9 @@ pub async fn token(settings: &Settings, command: Token) -> Result<(), Stop> {
 }
 
 pub async fn create_table(settings: &Settings) -> Result<(), Stop> {
-    let outcome =
-        Call::new(settings.toolbox(None)?).write_store(|store, _| store.create_table()).await?;
+    let outcome = Invocation::new(settings.toolbox(None)?)
+        .write_store(|store, _| store.create_table())
+        .await?;
     say(settings, &outcome, json!({"result": outcome}))
 }
 

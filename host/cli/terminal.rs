@@ -3,33 +3,40 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
+use serde::Serialize;
 
+use super::marks::Marks;
 use super::output::{self, Stop};
 use super::settings::Settings;
 use super::show::{Screen, Show};
-use crate::Result;
-use crate::roots::{expand_home, is_task_output, real_path};
-use crate::tools::{Call, Reply, Tool};
+use crate::api::Arguments;
+use crate::roots::{expand_home, real_path};
+use crate::tools::{self, Invocation, Reply, Tool};
+use crate::{Result, clients};
 
 pub struct Terminal {
-    pub call: Call,
-    /// Draws on standard error, and only if that is a terminal.
+    pub call: Invocation,
+    /// It draws on standard error, and only if that is a terminal.
     spinner: ProgressBar,
     pub json: bool,
+    marks: Marks,
 }
 
 impl Terminal {
-    pub async fn once<T: Tool<Reply: Show>>(settings: &Settings, mut tool: T) -> Result<(), Stop> {
-        let terminal = Self::new(settings, tool.subject())?;
-        terminal.print(&terminal.ask(tool).await?)
+    /// Runs a query that may name a log, and prints its reply.
+    pub async fn query<Q>(settings: &Settings, mut query: Q) -> Result<(), Stop>
+    where
+        Q: Arguments + Tool<Reply: Show>,
+    {
+        Self::new(settings, query.subject())?.run(query).await
     }
 
     /// If `subject` is a file, it is made absolute and its folder becomes a root.
     pub fn new(settings: &Settings, subject: Option<&mut String>) -> Result<Self> {
-        let mut call = Call::new(settings.toolbox(subject.and_then(grant))?);
+        let mut call = Invocation::new(settings.toolbox(subject.and_then(grant))?);
         let spinner = ProgressBar::new_spinner();
         let shown = spinner.clone();
-        call.caller.session_id = own_session_id();
+        call.caller.session_id = clients::session_in_environment();
         call.progress = Box::new(move |message| {
             if shown.is_finished() {
                 shown.reset();
@@ -37,11 +44,20 @@ impl Terminal {
             shown.set_message(message);
             shown.tick();
         });
-        Ok(Self { call, spinner, json: settings.json })
+        Ok(Self { call, spinner, json: settings.json, marks: settings.marks.clone() })
     }
 
-    pub async fn ask<T: Tool>(&self, tool: T) -> Result<T::Reply> {
-        let reply = tool.run(&self.call).await;
+    /// Runs a tool, and prints its reply.
+    pub async fn run<T: Tool<Reply: Show>>(&self, tool: T) -> Result<(), Stop> {
+        let reply = self.ask(tool).await?;
+        if self.json {
+            return output::print_json(reply.json());
+        }
+        output::print(&self.screen(&reply.parse::<T::Reply>()?))
+    }
+
+    pub async fn ask<T: Tool>(&self, tool: T) -> Result<Reply> {
+        let reply = tools::run(tool, &self.call).await;
         self.end_progress();
         reply
     }
@@ -52,29 +68,31 @@ impl Terminal {
         }
     }
 
-    pub fn print(&self, reply: &(impl Show + serde::Serialize)) -> Result<(), Stop> {
+    pub fn print(&self, reply: &(impl Show + Serialize)) -> Result<(), Stop> {
         if self.json {
-            return output::print_json(&Reply::of(reply)?.text);
+            return output::print_json(Reply::of(reply)?.json());
         }
-        output::print(&Screen::of(reply))
+        output::print(&self.screen(reply))
     }
-}
 
-/// Set for the commands and servers that Claude Code starts.
-pub fn own_session_id() -> Option<String> {
-    std::env::var("CLAUDE_CODE_SESSION_ID").ok()
+    pub fn screen(&self, reply: &impl Show) -> String {
+        Screen::of(reply, &self.marks)
+    }
 }
 
 fn grant(subject: &mut String) -> Option<PathBuf> {
     let path = expand_home(Path::new(subject));
     // A bare word is an id, even where a session's folder has that name.
-    if !subject.contains(std::path::is_separator) && !path.is_file() && !subject.contains(".jsonl")
-    {
+    let looks_like_a_path = subject.contains(std::path::is_separator) || subject.contains(".jsonl");
+    if !looks_like_a_path && !path.is_file() {
         return None;
     }
     let path = std::path::absolute(path).ok()?;
     *subject = path.to_string_lossy().into_owned();
     let real = real_path(&path);
     // An `.output` that is no link stands for a log in the roots.
-    (!is_task_output(&real)).then(|| real.parent().map(Path::to_owned))?
+    if clients::is_task_link(&real) {
+        return None;
+    }
+    real.parent().map(Path::to_owned)
 }

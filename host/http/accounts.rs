@@ -17,7 +17,7 @@ use super::failure::Failure;
 use super::mcp::McpEndpoint;
 use crate::mcp::Server;
 use crate::store::tokens::secret;
-use crate::tools::{Call, Toolbox};
+use crate::tools::{Invocation, Toolbox};
 use crate::{ErrorKind, Result};
 
 pub enum OwnerToken {
@@ -51,8 +51,8 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn call(&self) -> Call {
-        Call { cancelled: self.cancel_calls.child_token(), ..self.server.call() }
+    pub fn call(&self) -> Invocation {
+        Invocation { cancelled: self.cancel_calls.child_token(), ..self.server.call() }
     }
 
     pub fn is_shutting_down(&self) -> bool {

@@ -13,12 +13,12 @@ use serde_json::{Value, json};
 
 use super::accounts::Account;
 use super::failure::Failure;
-use crate::tools::arguments::MAX_REQUEST_BYTES;
-use crate::tools::inspect::{
+use crate::api::{
     AgentTrace, ContextTimeline, CostEstimate, RecentSessions, SessionMetrics, TokenBreakdown,
     ToolMetrics,
 };
-use crate::tools::remember::RecordSession;
+use crate::tools::arguments::MAX_REQUEST_BYTES;
+use crate::tools::store::RecordSession;
 use crate::tools::{JsonObject, Reply, Tool};
 use crate::{ErrorKind, Result};
 
@@ -60,7 +60,7 @@ async fn any_tool(account: User, mut url: UrlArguments, body: Bytes) -> Result<R
         return Err(ErrorKind::InvalidArgument.because(advice).into());
     }
     let reply = run(&account, name.as_str().unwrap_or_default(), body_arguments(&body)?).await?;
-    Ok(([(header::CONTENT_TYPE, "application/json")], reply.text).into_response())
+    Ok(([(header::CONTENT_TYPE, "application/json")], reply.into_json()).into_response())
 }
 
 async fn record(account: User, body: Bytes) -> Answer {
@@ -69,7 +69,7 @@ async fn record(account: User, body: Bytes) -> Answer {
             .because("this server is read-only. Start it without --read-only.")
             .into());
     }
-    Ok(Json(run(&account, RecordSession::NAME, body_arguments(&body)?).await?.value))
+    Ok(Json(run(&account, RecordSession::NAME, body_arguments(&body)?).await?.parse::<Value>()?))
 }
 
 async fn sessions(account: User, mut url: UrlArguments) -> Answer {
@@ -85,7 +85,7 @@ async fn session(account: User, url: UrlArguments) -> Answer {
     }
     let mut with_every_agent = url.0.clone();
     with_every_agent.insert("limit".into(), ALL.into());
-    let metrics = run(&account, SessionMetrics::NAME, with_every_agent).await?.value;
+    let metrics = run(&account, SessionMetrics::NAME, with_every_agent).await?.parse::<Value>()?;
     let turns = whole_list(&account, TokenBreakdown::NAME, url.0.clone()).await?;
     let trace = whole_list(&account, AgentTrace::NAME, url.0).await?;
     let parts = [("metrics", metrics), ("turns", turns), ("trace", trace)];
@@ -93,7 +93,7 @@ async fn session(account: User, url: UrlArguments) -> Answer {
 }
 
 async fn cost(account: User, url: UrlArguments) -> Answer {
-    let mut reply = run(&account, CostEstimate::NAME, url.typed()).await?.value;
+    let mut reply = run(&account, CostEstimate::NAME, url.typed()).await?.parse::<Value>()?;
     let mut total = json!({"total_cost": reply["result"].take()});
     // Without this, a sum that leaves a model out would look complete.
     if let Some(models) = reply.get_mut("unpriced_models") {
@@ -106,7 +106,7 @@ async fn list<T: Tool>(account: User, url: UrlArguments) -> Answer {
     whole_list(&account, T::NAME, url.typed()).await.map(Json)
 }
 
-/// A bare list cannot say that there is more, so it holds every page, up to the caller's own `limit`.
+/// A bare list cannot say that there is more, so it holds every page, up to the caller's `limit`.
 async fn whole_list(
     account: &Account,
     tool: &str,
@@ -115,7 +115,7 @@ async fn whole_list(
     let wanted = arguments.entry("limit").or_insert(ALL.into()).as_f64().unwrap_or(0.0) as u64;
     let mut rows = Vec::new();
     loop {
-        let mut page = run(account, tool, arguments.clone()).await?.value;
+        let mut page = run(account, tool, arguments.clone()).await?.parse::<Value>()?;
         rows.append(page["result"].as_array_mut().unwrap_or(&mut Vec::new()));
         let missing = wanted.saturating_sub(rows.len() as u64);
         if page["next_offset"].is_null() || missing == 0 {
@@ -153,7 +153,8 @@ fn body_arguments(body: &[u8]) -> Result<JsonObject> {
         Ok(Value::Object(arguments)) => Ok(arguments),
         Ok(_) => Err(ErrorKind::InvalidArgument
             .because("the body is no JSON object. Send the arguments by name.")),
-        Err(error) if error.to_string().starts_with("recursion limit") => {
+        // Passing over a value has no limit on depth, so only depth can have failed the first try.
+        Err(_) if serde_json::from_slice::<serde::de::IgnoredAny>(body).is_ok() => {
             Err(ErrorKind::TooLarge.because("the body is nested too deeply. Send flatter JSON."))
         }
         Err(error) => Err(ErrorKind::InvalidArgument.because(format!(

@@ -22,7 +22,11 @@ pub async fn serve(toolbox: Arc<Toolbox>, client_session: Option<String>) -> Res
 
     let (requests, feed) = tokio::io::duplex(64 << 10);
     let runtime = Handle::current();
-    std::thread::spawn(move || forward_stdin(&runtime, feed));
+    std::thread::spawn(move || {
+        if let Err(error) = forward_stdin(&runtime, feed) {
+            tracing::warn!(%error, "standard input is no longer read");
+        }
+    });
     let failed = |error: &dyn std::fmt::Display| {
         ErrorKind::Internal.because(format!("the MCP connection failed: {error}."))
     };
@@ -51,7 +55,7 @@ fn forward_stdin(runtime: &Handle, mut feed: DuplexStream) -> std::io::Result<()
     }
 }
 
-/// This server asks nothing, so any response is a stray. One before the first request would end rmcp's.
+/// This server asks nothing, so any response is a stray. rmcp would end on one that came first.
 fn is_response(line: &[u8]) -> bool {
     #[derive(Deserialize)]
     struct Message {

@@ -1,6 +1,7 @@
-//! The host's side of `wit/`.
+//! The host's side of the types of `wit/`. Exports are looked up by name; see [`super::instance`].
 
 #![allow(
+    dead_code,
     unsafe_code,
     missing_docs,
     clippy::undocumented_unsafe_blocks,
@@ -14,7 +15,7 @@ wasmtime::component::bindgen!({
     additional_derives: [serde::Serialize, schemars::JsonSchema, PartialEq],
 });
 
-use self::subwatch::logs::common::Error as GuestError;
+pub use self::subwatch::logs::common::Error as GuestError;
 
 impl From<GuestError> for crate::Error {
     fn from(error: GuestError) -> Self {

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// Cancels queries, and shows how far they are. Clones share one state.
 #[derive(Clone, Debug, Default)]
-pub struct Control(Arc<State>);
+pub struct Control(Arc<Shared>);
 
 #[derive(Debug, Default)]
-struct State {
+struct Shared {
     cancelled: AtomicBool,
     bytes_read: AtomicU64,
 }

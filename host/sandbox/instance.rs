@@ -1,11 +1,13 @@
 //! The compiled component, and one running copy of it under its limits.
+//!
+//! An export is looked up when it is called, so a component that lacks the newer ones still runs.
 
 use std::time::{Duration, Instant};
 
-use wasmtime::component::{Component, Linker};
-use wasmtime::{Config, Engine, ResourceLimiter, Store, UpdateDeadline};
+use wasmtime::component::{ComponentNamedList, InstancePre, Lift, Linker, Lower};
+use wasmtime::{Config, Engine, ResourceLimiter, Store, UpdateDeadline, WasmBacktrace};
 
-use super::bindings::{Subwatch, SubwatchPre};
+use super::bindings::GuestError;
 use super::ticker::Ticker;
 use super::wasi::{self, Grants};
 use super::{Control, SandboxBuilder, cache};
@@ -13,38 +15,47 @@ use crate::roots::ResolvedRoots;
 use crate::{Error, ErrorKind, Result};
 
 const MAX_TABLE_ELEMENTS: usize = 100_000;
+const MAX_PANIC_CHARS: usize = 500;
+
+/// A function of `wit/`.
+#[derive(Clone, Copy)]
+pub struct Export {
+    pub interface: Option<&'static str>,
+    pub name: &'static str,
+}
+
+impl Export {
+    pub const fn of_world(name: &'static str) -> Self {
+        Self { interface: None, name }
+    }
+}
 
 pub struct Program {
-    component: Component,
-    linked: SubwatchPre<State>,
+    linked: InstancePre<StoreData>,
     ticker: Ticker,
 }
 
 impl Program {
     pub fn load(settings: &SandboxBuilder) -> Result<Self> {
-        let load = || {
-            let mut config = Config::new();
-            // Maps for debuggers and profilers are a third of the compiled code, and are read at every start.
-            config
-                .epoch_interruption(true)
-                .generate_address_map(false)
-                .native_unwind_info(cfg!(windows));
-            let engine = Engine::new(&config)?;
-            let component = cache::load_or_compile(
-                &engine,
-                &settings.component,
-                settings.cache_folder.as_deref(),
-            )?;
-            let mut linker = Linker::new(&engine);
-            wasi::add_to_linker(&mut linker)?;
-            let linked = SubwatchPre::new(linker.instantiate_pre(&component)?)?;
-            wasmtime::Result::<_>::Ok(Self { component, linked, ticker: Ticker::start(engine)? })
-        };
-        load().map_err(|error| {
-            ErrorKind::Internal.because(format!(
-                "the component could not be loaded: {error:#}. Reinstall subwatch."
-            ))
+        Self::compile_and_link(settings).map_err(|error| {
+            let cause =
+                format!("the component could not be loaded: {error:#}. Reinstall subwatch.");
+            ErrorKind::Internal.because(cause)
         })
+    }
+
+    fn compile_and_link(settings: &SandboxBuilder) -> wasmtime::Result<Self> {
+        let mut config = Config::new();
+        config.epoch_interruption(true);
+        // Maps for debuggers and profilers are a third of the compiled code, and are read at every
+        // start.
+        config.generate_address_map(false).native_unwind_info(cfg!(windows));
+        let engine = Engine::new(&config)?;
+        let cache_folder = settings.cache_folder.as_deref();
+        let component = cache::load_or_compile(&engine, &settings.component, cache_folder)?;
+        let mut linker = Linker::new(&engine);
+        wasi::add_to_linker(&mut linker)?;
+        Ok(Self { linked: linker.instantiate_pre(&component)?, ticker: Ticker::start(engine)? })
     }
 
     pub fn engine(&self) -> &Engine {
@@ -52,68 +63,88 @@ impl Program {
     }
 
     pub fn imports(&self) -> Vec<String> {
-        self.component
-            .component_type()
-            .imports(self.engine())
-            .map(|(name, _)| name.to_owned())
-            .collect()
+        let component = self.linked.component().component_type();
+        component.imports(self.engine()).map(|(name, _)| name.to_owned()).collect()
     }
 
-    /// Runs one query in `idle`, or in a new instance. An instance that trapped is not given back.
-    pub fn run<T>(
+    /// Calls an export in `idle`, or in a new instance. An instance that trapped is not given back.
+    pub fn run<Parameters: ComponentNamedList + Lower, Reply: Lift + 'static>(
         &self,
         idle: Option<Instance>,
         limits: Limits,
         roots: &ResolvedRoots,
-        query: impl FnOnce(&Subwatch, &mut Store<State>) -> wasmtime::Result<T>,
-    ) -> Result<(T, Instance)> {
+        export: Export,
+        parameters: Parameters,
+    ) -> Result<(Result<Reply, GuestError>, Instance)> {
+        let component = self.linked.component();
+        let interface = export.interface.and_then(|name| component.get_export_index(None, name));
+        let Some(function) = component.get_export_index(interface.as_ref(), export.name) else {
+            return Err(ErrorKind::Internal.because(format!(
+                "the component has no export {}. Use a component of this release.",
+                export.name
+            )));
+        };
         let _ticking = self.ticker.keep_running();
-        let (mut store, exports) =
-            idle.map_or_else(|| (self.new_store(), None), |idle| (idle.store, Some(idle.exports)));
-        let state = store.data_mut();
-        (state.grants, state.limits, state.began) =
-            (Some(Grants::new(roots)), limits, Instant::now());
+        let (mut store, instance) = match idle {
+            Some(idle) => (idle.store, Some(idle.instance)),
+            None => (self.new_store(), None),
+        };
+        store.data_mut().begin_query(roots, limits);
         store.set_epoch_deadline(1);
-        let exports = exports.map_or_else(|| self.linked.instantiate(&mut store), Ok);
-        match exports.and_then(|exports| Ok((query(&exports, &mut store)?, exports))) {
-            Ok((reply, exports)) => {
-                // Closes whatever the guest left open.
-                store.data_mut().grants = None;
-                Ok((reply, Instance { store, exports, share: None }))
-            }
-            Err(trap) => Err(trap.downcast().unwrap_or_else(crashed)),
+        let call = || {
+            let instance = instance.map_or_else(|| self.linked.instantiate(&mut store), Ok)?;
+            let function = instance.get_typed_func(&mut store, &function)?;
+            let (reply,) = function.call(&mut store, parameters)?;
+            wasmtime::Result::<_>::Ok((reply, instance))
+        };
+        let outcome = call();
+        // Dropping them closes whatever the guest left open.
+        let grants = store.data_mut().grants.take();
+        match outcome.map_err(wasmtime::Error::downcast::<Error>) {
+            Ok((reply, instance)) => Ok((reply, Instance { store, instance, shard: None })),
+            Err(Ok(past_a_limit)) => Err(past_a_limit),
+            Err(Err(trap)) => Err(crashed(&trap, grants)),
         }
     }
 
-    fn new_store(&self) -> Store<State> {
-        let state = State {
+    fn new_store(&self) -> Store<StoreData> {
+        let data = StoreData {
             grants: None,
             limits: Limits::default(),
             began: Instant::now(),
             memory: 0,
             bytes_read: 0,
         };
-        let mut store = Store::new(self.engine(), state);
-        store.limiter(|state| state);
+        let mut store = Store::new(self.engine(), data);
+        store.limiter(|data| data);
         store.epoch_deadline_callback(|store| {
-            Ok(store.data().check_time().map(|()| UpdateDeadline::Continue(1))?)
+            store.data().check_time()?;
+            Ok(UpdateDeadline::Continue(1))
         });
         store
     }
 }
 
-fn crashed(trap: wasmtime::Error) -> Error {
-    let cause = trap.root_cause();
+/// A panic's message may quote a log, so it goes to the caller and not to the diagnostics.
+fn crashed(trap: &wasmtime::Error, grants: Option<Grants>) -> Error {
+    let backtrace = trap.downcast_ref::<WasmBacktrace>().map(WasmBacktrace::to_string);
+    tracing::error!("the guest trapped: {}\n{}", trap.root_cause(), backtrace.unwrap_or_default());
+    let written = grants.map(|grants| grants.written_to_stderr()).unwrap_or_default();
+    let mut cause = written.split_whitespace().collect::<Vec<_>>().join(" ");
+    if cause.is_empty() {
+        cause = trap.root_cause().to_string();
+    }
     ErrorKind::Internal.because(format!(
-        "the log reader crashed ({cause}). The next query gets a new one; please report this."
+        "the log reader crashed ({cause:.MAX_PANIC_CHARS$}). The next query gets a new one. This is \
+         a fault of subwatch: report it, with what it prints under SUBWATCH_LOG=debug."
     ))
 }
 
 pub struct Instance {
-    store: Store<State>,
-    exports: Subwatch,
-    /// The share of the logs that it remembers for the cost of all.
-    pub share: Option<u32>,
+    store: Store<StoreData>,
+    instance: wasmtime::component::Instance,
+    /// The shard of the logs that it remembers for the cost of all.
+    pub shard: Option<u32>,
 }
 
 impl Instance {
@@ -133,7 +164,7 @@ pub struct Limits {
     pub control: Control,
 }
 
-pub struct State {
+pub struct StoreData {
     pub(super) grants: Option<Grants>,
     limits: Limits,
     began: Instant,
@@ -141,7 +172,13 @@ pub struct State {
     bytes_read: u64,
 }
 
-impl State {
+impl StoreData {
+    fn begin_query(&mut self, roots: &ResolvedRoots, limits: Limits) {
+        self.grants = Some(Grants::new(roots));
+        self.limits = limits;
+        self.began = Instant::now();
+    }
+
     pub(super) fn count_read(&mut self, bytes: usize) {
         self.bytes_read += bytes as u64;
         self.limits.control.count_read(bytes);
@@ -161,11 +198,12 @@ impl State {
 pub fn timed_out(timeout: Duration) -> Error {
     let seconds = timeout.as_secs_f64();
     ErrorKind::Timeout.because(format!(
-        "the query was stopped after {seconds} s. Narrow it, or start subwatch with a longer --timeout."
+        "the query was stopped after {seconds} s. Narrow it, or start subwatch with a longer \
+         --timeout."
     ))
 }
 
-impl ResourceLimiter for State {
+impl ResourceLimiter for StoreData {
     fn memory_growing(
         &mut self,
         current: usize,
@@ -176,7 +214,8 @@ impl ResourceLimiter for State {
         if self.memory > self.limits.memory {
             let limit = self.limits.memory >> 20;
             Err(ErrorKind::TooLarge.because(format!(
-                "the query needs more than {limit} MiB of memory. Narrow it to one agent or a shorter period."
+                "the query needs more than {limit} MiB of memory. Narrow it to one agent or a \
+                 shorter period."
             )))?;
         }
         Ok(true)

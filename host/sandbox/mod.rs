@@ -7,6 +7,7 @@ mod instance;
 mod logs;
 mod reads;
 mod ticker;
+mod typed;
 pub mod types;
 mod wasi;
 
@@ -28,7 +29,7 @@ pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/subwatch.
 /// An instance keeps its memory until it is dropped, so one that has grown past this is not kept.
 const MAX_IDLE_MEMORY: usize = 320 << 20;
 
-/// One for each share of the logs, and one for quick polls while those are busy.
+/// One for each shard of the logs, and one for quick polls while those are busy.
 const MAX_IDLE_INSTANCES: usize = 3;
 
 /// Runs queries in the component. Share one between threads: each call gets an instance to itself.
@@ -68,7 +69,8 @@ impl SandboxBuilder {
         Self { timeout, ..self }
     }
 
-    /// Runs another component of the same WIT world instead of [`COMPONENT`].
+    /// Runs another component instead of [`COMPONENT`], such as that of an earlier release. It
+    /// needs only the exports of `wit/` that are asked of it; any other query is an `internal` error.
     pub fn component(self, wasm: impl Into<Cow<'static, [u8]>>) -> Self {
         Self { component: wasm.into(), ..self }
     }
@@ -129,21 +131,23 @@ impl Sandbox {
         self.program.get_or_init(|| Program::load(&self.settings)).as_ref().map_err(Clone::clone)
     }
 
-    fn take_idle(&self, share: Option<u32>) -> Option<Instance> {
+    /// For a shard, the instance that read it before, or else one that has read none.
+    fn take_idle(&self, shard: Option<u32>) -> Option<Instance> {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let own = idle.iter().rposition(|instance| share.is_none() || instance.share == share);
-        own.or_else(|| idle.iter().rposition(|instance| instance.share.is_none()))
-            .map(|place| idle.remove(place))
+        let own = idle.iter().rposition(|instance| shard.is_none() || instance.shard == shard);
+        let place = own.or_else(|| idle.iter().rposition(|instance| instance.shard.is_none()))?;
+        Some(idle.remove(place))
     }
 
     fn keep_idle(&self, instance: Instance) {
-        if instance.memory() <= MAX_IDLE_MEMORY {
-            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-            idle.push(instance);
-            idle.sort_by_key(Instance::bytes_read);
-            if idle.len() > MAX_IDLE_INSTANCES {
-                idle.remove(0);
-            }
+        if instance.memory() > MAX_IDLE_MEMORY {
+            return;
+        }
+        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        idle.push(instance);
+        idle.sort_by_key(Instance::bytes_read);
+        if idle.len() > MAX_IDLE_INSTANCES {
+            idle.remove(0);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The reads of a scan, made cheaper than the standard one, which is left to deal with errors and short reads.
+//! The reads of a scan, made cheaper than WASI's own, which is left with errors and short reads.
 //!
 //! A buffer is used again, and a long scan is read ahead on another core while the guest parses.
 
@@ -52,8 +52,8 @@ impl Scan {
         if self.file.as_ptr() != Arc::as_ptr(file) || self.next_offset != offset {
             *self = Self { file: Arc::downgrade(file), ..Self::default() };
         }
-        (self.next_offset, self.chunks_read) =
-            (offset.checked_add(CHUNK as u64)?, self.chunks_read.saturating_add(1));
+        self.next_offset = offset.checked_add(CHUNK as u64)?;
+        self.chunks_read = self.chunks_read.saturating_add(1);
         if self.chunks_read == LONG_SCAN {
             self.ahead = Some(batches_from(file.clone(), offset).into_iter().flatten());
         }
@@ -67,8 +67,7 @@ fn batches_from(file: Arc<File>, offset: u64) -> Receiver<Vec<Chunk>> {
     let mut chunks = (offset..u64::MAX)
         .step_by(CHUNK)
         .map_while(move |offset| filled(zeroed(CHUNK), &file, offset));
-    // Without a thread the receiver is empty, and the scan reads for itself.
-    _ = thread::Builder::new().name("subwatch-reader".into()).spawn(move || {
+    let reader = thread::Builder::new().name("subwatch-reader".into()).spawn(move || {
         loop {
             let batch: Vec<Chunk> = chunks.by_ref().take(BATCH).collect();
             let is_last = batch.len() < BATCH;
@@ -77,6 +76,10 @@ fn batches_from(file: Arc<File>, offset: u64) -> Receiver<Vec<Chunk>> {
             }
         }
     });
+    if let Err(error) = reader {
+        // The receiver is then empty, and the scan reads for itself.
+        tracing::debug!(%error, "no thread reads ahead");
+    }
     batches
 }
 

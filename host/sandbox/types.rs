@@ -1,4 +1,4 @@
-//! The arguments and replies of the queries, generated from `wit/`, which documents each field.
+//! The arguments and replies of the typed queries, generated from `wit/`, which documents them.
 
 pub use super::bindings::subwatch::logs::common::Json;
 pub use super::bindings::subwatch::logs::inspect::{
@@ -20,26 +20,5 @@ pub use super::bindings::subwatch::logs::tail::{
     LineOptions, LineReply, StatusEntry, StatusReply, TailOptions, ToolCall, ToolsEntry, ToolsReply,
 };
 
-/// bindgen derives a trait for all types or for none, and an error has no default.
-macro_rules! unset_by_default {
-    ($($record:ident { $($field:ident),* })*) => {
-        $(impl Default for $record {
-            fn default() -> Self {
-                Self { $($field: None),* }
-            }
-        })*
-    };
-}
-
-unset_by_default! {
-    TailOptions { skip_malformed, max_chars }
-    LineOptions { offset, max_chars }
-    Caller { tool_use_id, session_id }
-    StatesOptions { cursor, stall_seconds, caller, offset, limit }
-    ProblemsOptions { slow_seconds, caller, offset, limit }
-    FilesOptions { caller, offset, limit }
-    SearchOptions { regex, case_sensitive, session_id, kinds, since_seconds, offset, limit }
-    InspectOptions { offset, limit, prices, recorded, utc_offsets }
-    TraceFilter { tool, status }
-    TimelineView { context_window, phase, agent_id }
-}
+#[path = "../../api/unset_by_default.rs"]
+mod unset_by_default;

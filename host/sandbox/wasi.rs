@@ -1,76 +1,104 @@
-//! All that the guest is granted: its roots, read-only. No environment, no streams, no network.
+//! All that the guest is granted: its roots, read-only. No environment, no network, and no
+//! stream but a small one in memory, for the message of a panic.
+
+use std::io;
+use std::sync::Arc;
 
 use wasmtime::StoreContextMut;
 use wasmtime::component::{Linker, Resource, ResourceTable};
 use wasmtime_wasi::filesystem::WasiFilesystemView;
-use wasmtime_wasi::p2::bindings::sync::filesystem::types::{Descriptor, Host, HostDescriptor};
+use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
+    Descriptor, ErrorCode, Host, HostDescriptor,
+};
+use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
-use super::instance::State;
+use super::instance::StoreData;
 use super::reads::Reads;
+use crate::Roots;
 use crate::roots::ResolvedRoots;
 
 /// The version that wasmtime-wasi defines.
 const FILESYSTEM: &str = "wasi:filesystem/types@0.2.12";
+
+const MAX_STDERR_BYTES: usize = 16 << 10;
 
 /// One query's view of the outside. It is built anew for each, so a root that has appeared is seen.
 pub struct Grants {
     context: WasiCtx,
     table: ResourceTable,
     reads: Reads,
+    stderr: MemoryOutputPipe,
 }
 
 impl Grants {
     pub fn new(roots: &ResolvedRoots) -> Self {
+        let stderr = MemoryOutputPipe::new(MAX_STDERR_BYTES);
         let mut context = WasiCtx::builder();
-        // Set before the preopens, which copy it: each read is then spared a hop to another thread.
         context
-            .allow_blocking_current_thread(true)
+            .stderr(stderr.clone())
             .allow_tcp(false)
             .allow_udp(false)
             .allow_ip_name_lookup(false);
+        // The preopens copy this, so it comes first. It spares each read a hop to another thread.
+        context.allow_blocking_current_thread(true);
         for (folder, name) in roots.preopens() {
-            // A root that is missing or cannot be opened holds no logs yet.
-            _ = context.preopened_dir(folder, name, FsPerms::ReadOnly);
+            let Err(error) = context.preopened_dir(folder, name, FsPerms::ReadOnly) else {
+                continue;
+            };
+            // A root that is missing only holds no logs yet.
+            if error.downcast_ref().map(io::Error::kind) != Some(io::ErrorKind::NotFound) {
+                tracing::warn!(root = %folder.display(), %error, "a root cannot be opened");
+            }
         }
-        Self { context: context.build(), table: ResourceTable::new(), reads: Reads::default() }
+        let table = ResourceTable::new();
+        Self { context: context.build(), table, reads: Reads::default(), stderr }
+    }
+
+    pub fn written_to_stderr(&self) -> String {
+        String::from_utf8_lossy(&self.stderr.contents()).into_owned()
+    }
+
+    fn read_quickly(
+        &mut self,
+        file: &Resource<Descriptor>,
+        length: u64,
+        offset: u64,
+    ) -> Option<Arc<[u8]>> {
+        let Ok(Descriptor::File(file)) = self.table.get(file) else { return None };
+        self.reads.exactly(&file.file, length, offset)
     }
 }
 
-impl WasiView for State {
+impl WasiView for StoreData {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        let grants =
-            self.grants.get_or_insert_with(|| Grants::new(&crate::Roots::default().resolved()));
+        let grants = self.grants.get_or_insert_with(|| Grants::new(&Roots::default().resolved()));
         WasiCtxView { ctx: &mut grants.context, table: &mut grants.table }
     }
 }
 
-pub fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+pub fn add_to_linker(linker: &mut Linker<StoreData>) -> wasmtime::Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
-    // `read` is counted: that is how a long scan shows progress without a new import.
-    linker.allow_shadowing(true).instance(FILESYSTEM)?.func_wrap(
-        "[method]descriptor.read",
-        |mut store: StoreContextMut<State>,
-         (file, length, offset): (Resource<Descriptor>, u64, u64)| {
-            let state = store.data_mut();
-            let quickly = state.grants.as_mut().and_then(|grants| match grants.table.get(&file) {
-                Ok(Descriptor::File(file)) => grants.reads.exactly(&file.file, length, offset),
-                _ => None,
-            });
-            let read = match quickly {
-                Some(chunk) => Ok((chunk, false)),
-                None => state
-                    .filesystem()
-                    .read(file, length, offset)
-                    .map(|(bytes, at_end)| (bytes.into(), at_end)),
-            };
-            Ok((match read {
-                Ok(read) => {
-                    state.count_read(read.0.len());
-                    Ok(read)
-                }
-                Err(error) => Err(state.filesystem().convert_error_code(error)?),
-            },))
+    linker.allow_shadowing(true).instance(FILESYSTEM)?.func_wrap("[method]descriptor.read", read)
+}
+
+/// The bytes, and whether they reach the end of the file.
+type ReadOutcome = Result<(Arc<[u8]>, bool), ErrorCode>;
+
+/// WASI's own `read`, made quicker and counted: that is how a long scan shows its progress.
+fn read(
+    mut store: StoreContextMut<StoreData>,
+    (file, length, offset): (Resource<Descriptor>, u64, u64),
+) -> wasmtime::Result<(ReadOutcome,)> {
+    let data = store.data_mut();
+    let chunk = data.grants.as_mut().and_then(|grants| grants.read_quickly(&file, length, offset));
+    let (bytes, is_at_end) = match chunk {
+        Some(chunk) => (chunk, false),
+        None => match data.filesystem().read(file, length, offset) {
+            Ok((bytes, is_at_end)) => (bytes.into(), is_at_end),
+            Err(error) => return Ok((Err(data.filesystem().convert_error_code(error)?),)),
         },
-    )
+    };
+    data.count_read(bytes.len());
+    Ok((Ok((bytes, is_at_end)),))
 }

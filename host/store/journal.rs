@@ -58,7 +58,7 @@ pub struct Span {
     pub before: (i64, String),
 }
 
-pub struct Query {
+pub struct EntryFilter {
     pub subject: Option<String>,
     pub tags: Vec<String>,
     pub since: Option<String>,
@@ -66,7 +66,7 @@ pub struct Query {
     pub cursor: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct EntryReply {
     pub id: String,
     pub body: String,
@@ -76,18 +76,20 @@ pub struct EntryReply {
     pub created_at: String,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct WriteReply {
     pub entry: EntryReply,
     /// False if unless_exists found the subject: entry is then the first that has it.
     pub created: bool,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListReply {
     /// Newest first.
     pub entries: Vec<EntryReply>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
 
@@ -148,7 +150,7 @@ impl Store {
         Ok(WriteReply { created: stored.id == id, entry: stored.into() })
     }
 
-    pub(crate) fn list_entries(&self, journal: &Journal, query: &Query) -> Result<ListReply> {
+    pub(crate) fn list_entries(&self, journal: &Journal, query: &EntryFilter) -> Result<ListReply> {
         check_keys(journal, query.subject.as_deref(), &query.tags)?;
         let mut span = query.span()?;
         let (limit, mut room) = query
@@ -189,7 +191,7 @@ impl Store {
     }
 }
 
-impl Query {
+impl EntryFilter {
     /// A subject has few entries and a tag many, so the subject leads.
     fn indexes(&self) -> Vec<Index<'_>> {
         match &self.subject {

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::{LoopResult, OWNER, Store, check_length, tokens};
 use crate::Result;
-use crate::types::RecordedSession;
+use crate::api::RecordedSession;
 
 pub const MIN_PREFIX: usize = 8;
 

@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::to_raw_value;
 
 use super::LoopTurn;
 use super::session::Session;
-use crate::types::{
-    Json, RecordedBlock, RecordedCall, RecordedSession, RecordedToolCount, RecordedTurn,
+use crate::api::{
+    AnyJson, RecordedBlock, RecordedCall, RecordedSession, RecordedToolCount, RecordedTurn,
 };
 
 // What a summary may leave out is set in `wit/recorded.wit`.
 const SUMMARY_PROMPT_CHARS: usize = 1000;
 const LONG_TURN_TOKENS: u64 = 100_000;
 
-/// What lists and totals need of a session. It is stored beside it, so that they never read a trace.
+/// What lists and totals need of a session. It is stored beside it, so they never read a trace.
 #[derive(Serialize, Deserialize)]
 pub struct Summary {
     id: String,
@@ -91,10 +92,11 @@ impl From<Summary> for RecordedSession {
 
 impl From<Session> for RecordedSession {
     fn from(session: Session) -> Self {
-        let (summary, run) = (session.summary(), session.loop_result);
+        let summary = session.summary();
+        let run = session.loop_result;
         let trace = run.trace.into_iter().map(|call| RecordedCall {
             tool: call.tool,
-            args: Json { raw_json: call.args.to_string() },
+            args: AnyJson(to_raw_value(&call.args).unwrap_or_default()),
             status: call.status,
         });
         let blocks = run.context_blocks.into_iter().flatten().map(|block| RecordedBlock {

@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 use serde_json::Value;
+use serde_path_to_error::{Path, Segment};
 
 use super::{JsonObject, Tool, schema};
 use crate::{Error, ErrorKind, Result};
 
 pub const MAX_REQUEST_BYTES: usize = 4 << 20;
+const MAX_QUOTED_CHARS: usize = 80;
 
 pub fn parse<T: Tool>(mut given: JsonObject) -> Result<T> {
     // Many clients fill what they leave out with null.
@@ -20,26 +22,29 @@ pub fn parse<T: Tool>(mut given: JsonObject) -> Result<T> {
     }
     let schema = schema::with_formats::<T>();
     make_integers_fit(&mut given, &schema);
-    serde_path_to_error::deserialize(&given).map_err(|error| explain(&error, &given, &schema))
+    serde_path_to_error::deserialize(&given)
+        .map_err(|error| ErrorKind::InvalidArgument.because(explain(error.path(), &given, &schema)))
 }
 
 pub fn too_large() -> Error {
     ErrorKind::TooLarge.because("the request is over 4 MiB. Send less in one call.")
 }
 
-/// To JSON Schema `5.0` is an integer, and so is `1e30`. One past its type's range means as much as the largest.
+/// To JSON Schema `5.0` is an integer, and so is `1e30`. One past its type's range means as much as
+/// the largest.
 fn make_integers_fit(value: &mut Value, schema: &Value) {
     match value {
-        Value::Object(members) => members
-            .iter_mut()
-            .for_each(|(name, member)| make_integers_fit(member, &schema["properties"][name])),
+        Value::Object(members) => {
+            for (name, member) in members {
+                make_integers_fit(member, &schema["properties"][name]);
+            }
+        }
         Value::Array(items) => {
-            items.iter_mut().for_each(|item| make_integers_fit(item, &schema["items"]))
+            items.iter_mut().for_each(|item| make_integers_fit(item, &schema["items"]));
         }
         Value::Number(number) => {
-            let whole = number
-                .as_u64()
-                .or(number.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as u64));
+            let whole_float = number.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
+            let whole = number.as_u64().or(whole_float.map(|float| float as u64));
             match (whole, schema["format"].as_str()) {
                 (Some(whole), Some("uint32")) => *number = whole.min(u32::MAX.into()).into(),
                 (Some(whole), Some("uint64")) => *number = whole.into(),
@@ -50,32 +55,37 @@ fn make_integers_fit(value: &mut Value, schema: &Value) {
     }
 }
 
-fn explain(
-    error: &serde_path_to_error::Error<serde_json::Error>,
-    given: &Value,
-    schema: &Value,
-) -> Error {
-    use serde_path_to_error::Segment;
-    let (value, schema) =
-        error.path().iter().fold((given, schema), |(value, schema), step| match step {
-            Segment::Seq { index } => (&value[index], &schema["items"]),
-            Segment::Map { key } => (&value[key], &schema["properties"][key]),
-            _ => (value, schema),
-        });
-    let (path, cause) = (shortened(&error.path().to_string()), error.inner().to_string());
-    let message = if let Some(name) =
-        cause.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`'))
-    {
-        let within = if path == "." { String::new() } else { format!("{path}.") };
-        format!("{within}{name} is missing. Pass {}.", expected(&schema["properties"][name]))
-    } else if cause.starts_with("unknown field") {
-        let known =
-            cause.rsplit_once(", expected ").map_or("", |(_, known)| known).replace('`', "");
-        format!("{path} is not an argument of this tool. Use {known}.")
-    } else {
-        format!("{path} is {}. Pass {}.", shortened(&value.to_string()), expected(schema))
-    };
-    ErrorKind::InvalidArgument.because(message)
+/// What is wrong at `path`, going by the schema.
+fn explain(path: &Path, mut value: &Value, mut schema: &Value) -> String {
+    let place = shortened(&path.to_string());
+    for step in path {
+        match step {
+            Segment::Seq { index } => {
+                value = &value[index];
+                schema = &schema["items"];
+            }
+            Segment::Map { key } if schema["properties"].get(key).is_none() => {
+                let known = schema["properties"].as_object().into_iter().flat_map(JsonObject::keys);
+                let known = known.map(String::as_str).collect::<Vec<_>>().join(", ");
+                return format!("{place} is not an argument of this tool. Use one of {known}.");
+            }
+            Segment::Map { key } => {
+                value = &value[key];
+                schema = &schema["properties"][key];
+            }
+            Segment::Enum { .. } | Segment::Unknown => {}
+        }
+    }
+    let mut required =
+        schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    if let Some(name) = required.find(|name| value.is_object() && value.get(name).is_none()) {
+        let within = if path.iter().len() == 0 { String::new() } else { format!("{place}.") };
+        return format!(
+            "{within}{name} is missing. Pass {}.",
+            expected(&schema["properties"][name])
+        );
+    }
+    format!("{place} is {}. Pass {}.", shortened(&value.to_string()), expected(schema))
 }
 
 fn expected(schema: &Value) -> &'static str {
@@ -91,7 +101,8 @@ fn expected(schema: &Value) -> &'static str {
 }
 
 fn shortened(text: &str) -> String {
-    text.char_indices()
-        .nth(80)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    match text.char_indices().nth(MAX_QUOTED_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
 }

@@ -1,33 +1,33 @@
 //! Each tool, defined once. MCP, REST and the command line all come from these definitions.
 //!
-//! A tool is its arguments: a struct whose doc comments are the help of the schema and of the flags.
+//! A tool is its arguments: a struct whose doc comments are the help of the schema and the flags.
+//! Those of the guest's queries are in `api/`.
 
 pub mod arguments;
-mod call;
-pub mod inspect;
+mod invocation;
+mod queries;
 mod recorded;
-pub mod remember;
 mod reply;
 mod schema;
-pub mod supervise;
+pub mod store;
 mod surrogates;
-pub mod tail;
 mod toolbox;
 mod wait;
 
 use std::pin::Pin;
+use std::time::Instant;
 
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use tokio::task::JoinError;
+use tracing::Instrument;
 
-pub use self::call::Call;
+pub use self::invocation::Invocation;
 pub use self::reply::Reply;
 pub use self::surrogates::mend_surrogates;
 pub use self::toolbox::{Storage, Toolbox};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, api};
 
 pub type JsonObject = Map<String, Value>;
 
@@ -38,36 +38,40 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const DESCRIPTION: &str;
     const READ_ONLY: bool = true;
 
-    type Reply: Serialize + JsonSchema + Send;
+    /// What the JSON of its reply holds.
+    type Reply: DeserializeOwned + JsonSchema;
 
-    fn run(self, call: &Call) -> impl Future<Output = Result<Self::Reply>> + Send;
+    fn run(self, call: &Invocation) -> impl Future<Output = Result<Reply>> + Send;
+}
 
-    /// The argument that may name a log, whose folder the command line then grants.
-    fn subject(&mut self) -> Option<&mut String> {
-        None
-    }
+/// Runs a tool within a span of its own. Neither arguments nor replies are logged, nor the words
+/// of an error, since any of them may hold log text.
+pub async fn run<T: Tool>(tool: T, call: &Invocation) -> Result<Reply> {
+    let span = tracing::info_span!("call", tool = T::NAME);
+    let began = Instant::now();
+    let outcome = tool.run(call).instrument(span.clone()).await;
+    let took = began.elapsed();
+    span.in_scope(|| match &outcome {
+        Ok(reply) => tracing::info!(?took, reply_bytes = reply.json().len(), "answered"),
+        Err(error) => tracing::info!(?took, kind = error.kind().name(), "failed"),
+    });
+    outcome
+}
+
+macro_rules! queries_and_store_tools {
+    ($($query:ident -> $reply:ident, $name:literal, $command:literal $operands:tt,
+        $about:literal;)*) => {
+        &[
+            $(Definition::of::<api::$query>(),)*
+            Definition::of::<store::RecordSession>(),
+            Definition::of::<store::JournalWrite>(),
+            Definition::of::<store::JournalList>(),
+        ]
+    };
 }
 
 /// In the order in which clients list them.
-static TOOLS: &[Definition] = &[
-    Definition::of::<supervise::AgentStates>(),
-    Definition::of::<tail::LastStatus>(),
-    Definition::of::<tail::LastTools>(),
-    Definition::of::<tail::ReadLine>(),
-    Definition::of::<supervise::Problems>(),
-    Definition::of::<supervise::ChangedFiles>(),
-    Definition::of::<supervise::SearchLogs>(),
-    Definition::of::<inspect::RecentSessions>(),
-    Definition::of::<inspect::SessionMetrics>(),
-    Definition::of::<inspect::TokenBreakdown>(),
-    Definition::of::<inspect::ToolMetrics>(),
-    Definition::of::<inspect::AgentTrace>(),
-    Definition::of::<inspect::CostEstimate>(),
-    Definition::of::<inspect::ContextTimeline>(),
-    Definition::of::<remember::RecordSession>(),
-    Definition::of::<remember::JournalWrite>(),
-    Definition::of::<remember::JournalList>(),
-];
+static TOOLS: &[Definition] = api::with_queries!(queries_and_store_tools);
 
 type Running<'a> = Pin<Box<dyn Future<Output = Result<Reply>> + Send + 'a>>;
 
@@ -79,7 +83,7 @@ pub struct Definition {
     pub read_only: bool,
     pub input_schema: fn() -> JsonObject,
     pub output_schema: fn() -> JsonObject,
-    run: for<'a> fn(JsonObject, &'a Call) -> Running<'a>,
+    run: for<'a> fn(JsonObject, &'a Invocation) -> Running<'a>,
 }
 
 impl Definition {
@@ -91,9 +95,7 @@ impl Definition {
             read_only: T::READ_ONLY,
             input_schema: schema::of_arguments::<T>,
             output_schema: schema::of_reply::<T::Reply>,
-            run: |given, call| {
-                Box::pin(async move { Reply::of(&arguments::parse::<T>(given)?.run(call).await?) })
-            },
+            run: |given, call| Box::pin(async { run(arguments::parse::<T>(given)?, call).await }),
         }
     }
 
@@ -101,7 +103,7 @@ impl Definition {
     pub fn start(
         &'static self,
         arguments: JsonObject,
-        call: Call,
+        call: Invocation,
     ) -> impl Future<Output = Result<Reply>> {
         let running = tokio::spawn(async move { (self.run)(arguments, &call).await });
         async { running.await.map_err(panicked)? }
@@ -109,5 +111,5 @@ impl Definition {
 }
 
 fn panicked(panic: JoinError) -> Error {
-    ErrorKind::Internal.because(format!("{panic}. Please report this."))
+    ErrorKind::Internal.because(format!("{panic}. This is a fault of subwatch: report it."))
 }

@@ -1,121 +1,94 @@
-//! Hands the guest the recorded sessions that a report needs, and keeps a broken store from failing other reports.
+//! Hands the guest the recorded sessions that a report needs, and keeps a broken store from failing
+//! reports on logs.
 
-use super::Call;
-use crate::types::{CostReply, InspectOptions, RecordedSession, SessionsReply, ToolMetricsReply};
-use crate::{ErrorKind, Logs, Result};
+use super::{Invocation, Reply};
+use crate::api::{Context, LogOrId, MetricsReply, Query, RecordedSession, Seconds, SessionMetrics};
+use crate::{Error, ErrorKind, Result};
 
-/// A reply about many sessions.
-pub trait Overview: Send + 'static {
-    fn notes(&mut self) -> &mut Vec<String>;
-}
-
-impl Overview for SessionsReply {
-    fn notes(&mut self) -> &mut Vec<String> {
-        &mut self.notes
-    }
-}
-
-impl Overview for ToolMetricsReply {
-    fn notes(&mut self) -> &mut Vec<String> {
-        &mut self.notes
-    }
-}
-
-impl Overview for CostReply {
-    fn notes(&mut self) -> &mut Vec<String> {
-        &mut self.notes
-    }
-}
-
-/// Which recorded sessions an overview is about.
+/// Which recorded sessions a report is about, if it names none.
 #[derive(Clone, Copy)]
-pub enum Scope {
+pub enum Selection {
     Newest(usize),
-    /// Those of the last so many seconds, or all.
-    Period(Option<f64>),
+    OfTheLast(Seconds),
+    All,
 }
 
-/// Reports on the logs and the caller's recorded sessions together.
-pub async fn overview<T: Overview>(
-    call: &Call,
-    scope: Scope,
-    options: InspectOptions,
-    ask: impl FnOnce(Logs, Option<&InspectOptions>) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let summaries = call.read_store(move |store, user| match scope {
-        Scope::Newest(limit) => store.summaries(user, f64::INFINITY, limit),
-        Scope::Period(seconds) => {
-            store.summaries(user, seconds.unwrap_or(f64::INFINITY), usize::MAX)
-        }
-    });
-    let (recorded, note) = match summaries.await {
-        Ok(summaries) => (Some(summaries), None),
-        Err(error) if error.kind() == ErrorKind::Storage && call.reads_logs => {
-            (None, Some(format!("Recorded sessions are left out: {}", error.message())))
+pub async fn report<Q: Query>(
+    call: &Invocation,
+    mut query: Q,
+    selection: Selection,
+    context: Context,
+) -> Result<Reply> {
+    match query.subject().cloned() {
+        Some(name) => on_one(call, query, &name, context).await,
+        None => on_many(call, query, selection, context).await,
+    }
+}
+
+/// On the logs and the caller's recorded sessions together.
+async fn on_many<Q: Query>(
+    call: &Invocation,
+    query: Q,
+    selection: Selection,
+    mut context: Context,
+) -> Result<Reply> {
+    let (seconds, limit) = match selection {
+        Selection::Newest(limit) => (f64::INFINITY, limit),
+        Selection::OfTheLast(Seconds(seconds)) => (seconds, usize::MAX),
+        Selection::All => (f64::INFINITY, usize::MAX),
+    };
+    match call.read_store(move |store, user| store.summaries(user, seconds, limit)).await {
+        Ok(summaries) => context.recorded = summaries,
+        Err(error) if leaves_the_logs(call, &error) => {
+            context.notes.push(format!("Recorded sessions are left out: {}", error.message()));
         }
         Err(error) => return Err(error),
-    };
-    let mut reply =
-        call.report(move |logs| ask(logs, Some(&InspectOptions { recorded, ..options }))).await?;
-    reply.notes().extend(note);
-    Ok(reply)
+    }
+    call.ask(query, context).await
 }
 
-/// Reports on the one session that `name` stands for, recorded or not.
-pub async fn one<T: Send + 'static>(
-    call: &Call,
-    name: String,
-    options: InspectOptions,
-    ask: impl FnOnce(Logs, &str, Option<&InspectOptions>) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let unreadable = match find(call, &name).await {
+/// On the one session that `name` stands for, recorded or not.
+async fn on_one<Q: Query>(
+    call: &Invocation,
+    mut query: Q,
+    name: &str,
+    mut context: Context,
+) -> Result<Reply> {
+    let store_error = match find(call, name).await {
         Ok(Some(session)) => {
-            let id = session.session_id.clone();
-            let options = InspectOptions { recorded: Some(vec![session]), ..options };
-            return call.report(move |logs| ask(logs, &id, Some(&options))).await;
+            if let Some(subject) = query.subject() {
+                subject.clone_from(&session.session_id);
+            }
+            context.recorded = vec![session];
+            return call.ask(query, context).await;
         }
         Ok(None) if !call.reads_logs => {
             return Err(ErrorKind::Forbidden.because(
-                "none of your recorded sessions has that id, and only the owner may read transcripts. List the recent sessions.",
+                "none of your recorded sessions has that id, and only the owner may read \
+                 transcripts. Take an id from `get_recent_sessions`.",
             ));
         }
         Ok(None) => None,
-        Err(error) if error.kind() == ErrorKind::Storage && call.reads_logs => Some(error),
+        Err(error) if leaves_the_logs(call, &error) => Some(error),
         Err(error) => return Err(error),
     };
-    match (call.query(move |logs| ask(logs, &name, Some(&options))).await, unreadable) {
-        (Err(error), Some(unreadable)) if error.kind() == ErrorKind::NotFound => {
+    match (call.ask_about_logs(query, context).await, store_error) {
+        (Err(error), Some(store_error)) if error.kind() == ErrorKind::NotFound => {
             Err(ErrorKind::Storage.because(format!(
                 "no log has that id, and recorded sessions cannot be read: {}",
-                unreadable.message()
+                store_error.message()
             )))
         }
         (reply, _) => reply,
     }
 }
 
-/// As [`one`] if a session is named, else as [`overview`] of the last `period_seconds` or of all time.
-pub async fn one_or_all<T: Overview>(
-    call: &Call,
-    name: Option<String>,
-    period_seconds: Option<f64>,
-    options: InspectOptions,
-    ask: impl FnOnce(Logs, Option<&str>, Option<&InspectOptions>) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    match name {
-        Some(name) => {
-            one(call, name, options, |logs, id, options| ask(logs, Some(id), options)).await
-        }
-        None => {
-            overview(call, Scope::Period(period_seconds), options, |logs, options| {
-                ask(logs, None, options)
-            })
-            .await
-        }
-    }
+/// Whether the store is broken, and the caller can still be told about the logs.
+fn leaves_the_logs(call: &Invocation, error: &Error) -> bool {
+    error.kind() == ErrorKind::Storage && call.reads_logs
 }
 
-async fn find(call: &Call, name: &str) -> Result<Option<RecordedSession>> {
+async fn find(call: &Invocation, name: &str) -> Result<Option<RecordedSession>> {
     if name.is_empty() || name.contains(std::path::is_separator) {
         return Ok(None);
     }
@@ -132,7 +105,9 @@ async fn find(call: &Call, name: &str) -> Result<Option<RecordedSession>> {
         if logged == name || !logged.starts_with(name) {
             return Ok(None);
         }
-        ids.extend((!ids.contains(&logged)).then_some(logged));
+        if !ids.contains(&logged) {
+            ids.push(logged);
+        }
     }
     match &ids[..] {
         [] => Ok(None),
@@ -145,10 +120,10 @@ async fn find(call: &Call, name: &str) -> Result<Option<RecordedSession>> {
 }
 
 /// The id of the transcript that `name` would find.
-async fn logged_session(call: &Call, name: &str) -> Result<Option<String>> {
-    let name = name.to_owned();
-    match call.report(move |logs| logs.session_metrics(&name, None)).await {
-        Ok(metrics) => Ok(Some(metrics.session.session_id)),
+async fn logged_session(call: &Invocation, name: &str) -> Result<Option<String>> {
+    let query = SessionMetrics { session_id: LogOrId(name.into()), ..Default::default() };
+    match call.ask(query, Context::default()).await {
+        Ok(reply) => Ok(Some(reply.parse::<MetricsReply>()?.session.session_id)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
     }

@@ -1,76 +1,68 @@
 //! JSON Schemas in the plain form that every client takes: no references, formats or lists of types.
 
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
 use super::JsonObject;
-use super::reply::{NOTES, NULLABLE, RAW_JSON};
+
+fn settings() -> SchemaSettings {
+    SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true)
+}
 
 /// As schemars makes it, but for references.
 pub fn with_formats<T: JsonSchema>() -> Value {
-    let settings =
-        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    settings().into_generator().into_root_schema_for::<T>().to_value()
 }
 
 pub fn of_arguments<T: JsonSchema>() -> JsonObject {
-    top_level(with_formats::<T>(), false)
+    generate::<T>(settings())
 }
 
 pub fn of_reply<T: JsonSchema>() -> JsonObject {
-    top_level(with_formats::<T>(), true)
+    generate::<T>(settings().for_serialize().with_transform(RecursiveTransform(spell_out_nulls)))
 }
 
-fn top_level(mut schema: Value, is_reply: bool) -> JsonObject {
-    simplify(&mut schema, is_reply);
-    let Value::Object(mut schema) = schema else { return JsonObject::new() };
+fn generate<T: JsonSchema>(settings: SchemaSettings) -> JsonObject {
+    let generator = settings.with_transform(RecursiveTransform(simplify)).into_generator();
+    let mut keywords = std::mem::take(generator.into_root_schema_for::<T>().ensure_object());
     // The tool has its own.
-    schema.shift_remove("description");
-    schema
+    keywords.shift_remove("description");
+    keywords
+}
+
+/// A field of a reply that is always there, and may be null, says so with `anyOf`.
+fn spell_out_nulls(schema: &mut Schema) {
+    let required = schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+    let Some(Value::Object(fields)) = schema.get_mut("properties") else { return };
+    for (name, field) in fields {
+        if field["type"].is_array() && required.contains(&json!(name)) {
+            *field = json!({"anyOf": [field.take(), {"type": "null"}]});
+        }
+    }
 }
 
 /// Each byte of `tools/list` takes room in a model's context.
-fn goes_without_saying(keyword: &str, value: &Value) -> bool {
-    match keyword {
-        // That of a doc comment which only Rust readers need.
-        "description" => value == "",
-        "minimum" => value == 0,
-        "default" => value == false,
-        _ => false,
-    }
-}
-
-fn simplify(schema: &mut Value, is_reply: bool) {
-    if schema["properties"].get(RAW_JSON).is_some() {
-        // Some clients refuse a schema that names no type.
-        let types = ["object", "array", "string", "number", "boolean", "null"];
-        *schema = json!({"anyOf": types.map(|name| json!({"type": name}))});
-    }
-    let Value::Object(keywords) = schema else { return };
-    keywords.retain(|keyword, value| {
-        !matches!(keyword.as_str(), "$schema" | "title" | "format") && !value.is_null()
-    });
+fn simplify(schema: &mut Schema) {
+    let Some(keywords) = schema.as_object_mut() else { return };
     keywords.retain(|keyword, value| !goes_without_saying(keyword, value));
     if let Some(Value::String(description)) = keywords.get_mut("description") {
         *description = description.replace('\n', " ");
     }
+    // The second type is null, which stands for a field that is left out.
     if let Some(types @ Value::Array(_)) = keywords.get_mut("type") {
         *types = types[0].take();
     }
-    if let Some(items) = keywords.get_mut("items") {
-        simplify(items, is_reply);
-    }
-    if let Some(Value::Array(required)) = keywords.get_mut("required").filter(|_| is_reply) {
-        required.retain(|name| name != NOTES);
-    }
-    for (name, field) in
-        keywords.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten()
-    {
-        let is_nullable = is_reply && field["type"].is_array() && NULLABLE.contains(&name.as_str());
-        simplify(field, is_reply);
-        if is_nullable {
-            *field = json!({"anyOf": [field.take(), {"type": "null"}]});
-        }
+}
+
+fn goes_without_saying(keyword: &str, value: &Value) -> bool {
+    match keyword {
+        "$schema" | "title" | "format" => true,
+        // That of a doc comment which only Rust readers need.
+        "description" => value == "",
+        "minimum" => value == 0,
+        "default" => value == false || value.is_null(),
+        _ => false,
     }
 }

@@ -39,11 +39,13 @@ impl Toolbox {
         prices: Option<String>,
         storage: Storage,
     ) -> Arc<Self> {
-        let (queries, writes) = (Semaphore::new(MAX_QUERIES), Semaphore::new(MAX_WRITES));
+        let queries = Semaphore::new(MAX_QUERIES);
+        let writes = Semaphore::new(MAX_WRITES);
         Arc::new(Self { sandbox, roots, prices, storage, queries, writes })
     }
 
-    /// Loads the component meanwhile: a client waits only a few seconds for its first answer, which needs none.
+    /// Loads the component in the background. A client waits only a few seconds for its first
+    /// answer, which needs none. If the loading fails, every query says why.
     pub fn warm_up(self: &Arc<Self>) {
         let toolbox = self.clone();
         std::thread::spawn(move || toolbox.sandbox.prepare());
@@ -59,9 +61,11 @@ impl Toolbox {
         self.tools().find(|tool| tool.name == name)
     }
 
-    /// The user that `subwatch token add` made this token for. It asks the store each time, so a revoke holds at once.
+    /// The user that `subwatch token add` made this token for. It asks the store each time, so that
+    /// a revoke holds at once.
     pub async fn user_of_token(&self, token: &str) -> Result<Option<String>> {
-        let (store, token) = (self.storage.store.clone(), token.to_owned());
+        let store = self.storage.store.clone();
+        let token = token.to_owned();
         spawn_blocking(move || store.user_of_token(&token)).await.map_err(panicked)?
     }
 }

@@ -6,7 +6,7 @@ use wasip2::filesystem::types::{
 
 use crate::path;
 use crate::prelude::*;
-use crate::source::{File, Files, Kind, Stat};
+use crate::source::{File, FileKind, Files, Stat};
 
 pub struct Preopens(Vec<(Descriptor, String)>);
 
@@ -55,7 +55,7 @@ impl Files for Preopens {
         Ok(Stat { kind: kind(stat.type_), size: stat.size, modified_nanos: nanos.unwrap_or(0) })
     }
 
-    fn list(&self, path: &str) -> Result<Vec<(String, Kind)>> {
+    fn list(&self, path: &str) -> Result<Vec<(String, FileKind)>> {
         /// A host that fails on every entry must not keep the loop going.
         const MAX_BAD_ENTRIES: usize = 10_000;
         let folder = self.open_at(path, OpenFlags::DIRECTORY)?;
@@ -103,11 +103,11 @@ impl File for OpenFile {
     }
 }
 
-fn kind(kind: DescriptorType) -> Kind {
+fn kind(kind: DescriptorType) -> FileKind {
     match kind {
-        DescriptorType::RegularFile => Kind::File,
-        DescriptorType::Directory => Kind::Folder,
-        _ => Kind::Other,
+        DescriptorType::RegularFile => FileKind::File,
+        DescriptorType::Directory => FileKind::Folder,
+        _ => FileKind::Other,
     }
 }
 

@@ -4,8 +4,9 @@
 
 use alloc::alloc::{Layout, alloc, handle_alloc_error, realloc};
 use core::cell::RefCell;
+use core::fmt::Write;
 
-use crate::Instance;
+use crate::query::Caches;
 
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
@@ -32,9 +33,11 @@ unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, length: usize) -> i32 {
     }
 }
 
-/// The host sees a trap, and starts a new instance.
+/// The host sees the message on standard error and then a trap, and starts a new instance.
 #[panic_handler]
-fn panic(_: &core::panic::PanicInfo) -> ! {
+fn panic(cause: &core::panic::PanicInfo) -> ! {
+    // If this fails too, the trap is all that is left to say it.
+    _ = writeln!(super::streams::Stream::standard_error(), "{cause}");
     core::arch::wasm32::unreachable()
 }
 
@@ -61,12 +64,12 @@ unsafe extern "C" fn cabi_realloc(
     }
 }
 
-struct SingleThreaded(RefCell<Option<Instance>>);
+struct SingleThreaded(RefCell<Option<Caches>>);
 
 // SAFETY: a component instance has one thread.
 unsafe impl Sync for SingleThreaded {}
 
-pub fn with_instance<T>(work: impl FnOnce(&mut Instance) -> T) -> T {
-    static INSTANCE: SingleThreaded = SingleThreaded(RefCell::new(None));
-    work(INSTANCE.0.borrow_mut().get_or_insert_default())
+pub fn with_caches<T>(work: impl FnOnce(&mut Caches) -> T) -> T {
+    static CACHES: SingleThreaded = SingleThreaded(RefCell::new(None));
+    work(CACHES.0.borrow_mut().get_or_insert_default())
 }

@@ -13,6 +13,19 @@ pub enum Body<'a> {
     Plain(Cow<'a, str>),
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Size {
+    pub chars: u64,
+    /// Images and documents, whose size the log does not show.
+    pub media: u64,
+}
+
+enum Part<'a> {
+    Text(Text<'a>),
+    /// A block that has no text.
+    Other(Json<'a>),
+}
+
 impl<'a> Body<'a> {
     /// The readable text. What is not text, such as an image, is named in brackets.
     pub fn text(&self) -> Cow<'a, str> {
@@ -21,26 +34,33 @@ impl<'a> Body<'a> {
 
     /// The first `max` characters of the text.
     pub fn start(&self, max: usize) -> String {
-        words::start(&self.joined(|text| text.start(max), max.saturating_mul(4)), max).to_owned()
+        let enough_bytes = max.saturating_mul(char::MAX.len_utf8());
+        words::start(&self.joined(|text| text.start(max), enough_bytes), max).to_owned()
     }
 
-    /// The number of characters of text, and of images and documents.
-    pub fn size(&self) -> (u64, u64) {
+    /// Whether it is an image or a document, with no text.
+    pub fn is_media(&self) -> bool {
         match self {
-            Self::Blocks(blocks) => {
-                parts(*blocks).fold((0, 0), |(chars, media), part| match part {
-                    Ok(text) => (chars + text.char_count(), media),
-                    Err(block)
-                        if block.pick(["source", "image_url"]).iter().any(|data| data.exists()) =>
-                    {
-                        (chars, media + 1)
-                    }
-                    Err(block) => (chars + block.raw().len() as u64, media),
-                })
-            }
-            Self::Data(value) => (value.raw().len() as u64, 0),
-            Self::Plain(text) => (text.chars().count() as u64, 0),
+            Self::Blocks(blocks) => parts(*blocks).all(|part| matches!(part, Part::Other(_))),
+            Self::Data(_) | Self::Plain(_) => false,
         }
+    }
+
+    pub fn size(&self) -> Size {
+        let blocks = match self {
+            Self::Blocks(blocks) => *blocks,
+            Self::Data(value) => return Size { chars: value.raw().len() as u64, media: 0 },
+            Self::Plain(text) => return Size { chars: text.chars().count() as u64, media: 0 },
+        };
+        let mut size = Size::default();
+        for part in parts(blocks) {
+            match part {
+                Part::Text(text) => size.chars += text.char_count(),
+                Part::Other(block) if holds_media(block) => size.media += 1,
+                Part::Other(block) => size.chars += block.raw().len() as u64,
+            }
+        }
+        size
     }
 
     fn joined(
@@ -51,12 +71,15 @@ impl<'a> Body<'a> {
         let blocks = match self {
             Self::Blocks(blocks) => *blocks,
             Self::Data(value) => {
-                return String::from_utf8_lossy(&value.raw()[..value.raw().len().min(enough_bytes)]);
+                let raw = value.raw();
+                return String::from_utf8_lossy(&raw[..raw.len().min(enough_bytes)]);
             }
             Self::Plain(text) => return text.clone(),
         };
-        let mut texts = parts(blocks)
-            .map(|part| part.map_or_else(|block| Cow::Owned(placeholder(block)), &decode));
+        let mut texts = parts(blocks).map(|part| match part {
+            Part::Text(text) => decode(text),
+            Part::Other(block) => placeholder(block).into(),
+        });
         let mut joined = texts.next().unwrap_or_default();
         while joined.len() < enough_bytes
             && let Some(text) = texts.next()
@@ -67,13 +90,20 @@ impl<'a> Body<'a> {
     }
 }
 
-/// Each text, and as an error each block that has none.
-fn parts(blocks: Json<'_>) -> impl Iterator<Item = Result<Text<'_>, Json<'_>>> {
-    let single = (blocks.is_object() || blocks.text().is_some()).then_some(blocks);
+fn parts(blocks: Json<'_>) -> impl Iterator<Item = Part<'_>> {
+    let is_single = blocks.is_object() || blocks.text().is_some();
+    let single = if is_single { Some(blocks) } else { None };
     single.into_iter().chain(blocks.items()).map(|block| {
         let [text, content] = block.pick(["text", "content"]);
-        block.text().or(text.text()).or(content.text()).ok_or(block)
+        match block.text().or(text.text()).or(content.text()) {
+            Some(text) => Part::Text(text),
+            None => Part::Other(block),
+        }
     })
+}
+
+fn holds_media(block: Json) -> bool {
+    block.pick(["source", "image_url"]).iter().any(|data| data.exists())
 }
 
 fn placeholder(block: Json) -> String {

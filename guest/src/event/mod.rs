@@ -1,44 +1,52 @@
-//! What a line says, in terms that are the same for every agent. Formats make these; queries read them.
+//! What a record says, in terms that are the same for every client. Clients make these, and the
+//! transcript and the queries read them. Text in them is whole, and is decoded only on request.
 
 mod body;
 mod call;
 mod usage;
 
-pub use body::Body;
-pub use call::{Action, Brief, Call, CallResult, Input, Launched, Role, Status};
-pub use usage::{Purpose, ResponseId, Tokens, Usage};
+pub use body::{Body, Size};
+pub use call::{Call, CallResult, Input, Launched};
+pub use usage::{ResponseId, Tokens, Usage};
 
 use crate::json::{Json, Text};
 use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
 
-/// What a line says about itself.
+/// What a record says about itself.
 #[derive(Default)]
 pub struct Envelope<'a> {
-    pub time: Option<Time>,
-    /// A second line with the same id is history written again.
+    /// As it was written.
+    pub timestamp: Json<'a>,
+    /// A second record with the same id is history written again.
     pub id: Option<Key>,
     pub session: Json<'a>,
     pub cwd: Json<'a>,
-    pub lane: Lane<'a>,
-    /// The line's place in its thread's history, where the format counts it.
+    pub author: Author<'a>,
+    /// The record's place in its thread's history, where the client counts it.
     pub ordinal: Option<u64>,
     /// It was copied from the session that this one forked from.
-    pub inherited: bool,
+    pub is_inherited: bool,
 }
 
-/// Whose line it is, in a log that may mix several agents.
+impl Envelope<'_> {
+    pub fn time(&self) -> Option<Time> {
+        Time::of(self.timestamp)
+    }
+}
+
+/// Whose record it is, in a log that may mix several agents.
 #[derive(Clone, Copy, Default)]
-pub enum Lane<'a> {
+pub enum Author<'a> {
     #[default]
     Main,
     /// The subagent with this id.
     Agent(Text<'a>),
     /// The subagent that this call launched.
-    Launched { call: Key, agent: Option<Text<'a>> },
-    /// The subagent that wrote the line with this id; without one, a new subagent.
-    After(Option<Key>),
+    LaunchedBy { call: Key, agent: Option<Text<'a>> },
+    /// The subagent that wrote the record with this id; without one, a new subagent.
+    SameAs(Option<Key>),
 }
 
 pub enum Event<'a> {
@@ -46,12 +54,12 @@ pub enum Event<'a> {
     /// A person or a parent asks for something.
     Prompt(Body<'a>),
     /// The client puts something into the window.
-    Context(Context<'a>),
+    Injection(Injection<'a>),
     Text(Text<'a>),
     Thinking(Body<'a>),
     Call(Call<'a>),
     Result(CallResult<'a>),
-    /// Comes after the blocks that it paid for.
+    /// It comes after the blocks that it paid for.
     Usage(Usage<'a>),
     /// The true output count of the last response.
     FinalOutput(u64),
@@ -71,8 +79,12 @@ pub enum Event<'a> {
     /// The model is at work on a turn, or is about to be.
     Underway,
     /// The client is retrying a request after this error.
-    Retry(String),
-    End(Ending),
+    Retry(Body<'a>),
+    /// A turn is over. `cause` is the text of a failure.
+    End {
+        ending: Ending,
+        cause: Body<'a>,
+    },
     /// The call launched the agent with this id.
     Launch {
         call: Key,
@@ -81,55 +93,73 @@ pub enum Event<'a> {
     Notice(Notice),
 }
 
+impl<'a> Event<'a> {
+    pub fn end(ending: Ending) -> Self {
+        Self::End { ending, cause: Body::Plain("".into()) }
+    }
+
+    pub fn failure(cause: Body<'a>) -> Self {
+        Self::End { ending: Ending::Failed, cause }
+    }
+
+    pub fn injection(kind: InjectionKind, label: impl Into<Cow<'a, str>>, body: Body<'a>) -> Self {
+        Self::Injection(Injection { kind, label: label.into(), body })
+    }
+}
+
 /// A log's account of where it comes from.
 pub struct Header<'a> {
     /// The agent that launched this one.
     pub parent: Json<'a>,
     pub forked_from: Json<'a>,
     pub description: Json<'a>,
-    /// Lines with a lower ordinal are inherited.
+    /// Records with a lower ordinal are inherited.
     pub first_own_ordinal: u64,
 }
 
-pub struct Context<'a> {
-    pub origin: Origin,
+pub struct Injection<'a> {
+    pub kind: InjectionKind,
     pub label: Cow<'a, str>,
     pub body: Body<'a>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InjectionKind {
     /// Reminders, hook output, summaries and the like.
-    Client,
+    Aside,
     /// The system prompt, which every window starts with.
     SystemPrompt,
     /// Tool definitions, which every window starts with.
     Tools,
-    /// A command that a person gave to the client and not to the model.
+    /// A command that a person gave to the client and not to the model. It is its own label.
     Command,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Finished,
     /// The client closed the turn, however it went.
     Closed,
     Interrupted,
-    Failed(String),
+    Failed,
 }
 
 /// A parent is told that an agent has ended.
+#[derive(Debug)]
 pub struct Notice {
     pub agent: String,
     pub verdict: Verdict,
-    /// A notice is written when it is queued, and again when it is delivered.
-    pub queued: bool,
+    /// A notice may be written when it is queued, and again when it is delivered.
+    pub is_queued: bool,
+    /// The same for both of those.
     pub key: Key,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Completed,
     Failed,
     Stopped,
+    /// Its parent is done with it. That stops an agent at work, and leaves a finished one finished.
+    Dismissed,
 }

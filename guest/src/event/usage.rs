@@ -1,23 +1,27 @@
 //! What a model response used.
 
+use serde::{Deserialize, Serialize};
+
+use crate::api::SideRequest;
 use crate::json::Json;
 use crate::key::Key;
 
 pub struct Usage<'a> {
     pub id: ResponseId,
-    /// Absent where an [`Event::Model`] named it.
+    /// Absent where an [`Event::Model`](super::Event::Model) named it.
     pub model: Json<'a>,
     pub tokens: Tokens,
     /// The size of the window that the model was sent.
     pub context: u64,
     /// False while the output count may still be a placeholder.
     pub is_final: bool,
-    pub fast: bool,
-    pub purpose: Purpose,
+    pub is_fast: bool,
+    /// `None` for a response in the conversation.
+    pub side_request: Option<SideRequest>,
 }
 
 /// What tells one response from another; every line of a response repeats its usage.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResponseId {
     /// The same in every log that holds the response.
     Global(Key),
@@ -26,16 +30,7 @@ pub enum ResponseId {
     Missing,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Conversation,
-    Compaction,
-    Advisor,
-    /// What the client's own total holds beyond the responses in the log.
-    Remainder,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
     /// The uncached part.
     pub input: u64,

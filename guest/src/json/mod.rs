@@ -9,7 +9,7 @@ mod write;
 pub use scan::{Fault, MAX_DEPTH, Scanner};
 pub use text::{Text, code_unit};
 pub use value::Json;
-pub use write::{Overflow, Writer, quoted};
+pub use write::{Overflow, Writer};
 
 #[cfg(test)]
 mod tests;

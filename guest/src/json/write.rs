@@ -78,14 +78,7 @@ impl Writer {
     }
 }
 
-/// The text as a JSON string.
-pub fn quoted(text: &str) -> String {
-    let mut out = String::from('"');
-    escape(text, &mut out);
-    out.push('"');
-    out
-}
-
+/// Spells each character as serde_json does, so that a reply is the same text in every host.
 fn escape(text: &str, out: &mut String) {
     for character in text.chars() {
         match character {
@@ -94,6 +87,8 @@ fn escape(text: &str, out: &mut String) {
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
+            '\u{8}' => out.push_str("\\b"),
+            '\u{C}' => out.push_str("\\f"),
             ..' ' => _ = write!(out, "\\u{:04x}", u32::from(character)),
             _ => out.push(character),
         }

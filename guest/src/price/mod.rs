@@ -118,7 +118,7 @@ fn table(text: &str) -> Result<Table, String> {
     let entry = |(id, entry): (crate::json::Text, Json)| {
         let id = id.decode().to_ascii_lowercase();
         Price::read(entry)
-            .map_err(|why| format!("{why} in {}", words::clip(&id, 100)))
+            .map_err(|why| format!("{why} in {}", words::shortened(&id, 100)))
             .map(|price| (id, price))
     };
     models.members().map(entry).collect()
@@ -142,14 +142,14 @@ impl PriceList {
 }
 
 /// One query's prices: the caller's own, then the built-in ones.
-pub struct Prices<'a> {
+pub struct Prices {
     own: Table,
-    built_in: &'a PriceList,
+    built_in: Rc<PriceList>,
     looked_up: Map<String, Option<Price>>,
 }
 
-impl<'a> Prices<'a> {
-    pub fn new(built_in: &'a PriceList, own: Option<&str>) -> Result<Self> {
+impl Prices {
+    pub fn new(built_in: Rc<PriceList>, own: Option<&str>) -> Result<Self> {
         let advice = r#"Write it as {"models": {"ID": {"input": 3, "output": 15}}}, in dollars per million tokens."#;
         let own = own
             .map(table)

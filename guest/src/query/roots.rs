@@ -1,26 +1,23 @@
-//! `get-roots`.
+//! The export `get-roots`, which is no tool.
 
+use super::QueryContext;
 use crate::path;
 use crate::prelude::*;
-use crate::session::Reader;
-use crate::wit::roots::{Root, RootsReply};
+use crate::wit::bindings::subwatch::logs::roots::{Root, RootsReply};
 
-pub fn roots(reader: &mut Reader) -> RootsReply {
-    let (files, catalog) = (reader.files, reader.catalog());
-    let describe = |root: &str| {
-        let logs: Vec<_> =
-            catalog.paths.iter().filter(|log| path::within(log, root).is_some()).collect();
-        let count = logs.len() as u64;
-        let written = reader.by_age(logs);
-        Root {
+pub fn roots(context: &mut QueryContext) -> RootsReply {
+    let reader = &mut context.reader;
+    let catalog = reader.catalog();
+    let mut roots = Vec::new();
+    for root in reader.files.roots() {
+        let logs = || catalog.logs.iter().filter(|log| path::within(&log.path, root).is_some());
+        let written = reader.by_age(logs());
+        roots.push(Root {
             path: root.to_owned(),
-            logs: count,
+            logs: logs().count() as u64,
             bytes: written.iter().map(|(stat, _)| stat.size).fold(0, u64::saturating_add),
             last_written: written.first().map(|(stat, _)| stat.modified().as_seconds()),
-        }
-    };
-    RootsReply {
-        roots: files.roots().into_iter().map(describe).collect(),
-        notes: reader.notes.take(),
+        });
     }
+    RootsReply { roots, notes: context.take_notes() }
 }

@@ -1,31 +1,51 @@
 //! One agent of a session.
 
+use super::CopiedFrom;
+use crate::api::LinkRule;
+use crate::client::Client;
+use crate::excerpt::Excerpt;
 use crate::prelude::*;
-use crate::time::Time;
-use crate::transcript::{CallRecord, Thread, Told, Transcript};
+use crate::time::{DAY_MILLIS, Time};
+use crate::transcript::{CallRecord, EndNotice, Thread, Transcript};
 
 /// The id of a session's own agent.
 pub const MAIN: &str = "main";
+
+/// A line that is this much later than its own file comes from a wrong clock.
+const MAX_SKEW_MILLIS: u64 = DAY_MILLIS as u64;
 
 #[derive(Clone)]
 pub struct Agent {
     pub id: String,
     /// An index into the session's agents.
     pub parent: Option<usize>,
-    pub description: Option<String>,
+    pub linked_by: Option<LinkRule>,
+    pub description: Option<Excerpt>,
     pub path: String,
+    /// Who wrote its log, or else who names its files so.
+    pub client: Option<&'static dyn Client>,
     pub log: Rc<Transcript>,
+    pub copied_from: Rc<CopiedFrom>,
     pub thread_index: usize,
     /// Indexes into the log's calls.
     pub call_indexes: Vec<usize>,
     pub modified: Time,
     pub last_line: u64,
     /// What its parent was last told of its end, unless it has written since.
-    pub told: Option<Told>,
+    pub end_notice: Option<EndNotice>,
+    pub unlogged_subagents: Vec<UnloggedSubagent>,
     /// The client's own helper: its cost counts, but nobody supervises it.
-    pub is_internal: bool,
+    pub is_helper: bool,
     /// The agent went on in another log, which has an entry of its own with the same id.
     pub is_superseded: bool,
+}
+
+/// A subagent that was launched, has not ended, and has no log yet.
+#[derive(Clone)]
+pub struct UnloggedSubagent {
+    pub id: String,
+    pub description: Option<Excerpt>,
+    pub launched_at: Time,
 }
 
 impl Agent {
@@ -33,26 +53,41 @@ impl Agent {
         &self.log.threads[self.thread_index]
     }
 
+    /// Whether the log is its own, and not one that its lines are mixed into.
+    pub fn has_own_log(&self) -> bool {
+        self.thread_index == 0
+    }
+
     /// Its calls in order, without those that a fork inherited.
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &CallRecord> + ExactSizeIterator {
         self.call_indexes.iter().map(|index| &self.log.calls.all[*index])
     }
 
+    /// The calls that it is waiting for, oldest first. An agent that has ended waits for none.
+    pub fn open_calls(&self) -> impl Iterator<Item = &CallRecord> {
+        let has_ended = self.end_notice.is_some() || self.is_superseded;
+        let open = self.thread().activity.open_calls.iter().filter(move |_| !has_ended);
+        open.map(|index| &self.log.calls.all[*index])
+    }
+
+    /// How long ago it made the call.
+    pub fn age_of(&self, call: &CallRecord, now: Time) -> u64 {
+        now.millis_since(call.time.unwrap_or(self.modified))
+    }
+
     /// Whether it is one that a supervisor would list.
     pub fn is_supervised(&self) -> bool {
-        !self.is_internal && !self.is_superseded
+        !self.is_helper && !self.is_superseded
     }
 
     /// When it last wrote: by its lines, or by its file where the line that matters has no time.
     pub fn last_active(&self) -> Time {
-        /// A line that is this much later than its own file comes from a wrong clock.
-        const SKEW_MILLIS: u64 = 24 * 3600 * 1000;
         let activity = &self.thread().activity;
-        let is_usable = |time: &Time| {
-            (activity.line == 0 || activity.time.is_some())
-                && time.millis_since(self.modified) < SKEW_MILLIS
-        };
-        self.thread().last_time.filter(is_usable).unwrap_or(self.modified)
+        let is_untimed = activity.line > 0 && activity.time.is_none();
+        match self.thread().last_time {
+            Some(time) if !is_untimed && time.millis_since(self.modified) < MAX_SKEW_MILLIS => time,
+            _ => self.modified,
+        }
     }
 }
 
@@ -60,10 +95,8 @@ impl Agent {
 pub fn inline_id(log: &Transcript, thread: usize, session: &str) -> String {
     let thread = &log.threads[thread];
     let announced = thread.launched_by.and_then(|call| log.calls.launched.get(&call));
-    thread
-        .id
-        .as_ref()
-        .or(announced)
-        .cloned()
-        .unwrap_or_else(|| format!("{session}@{}", thread.first_line))
+    match thread.id.as_ref().or(announced) {
+        Some(id) => id.clone(),
+        None => format!("{session}@{}", thread.first_line),
+    }
 }

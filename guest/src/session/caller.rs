@@ -1,13 +1,14 @@
 //! Which session is meant when none is named.
 
-use super::{Reader, Session};
+use super::{Reader, Session, session_named, session_of_log, transcript_of_capture};
+use crate::api::{Caller, ChosenBy, LogOrId};
+use crate::client::{LogRef, LogRole};
 use crate::event::Event;
 use crate::key::Key;
-use crate::layout::LogName;
+use crate::log;
 use crate::prelude::*;
 use crate::source::Stat;
 use crate::transcript::Detail;
-use crate::wit::supervise::Caller;
 
 /// A caller's log was written a moment ago, so few logs can hold its call.
 const RECENT_MILLIS: u64 = 15 * 60 * 1000;
@@ -16,68 +17,77 @@ const MAX_CANDIDATES: usize = 64;
 /// How far from the end of its log a call may be by now.
 const TAIL_BYTES: u64 = 1 << 20;
 
-impl Reader<'_> {
-    /// The named session, else the caller's; then also the rule that chose it.
-    pub fn named_or_own_session(
-        &mut self,
-        name: Option<&str>,
-        caller: Option<&Caller>,
-    ) -> Result<(Session, Option<String>)> {
-        if let Some(name) = name {
-            return Ok((self.session(name, Detail::Activity)?, None));
+/// The named session, or else the caller's with the rule that chose it.
+pub fn named_or_own_session(
+    reader: &mut Reader,
+    name: Option<&LogOrId>,
+    caller: &Caller,
+) -> Result<(Session, Option<ChosenBy>)> {
+    if let Some(LogOrId(name)) = name {
+        return Ok((session_named(reader, name, Detail::Activity)?, None));
+    }
+    let Some((log, rule)) = own_log(reader, caller) else {
+        return Err(Error::NotFound(format!(
+            "there is no session yet ({}). Name a log by its path.",
+            reader.roots_in_words()
+        )));
+    };
+    // A session's id leads to its transcript, so a reply's line numbers have to be those too.
+    let log = transcript_of_capture(reader, &log).unwrap_or(log);
+    Ok((session_of_log(reader, &log, Detail::Activity)?, Some(rule)))
+}
+
+fn own_log(reader: &mut Reader, caller: &Caller) -> Option<(LogRef, ChosenBy)> {
+    let catalog = reader.catalog();
+    let logs = reader.by_age(catalog.logs.iter().filter(|log| log.role != LogRole::Helper));
+    if let Some(call) = &caller.tool_use_id
+        && let Some(log) = log_with_call(reader, &logs, Key::of(call))
+    {
+        return Some((log.clone(), ChosenBy::ToolCall));
+    }
+    if let Some(session) = &caller.session_id
+        && let Some(log) = catalog.named(session).into_iter().next()
+    {
+        return Some((log, ChosenBy::Environment));
+    }
+    Some((latest_conversation(reader, &logs)?.clone(), ChosenBy::MostRecent))
+}
+
+fn log_with_call<'l>(
+    reader: &mut Reader,
+    logs: &[(Stat, &'l LogRef)],
+    call: Key,
+) -> Option<&'l LogRef> {
+    for (stat, log) in logs.iter().take(MAX_CANDIDATES) {
+        if reader.now().millis_since(stat.modified()) >= RECENT_MILLIS {
+            break;
         }
-        let catalog = self.catalog();
-        let logs = self.by_age(catalog.paths.iter().filter(|log| !LogName::of(log).is_internal()));
-        let (call, environment) = caller.map_or((None, None), |caller| {
-            (caller.tool_use_id.as_ref(), caller.session_id.as_ref())
-        });
-        let (log, rule) = call
-            .and_then(|call| Some((self.log_with_call(&logs, Key::of(call))?, "tool_call")))
-            .or_else(|| Some((catalog.named(environment?).into_iter().next()?, "environment")))
-            .or_else(|| Some((self.latest_conversation(&logs)?, "most_recent")))
-            .ok_or_else(|| {
-                Error::NotFound(format!(
-                    "there is no session yet ({}). Name a log by its path.",
-                    self.roots_in_words()
-                ))
-            })?;
-        let log = self.transcript_of_capture(&log).unwrap_or(log);
-        Ok((self.whole_session_of(&log, Detail::Activity)?, Some(rule.into())))
-    }
-
-    /// A session's id leads to its transcript, so a reply's line numbers have to be those of the transcript too.
-    fn transcript_of_capture(&mut self, log: &str) -> Option<String> {
-        (LogName::of(log) == LogName::Unnamed).then_some(())?;
-        let head = self.head(log).filter(|head| head.identity.format == "stream-json")?;
-        self.catalog().named(head.identity.sessions.first()?).into_iter().next()
-    }
-
-    fn log_with_call(&self, logs: &[(Stat, &String)], call: Key) -> Option<String> {
-        let recent = logs
-            .iter()
-            .take(MAX_CANDIDATES)
-            .filter(|(stat, _)| self.now().millis_since(stat.modified()) < RECENT_MILLIS);
-        let holds_call = |log: &&String| {
-            let mut found = false;
-            crate::source::last_lines(self.files, log, TAIL_BYTES, &mut |line| {
-                crate::format::output(line, &mut |event| {
-                    found |= matches!(event, Event::Call(made) if made.id == Some(call))
-                });
+        let mut holds_call = false;
+        let peeked = log::peek_at_end(reader.files, &log.path, TAIL_BYTES, &mut |record| {
+            record.output(&mut |event| {
+                holds_call |= matches!(event, Event::Call(made) if made.id == Some(call));
             });
-            found
-        };
-        recent.map(|(_, log)| *log).find(holds_call).cloned()
+        });
+        if let Err(error) = peeked {
+            reader.notes.unreadable(&log.path, &error);
+        }
+        if holds_call {
+            return Some(log);
+        }
     }
+    None
+}
 
-    /// The client also touches logs that hold only titles and snapshots.
-    fn latest_conversation(&mut self, logs: &[(Stat, &String)]) -> Option<String> {
-        let mut has_conversation = |log: &&String| {
-            self.read(log, Detail::Activity).is_ok_and(|log| log.digest.has_conversation())
-        };
-        logs.iter()
-            .map(|(_, log)| *log)
-            .find(&mut has_conversation)
-            .or(logs.first().map(|(_, log)| *log))
-            .cloned()
+/// A client also touches logs that hold only titles and snapshots. One of those serves if there is
+/// no other.
+fn latest_conversation<'l>(reader: &mut Reader, logs: &[(Stat, &'l LogRef)]) -> Option<&'l LogRef> {
+    let mut latest_without = None;
+    for (_, log) in logs {
+        match reader.read_or_note(&log.path, Detail::Activity) {
+            Some(reading) if reading.digest.has_conversation() => return Some(log),
+            Some(_) => latest_without = latest_without.or(Some(*log)),
+            None => {}
+        }
     }
+    latest_without
 }

@@ -1,8 +1,9 @@
 //! From a path or an id to a log.
 
-use super::catalog::folders_in;
-use super::{MAIN, Reader};
-use crate::layout::{self, LogName, TaskOutput};
+use core::cmp::Reverse;
+
+use super::{MAIN, Reader, inline_id};
+use crate::client::{self, CLIENTS, Finder, LogRef, LogRole, TaskLink};
 use crate::prelude::*;
 use crate::transcript::Detail;
 use crate::{path, words};
@@ -11,217 +12,227 @@ const MIN_PREFIX: usize = 8;
 
 /// What a path or an id names.
 pub enum Found {
-    Log(String),
-    /// A session by its id: its own logs, newest first. There are none if only its subagents are left.
-    Session {
+    Log(LogRef),
+    /// A session or a thread by its id, with its own logs, newest first. There is at least one.
+    Logs {
         id: String,
-        logs: Vec<String>,
-        folder: String,
+        logs: Vec<LogRef>,
+    },
+    /// A session whose own log is gone, by the log of one of its subagents.
+    Orphan {
+        id: String,
+        subagent: LogRef,
     },
     /// An agent whose lines are mixed into another's log.
     Within {
-        log: String,
+        log: LogRef,
         agent: String,
     },
 }
 
-impl Found {
-    fn own_log(self) -> Result<String> {
-        match self {
-            Self::Log(log) => Ok(log),
-            Self::Session { id, logs, .. } => logs.into_iter().next().ok_or_else(|| {
-                Error::NotFound(format!(
-                    "the log of session {id} is gone, and only its subagents' are left. Name one of those."
-                ))
-            }),
-            Self::Within { log, agent } => Err(Error::NotFound(format!(
-                "agent {agent} has no log of its own: its lines are mixed into {log}. Name that log, or ask for the agent's trace."
-            ))),
+/// The one log that a path or an id names.
+pub fn log_named(reader: &mut Reader, name: &str) -> Result<LogRef> {
+    own_log(find(reader, name)?)
+}
+
+/// The log that holds the lines of an agent, whether or not it is the agent's own.
+pub fn log_holding(reader: &mut Reader, name: &str) -> Result<LogRef> {
+    match find(reader, name)? {
+        Found::Within { log, .. } => Ok(log),
+        found => own_log(found),
+    }
+}
+
+fn own_log(found: Found) -> Result<LogRef> {
+    match found {
+        Found::Log(log) => Ok(log),
+        Found::Logs { mut logs, .. } => Ok(logs.swap_remove(0)),
+        Found::Orphan { id, .. } => Err(Error::NotFound(format!(
+            "the log of session {id} is gone, and only its subagents' are left. Name one of those."
+        ))),
+        Found::Within { log, agent } => Err(Error::NotFound(format!(
+            "agent {agent} has no log of its own: its lines are mixed into {}. Name that log, or \
+             ask for the agent's trace.",
+            log.path
+        ))),
+    }
+}
+
+/// The session's own log, if `log` is a capture of a session that has one in the roots. The capture
+/// then yields to it: in lists, in totals, and as the caller's own session.
+pub fn transcript_of_capture(reader: &mut Reader, log: &LogRef) -> Option<LogRef> {
+    if log.named_by.is_some() {
+        return None;
+    }
+    let head = reader.read_if_log(&log.path, Detail::Identity)?;
+    if !head.client?.is_capture() {
+        return None;
+    }
+    let transcripts = reader.catalog().named(head.digest.identity.session()?);
+    newest_first(reader, transcripts).into_iter().next()
+}
+
+pub fn find(reader: &mut Reader, name: &str) -> Result<Found> {
+    if name.trim().is_empty() {
+        let cause = "the path or id is empty. Name a log, an agent or a session.";
+        return Err(Error::InvalidArgument(cause.into()));
+    }
+    if let Some(link) = CLIENTS.into_iter().find_map(|client| client.task_link(name)) {
+        return follow_task_link(reader, name, &link).map(Found::Log);
+    }
+    if name.contains('/') {
+        return Ok(Found::Log(LogRef::at(name)));
+    }
+    if let Some((session, line)) = name.rsplit_once('@')
+        && line.parse::<u64>().is_ok()
+    {
+        return Ok(Found::Within { log: log_named(reader, session)?, agent: name.to_owned() });
+    }
+    if let Some(found) = find_in_usual_place(reader, name).or_else(|| find_id(reader, name)) {
+        return Ok(found);
+    }
+    let by_prefix = complete(reader, name)?.and_then(|id| find_id(reader, &id));
+    by_prefix
+        .or_else(|| find_by_file_name(reader, name))
+        .or_else(|| find_by_content(reader, name))
+        .ok_or_else(|| not_found(reader, name))
+}
+
+fn follow_task_link(reader: &mut Reader, name: &str, link: &TaskLink) -> Result<LogRef> {
+    for root in reader.files.roots() {
+        let likely = path::join(root, &link.likely_path);
+        if reader.files.stat(&likely).is_ok() {
+            return Ok(LogRef::at(&likely));
+        }
+    }
+    let named = reader.catalog().named(&link.agent);
+    newest_first(reader, named).into_iter().next().ok_or_else(|| {
+        Error::NotFound(format!(
+            "{name} names the task {}, and no agent's log has that id. An agent that was just \
+             launched may not have written yet: ask again. A background shell job has no log: \
+             read its file as text.",
+            link.agent
+        ))
+    })
+}
+
+/// In a folder directly under a root, which takes a look at each of those and not at each log.
+fn find_in_usual_place(reader: &mut Reader, id: &str) -> Option<Found> {
+    let file_name = CLIENTS.into_iter().find_map(|client| client.main_log_name(id))?;
+    if LogRef::at(&file_name).role != LogRole::Main {
+        return None;
+    }
+    let mut logs = Vec::new();
+    for root in reader.files.roots() {
+        for folder in reader.folders_in(root).iter() {
+            let path = path::join(folder, &file_name);
+            if reader.files.stat(&path).is_ok() {
+                logs.push(LogRef::at(&path));
+            }
+        }
+    }
+    if logs.is_empty() {
+        return None;
+    }
+    Some(Found::Logs { id: id.to_owned(), logs: newest_first(reader, logs) })
+}
+
+/// By a whole id: in names first, then in the starts of the logs whose names give none.
+pub fn find_id(reader: &mut Reader, id: &str) -> Option<Found> {
+    let catalog = reader.catalog();
+    // People also give a log's name, without its ending, for the id in it.
+    let mut logs = catalog.named(LogRef::at(id).id.as_deref().unwrap_or(id));
+    if logs.is_empty() {
+        let holds_it = |log: &&LogRef| reader.session_id_in(log).as_deref() == Some(id);
+        logs = catalog.unnamed().filter(holds_it).cloned().collect();
+    }
+    let mut logs = newest_first(reader, logs);
+    match logs.first() {
+        Some(log) if log.is_below_main() => Some(Found::Log(logs.swap_remove(0))),
+        Some(log) => Some(Found::Logs { id: log.id.clone().unwrap_or(id.to_owned()), logs }),
+        None => {
+            let lies_in_its_folder =
+                |log: &&LogRef| log.session.as_ref().is_some_and(|(session, _)| session == id);
+            let subagent = catalog.logs.iter().find(lies_in_its_folder)?.clone();
+            Some(Found::Orphan { id: id.to_owned(), subagent })
         }
     }
 }
 
-impl Reader<'_> {
-    /// The log that holds the lines of an agent, whether or not it is the agent's own.
-    pub fn find_log_holding(&mut self, name: &str) -> Result<String> {
-        match self.find(name)? {
-            Found::Within { log, .. } => Ok(log),
-            found => found.own_log(),
-        }
+/// The one id that starts with `prefix`.
+fn complete(reader: &mut Reader, prefix: &str) -> Result<Option<String>> {
+    if prefix.chars().count() < MIN_PREFIX {
+        return Ok(None);
     }
-
-    /// The one log that a path or an id names.
-    pub fn find_log(&mut self, name: &str) -> Result<String> {
-        self.find(name)?.own_log()
+    let catalog = reader.catalog();
+    let inner_ids: Vec<_> = catalog.unnamed().filter_map(|log| reader.session_id_in(log)).collect();
+    let mut ids: Vec<&str> = catalog.ids().chain(inner_ids.iter().map(String::as_str)).collect();
+    ids.retain(|id| id.starts_with(prefix));
+    ids.sort_unstable();
+    ids.dedup();
+    match ids.as_slice() {
+        [] => Ok(None),
+        [only] => Ok(Some(only.to_string())),
+        [first, second, ..] => Err(Error::InvalidArgument(format!(
+            "{prefix} is the start of {} ids, such as {first} and {second}. Give more of the id.",
+            ids.len()
+        ))),
     }
+}
 
-    pub fn find(&mut self, name: &str) -> Result<Found> {
-        if name.trim().is_empty() {
-            return Err(Error::InvalidArgument(
-                "the path or id is empty. Name a log, an agent or a session.".into(),
-            ));
-        }
-        if let Some(output) = TaskOutput::of(name) {
-            return self.find_task(name, &output).map(Found::Log);
-        }
-        if name.contains('/') {
-            return Ok(Found::Log(name.to_owned()));
-        }
-        if let Some((session, _)) =
-            name.rsplit_once('@').filter(|(_, line)| line.parse::<u64>().is_ok())
-        {
-            return Ok(Found::Within { log: self.find_log(session)?, agent: name.to_owned() });
-        }
-        if let Some(found) = self.find_in_projects(name).or_else(|| self.find_id(name)) {
-            return Ok(found);
-        }
-        let whole_id = self.complete(name)?;
-        whole_id
-            .and_then(|id| self.find_id(&id))
-            .or_else(|| self.find_the_hard_way(name))
-            .ok_or_else(|| self.not_found(name))
+fn find_by_file_name(reader: &mut Reader, name: &str) -> Option<Found> {
+    let catalog = reader.catalog();
+    let mut logs = catalog.logs.iter().filter(|log| {
+        let file_name = path::split(&log.path).1;
+        file_name == name || client::stem(file_name) == Some(name)
+    });
+    match (logs.next(), logs.next()) {
+        (Some(only), None) => Some(Found::Log(only.clone())),
+        _ => None,
     }
+}
 
-    fn find_task(&mut self, name: &str, output: &TaskOutput) -> Result<String> {
-        let mut likely =
-            self.files.roots().into_iter().map(|root| path::join(root, &output.likely));
-        if let Some(log) = likely.find(|log| self.files.stat(log).is_ok()) {
-            return Ok(log);
-        }
-        let named = self.catalog().named(output.agent);
-        self.newest_first(named).into_iter().next().ok_or_else(|| {
-            Error::NotFound(format!(
-                "{name} names the task {}, and no agent's log has that id. An agent that was just launched may not have written \
-                 yet: ask again. A background shell job has no log: read its file as text.",
-                output.agent
-            ))
-        })
-    }
-
-    /// Where Claude Code puts a session, which takes a look at each project and not at each log.
-    fn find_in_projects(&mut self, id: &str) -> Option<Found> {
-        let name = format!("{id}.jsonl");
-        matches!(LogName::of(&name), LogName::Session(_)).then_some(())?;
-        let projects = self.files.roots().into_iter().flat_map(|root| folders_in(self.files, root));
-        let logs = projects.map(|project| path::join(&project, &name));
-        let logs = self.newest_first(logs.filter(|log| self.files.stat(log).is_ok()).collect());
-        Some(Found::Session {
-            id: id.to_owned(),
-            folder: path::split(logs.first()?).0.to_owned(),
-            logs,
-        })
-    }
-
-    /// By a whole id: in names first, then in the starts of the logs whose names give none.
-    pub(super) fn find_id(&mut self, id: &str) -> Option<Found> {
-        let catalog = self.catalog();
-        let mut logs = catalog.named(id.strip_prefix("agent-").unwrap_or(id));
-        let subagent = catalog.in_session_folder(id).into_iter().next();
-        if logs.is_empty() {
-            logs = self
-                .unnamed()
-                .into_iter()
-                .filter(|(_, inner)| inner == id)
-                .map(|(log, _)| log)
-                .collect();
-        }
-        let logs = self.newest_first(logs);
-        let folder = match (logs.first(), &subagent) {
-            (Some(log), _) if matches!(LogName::of(log), LogName::Agent(_)) => {
-                return Some(Found::Log(log.clone()));
+/// A session that only the lines of its subagents still name, or an agent within a capture.
+fn find_by_content(reader: &mut Reader, id: &str) -> Option<Found> {
+    for log in &reader.catalog().logs {
+        if log.is_below_main() && log.session.is_none() {
+            if reader.session_id_in(log).as_deref() == Some(id) {
+                return Some(Found::Orphan { id: id.to_owned(), subagent: log.clone() });
             }
-            (Some(log), _) => path::split(log).0,
-            (None, subagent) => layout::session_folder(subagent.as_ref()?)?.0,
-        };
-        Some(Found::Session { id: id.to_owned(), folder: folder.to_owned(), logs })
-    }
-
-    /// The one id that starts with `prefix`.
-    fn complete(&mut self, prefix: &str) -> Result<Option<String>> {
-        if prefix.chars().count() < MIN_PREFIX {
-            return Ok(None);
-        }
-        let (catalog, unnamed) = (self.catalog(), self.unnamed());
-        let ids = catalog
-            .session_ids()
-            .chain(catalog.agent_ids())
-            .chain(unnamed.iter().map(|(_, id)| id.as_str()));
-        let mut ids: Vec<&str> = ids.filter(|id| id.starts_with(prefix)).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        match ids.as_slice() {
-            [] | [_] => Ok(ids.first().map(|id| id.to_string())),
-            [first, second, ..] => Err(Error::InvalidArgument(format!(
-                "{prefix} is the start of {} ids, such as {first} and {second}. Give more of the id.",
-                ids.len()
-            ))),
+        } else if log.named_by.is_none() && capture_holds(reader, log, id) == Some(true) {
+            return Some(Found::Within { log: log.clone(), agent: id.to_owned() });
         }
     }
+    None
+}
 
-    /// A file's name, a session of which only subagents of the old layout are left, or an agent within a capture.
-    fn find_the_hard_way(&mut self, name: &str) -> Option<Found> {
-        let catalog = self.catalog();
-        let is_named = |log: &&String| {
-            [Some(path::split(log).1), layout::stem(path::split(log).1)].contains(&Some(name))
-        };
-        if let [only] = catalog.paths.iter().filter(is_named).collect::<Vec<_>>().as_slice() {
-            return Some(Found::Log((*only).clone()));
-        }
-        catalog.paths.iter().find_map(|log| match LogName::of(log) {
-            LogName::Agent(_) if layout::session_folder(log).is_none() => {
-                let is_of_session = self.head(log)?.identity.sessions.first()? == name;
-                is_of_session.then(|| Found::Session {
-                    id: name.to_owned(),
-                    logs: Vec::new(),
-                    folder: path::split(log).0.to_owned(),
-                })
-            }
-            LogName::Unnamed if self.head(log)?.identity.format == "stream-json" => {
-                let capture = self.read(log, Detail::Activity).ok()?.digest;
-                let holds_it = (1..capture.threads.len())
-                    .any(|thread| super::agent::inline_id(&capture, thread, "") == name);
-                holds_it.then(|| Found::Within { log: log.clone(), agent: name.to_owned() })
-            }
-            _ => None,
-        })
+fn capture_holds(reader: &mut Reader, log: &LogRef, agent: &str) -> Option<bool> {
+    if !reader.read_if_log(&log.path, Detail::Identity)?.client?.is_capture() {
+        return None;
     }
+    let capture = reader.read_if_log(&log.path, Detail::Activity)?.digest;
+    Some((1..capture.threads.len()).any(|thread| inline_id(&capture, thread, "") == agent))
+}
 
-    /// The logs whose names give no id, each with the id inside it.
-    fn unnamed(&mut self) -> Vec<(String, String)> {
-        let catalog = self.catalog();
-        let unnamed = catalog.paths.iter().filter(|log| LogName::of(log) == LogName::Unnamed);
-        unnamed
-            .filter_map(|log| {
-                Some((log.clone(), self.head(log)?.identity.sessions.first()?.clone()))
-            })
-            .collect()
+fn newest_first(reader: &Reader, mut logs: Vec<LogRef>) -> Vec<LogRef> {
+    if logs.len() > 1 {
+        // One that cannot be looked at goes last, and reading it then says why.
+        let modified = |log: &LogRef| reader.files.stat(&log.path).map(|stat| stat.modified_nanos);
+        logs.sort_by_cached_key(|log| Reverse(modified(log).ok()));
     }
+    logs
+}
 
-    fn newest_first(&self, mut logs: Vec<String>) -> Vec<String> {
-        if logs.len() > 1 {
-            logs.sort_by_cached_key(|log| {
-                core::cmp::Reverse(self.files.stat(log).map_or(0, |stat| stat.modified_nanos))
-            });
-        }
-        logs
-    }
-
-    fn not_found(&self, name: &str) -> Error {
-        let hint = match name {
-            MAIN => " Every session's own agent is called so: give the session's id.",
-            _ if name.chars().count() < MIN_PREFIX => " A prefix needs 8 characters.",
-            _ => " A recorded session has no log.",
-        };
-        let (name, roots) = (words::clip(name, 200), self.roots_in_words());
-        Error::NotFound(format!(
-            "no log has the session or agent id {name} ({roots}).{hint} List the recent sessions, or give a log's path."
-        ))
-    }
-
-    pub fn roots_in_words(&self) -> String {
-        match self.files.roots().as_slice() {
-            [] => "no log folder exists yet".into(),
-            roots => format!("looked in {}", roots.join(", ")),
-        }
-    }
+fn not_found(reader: &Reader, name: &str) -> Error {
+    let hint = match name {
+        MAIN => " Every session's own agent is called so: give the session's id.",
+        _ if name.chars().count() < MIN_PREFIX => " A prefix needs 8 characters.",
+        _ => "",
+    };
+    Error::NotFound(format!(
+        "no log has the session or agent id {} ({}).{hint} Take an id from `get_recent_sessions`, \
+         or give a log's path.",
+        words::shortened(name, 200),
+        reader.roots_in_words()
+    ))
 }

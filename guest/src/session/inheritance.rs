@@ -1,63 +1,77 @@
 //! What a log copied from another, and so must not count again.
 
 use super::Reader;
-use super::find::Found;
-use crate::event::Purpose;
-use crate::layout::LogName;
+use super::find::{Found, find_id};
+use crate::client::{LogRef, LogRole};
+use crate::key::Key;
+use crate::notes::Note;
 use crate::path;
 use crate::prelude::*;
 use crate::transcript::{CallRecord, Detail, Response, Transcript};
 
 /// The logs whose history a log may repeat.
-#[derive(Clone, Default)]
-pub struct Origins(Vec<Rc<Transcript>>);
-
-impl Reader<'_> {
-    pub fn origins(&mut self, path: &str, log: &Transcript, detail: Detail) -> Origins {
-        let identity = &log.identity;
-        let mut logs = Vec::new();
-        if let LogName::Session(own) = LogName::of(path) {
-            // A resume in old versions copied the history into a new file, under the old session's id.
-            let others = identity.sessions.iter().filter(|id| *id != own && !id.contains('/'));
-            logs.extend(others.map(|id| path::join(path::split(path).0, &format!("{id}.jsonl"))));
-        }
-        // A log that marks where its own lines begin needs no comparing.
-        if let Some(origin) =
-            identity.forked_from.as_ref().filter(|_| identity.first_own_ordinal == 0)
-        {
-            match self.find_id(origin) {
-                Some(Found::Session { logs: found, .. }) => {
-                    logs.extend(found.into_iter().filter(|found| found != path))
-                }
-                _ => self
-                    .notes
-                    .add("A fork's parent log is missing, so the fork's totals may include what it inherited."),
-            }
-        }
-        Origins(
-            logs.iter()
-                .filter_map(|origin| self.read(origin, detail).ok())
-                .map(|reading| reading.digest)
-                .collect(),
-        )
-    }
+#[derive(Default)]
+pub struct CopiedFrom {
+    logs: Vec<Rc<Transcript>>,
+    calls: Set<Key>,
 }
 
-impl Origins {
+impl CopiedFrom {
+    pub fn of(reader: &mut Reader, log: &LogRef, transcript: &Transcript, detail: Detail) -> Self {
+        let mut paths = resumed_from(log, transcript);
+        let identity = &transcript.identity;
+        // A log that marks where its own lines begin needs no comparing.
+        if let Some(origin) = &identity.forked_from
+            && identity.first_own_ordinal == 0
+        {
+            match find_id(reader, origin) {
+                Some(Found::Logs { logs, .. }) => {
+                    paths.extend(logs.into_iter().map(|log| log.path))
+                }
+                _ => reader.notes.add(Note::ForkOriginMissing),
+            }
+        }
+        let mut copied_from = Self::default();
+        for path in paths.iter().filter(|path| **path != log.path) {
+            if let Some(origin) = reader.read_if_log(path, detail) {
+                copied_from.calls.extend(origin.digest.calls.all.iter().map(call_key));
+                copied_from.logs.push(origin.digest);
+            }
+        }
+        copied_from
+    }
+
     /// The responses of `log` that it paid for itself.
     pub fn own_responses<'a>(&'a self, log: &'a Transcript) -> impl Iterator<Item = &'a Response> {
-        let is_copy =
-            |response: &Response| self.0.iter().any(|origin| origin.ledger.holds(response.key));
-        // Running totals that match later on do so by chance.
-        let rest = log.ledger.responses.iter().skip_while(move |response| {
-            is_copy(response) && response.purpose != Purpose::Remainder
-        });
-        rest.filter(move |response| {
-            !response.inherited && (response.key_is_local || !is_copy(response))
+        let responses = log.ledger.responses.iter();
+        // A copy lies at the start. Running totals that match later on do so by chance.
+        let rest =
+            responses.skip_while(|response| self.holds(response) && !response.is_remainder());
+        rest.filter(|response| {
+            !response.is_inherited && (response.key_is_local || !self.holds(response))
         })
     }
 
     pub fn is_own_call(&self, call: &CallRecord) -> bool {
-        !call.inherited && !self.0.iter().any(|origin| origin.calls.holds(call.key))
+        !call.is_inherited && (self.calls.is_empty() || !self.calls.contains(&call_key(call)))
     }
+
+    fn holds(&self, response: &Response) -> bool {
+        self.logs.iter().any(|origin| origin.ledger.holds(response.key))
+    }
+}
+
+fn call_key(call: &CallRecord) -> Key {
+    call.key.and(call.identity.0)
+}
+
+/// A resume may copy the history into a new file, with the old session's id still on its lines.
+fn resumed_from(log: &LogRef, transcript: &Transcript) -> Vec<String> {
+    let Some(client) = log.named_by.filter(|_| log.role == LogRole::Main) else {
+        return Vec::new();
+    };
+    let is_another = |id: &&String| Some(*id) != log.id.as_ref() && !id.contains('/');
+    let others = transcript.identity.sessions.iter().filter(is_another);
+    let file_names = others.filter_map(|id| client.main_log_name(id));
+    file_names.map(|name| path::join(log.folder(), &name)).collect()
 }

@@ -1,105 +1,110 @@
 //! Who launched whom, and what each parent was told of its subagent's end.
+//!
+//! Invariants: a launch belongs to at most one agent that is found by its wording, and no agent is
+//! its own ancestor.
+//!
+//! Ids are matched for all agents before any wording is, so that a guess cannot take a launch that
+//! an id gives to another. For example, `main` launches "Run the tests" twice. The second result
+//! names the agent `b`, and agent `a` has that prompt and no sidecar. `b` gets the second launch,
+//! and only the first is left for `a`.
 
 use alloc::collections::VecDeque;
 
-use super::agent::{Agent, MAIN};
-use super::sidecar::Sidecar;
-use crate::event::{Brief, Role, Status, Verdict};
+use super::agent::{Agent, MAIN, UnloggedSubagent};
+use crate::action::{Assignment, CallRole};
+use crate::api::{CallStatus, LinkRule};
+use crate::client::Sidecar;
+use crate::event::Verdict;
 use crate::key::Key;
 use crate::prelude::*;
-use crate::transcript::{CallRecord, Told};
+use crate::transcript::{CallRecord, EndNotice};
 
 /// A call that launches a subagent.
 #[derive(Clone, Copy)]
 struct Launch<'a> {
+    /// An index into the agents.
     by: usize,
     call: &'a CallRecord,
-    brief: &'a Brief,
+    assignment: &'a Assignment,
 }
 
-/// Sets each agent's parent, description and `told`. `sidecars` go with `agents` one to one.
+/// Sets each agent's parent, description, end notice and subagents that have no log. `sidecars` go
+/// with `agents` one to one.
 pub fn link(agents: &mut [Agent], sidecars: &[Sidecar]) {
+    // A copy shares the transcripts, and lets them be read while the agents change.
     let known = agents.to_vec();
-    let by_id: Map<&str, usize> = known
-        .iter()
-        .enumerate()
-        .filter(|(_, a)| !a.is_superseded)
-        .map(|(index, a)| (&*a.id, index))
-        .collect();
+    let mut by_id = Map::<&str, usize>::default();
+    for (index, agent) in known.iter().enumerate().filter(|(_, agent)| !agent.is_superseded) {
+        by_id.insert(&agent.id, index);
+    }
     let mut launches = Launches::of(&known);
-    let mut found: Vec<_> =
-        known.iter().zip(sidecars).map(|(agent, sidecar)| launches.named(agent, sidecar)).collect();
-    found.iter().flatten().for_each(|launch| _ = launches.claimed.insert(launch.call.key));
-    let news = news_of_ends(&known);
+    let matches = launches.match_all(&known, sidecars);
+    let notices = latest_notices(&known);
 
-    for (index, (agent, sidecar)) in
-        agents.iter_mut().zip(sidecars).enumerate().filter(|(_, (agent, _))| agent.id != MAIN)
-    {
-        if found[index].is_none() && !agent.is_internal {
-            found[index] = launches.guessed(agent, sidecar);
+    for ((agent, sidecar), matched) in agents.iter_mut().zip(sidecars).zip(matches) {
+        if agent.id == MAIN {
+            continue;
         }
-        let launch = found[index];
-        let own_account = Some(&agent.log.identity).filter(|_| agent.thread_index == 0);
-        let named_parent =
-            sidecar.parent.as_ref().or(own_account.and_then(|identity| identity.parent.as_ref()));
-        let launcher = launch.map(|launch| &known[launch.by].id);
-        agent.parent = [named_parent, launcher]
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-            .chain([MAIN])
-            .find_map(|id| by_id.get(id).copied());
-        let described =
-            [&sidecar.description, launch.map_or(&None, |launch| &launch.brief.description)];
-        agent.description = described
-            .into_iter()
-            .find_map(Clone::clone)
-            .or(own_account.and_then(|own| own.description.clone()));
-
-        let by_result = launch.and_then(told_by_result);
-        let told = by_result
-            .into_iter()
-            .chain(news.get(&*agent.id).copied())
-            .max_by_key(|told| (told.time, told.line));
-        agent.told = told.filter(|told| !has_written_since(agent, told));
+        let launch = matched.map(|(launch, _)| launch);
+        let own_account = Some(&agent.log.identity).filter(|_| agent.has_own_log());
+        let index_of = |id: Option<&String>| by_id.get(id?.as_str()).copied();
+        let by_sidecar = index_of(sidecar.parent.as_ref());
+        let by_own_lines = index_of(own_account.and_then(|identity| identity.parent.as_ref()));
+        let by_launch = index_of(launch.map(|launch| &known[launch.by].id));
+        agent.parent = by_sidecar.or(by_own_lines).or(by_launch).or(by_id.get(MAIN).copied());
+        agent.linked_by = Some(match matched {
+            _ if by_sidecar.is_some() => LinkRule::Sidecar,
+            _ if by_own_lines.is_some() => LinkRule::OwnLines,
+            Some((_, rule)) => rule,
+            None if agent.is_helper => LinkRule::Helper,
+            None => LinkRule::Place,
+        });
+        let descriptions = [
+            sidecar.description.as_ref(),
+            launch.and_then(|launch| launch.assignment.description.as_ref()),
+            own_account.and_then(|identity| identity.description.as_ref()),
+        ];
+        agent.description = descriptions.into_iter().flatten().next().cloned();
+        let all_notices = [launch.and_then(notice_by_result), notices.get(&*agent.id).copied()];
+        let latest = all_notices.into_iter().flatten().max_by_key(EndNotice::order);
+        agent.end_notice = latest.filter(|notice| !has_written_since(agent, notice));
+    }
+    for (id, launch) in launches.unclaimed() {
+        let is_told_since = |notice: &EndNotice| notice.time >= launch.call.time;
+        if !by_id.contains_key(id) && !notices.get(id).is_some_and(is_told_since) {
+            add_if_running(&mut agents[launch.by], id, launch);
+        }
     }
     break_cycles(agents);
 }
 
+#[derive(Default)]
 struct Launches<'a> {
     by_call: Map<Key, Launch<'a>>,
     /// The last launch of each agent: one can be resumed by launching it again.
     by_agent: Map<&'a str, Launch<'a>>,
     /// By prompt and by description, in order.
     by_wording: Map<Key, VecDeque<Launch<'a>>>,
+    /// The calls that were matched with an agent.
     claimed: Set<Key>,
 }
 
+type Match<'a> = (Launch<'a>, LinkRule);
+
 impl<'a> Launches<'a> {
     fn of(agents: &'a [Agent]) -> Self {
-        let mut all = Self {
-            by_call: Map::default(),
-            by_agent: Map::default(),
-            by_wording: Map::default(),
-            claimed: Set::default(),
-        };
+        let mut all = Self::default();
         for (by, agent) in agents.iter().enumerate() {
             for call in agent.calls() {
-                let Role::Launch(brief) = &call.role else { continue };
-                let launch = Launch { by, call, brief };
+                let CallRole::Launch(assignment) = &call.role else { continue };
+                let launch = Launch { by, call, assignment };
                 all.by_call.entry(call.key).or_insert(launch);
-                let in_result = call
-                    .outcome
-                    .as_ref()
-                    .and_then(|outcome| outcome.launched.as_ref()?.agent.as_ref());
-                all.by_agent.extend(
-                    in_result
-                        .or(agent.log.calls.launched.get(&call.key))
-                        .map(|id| (id.as_str(), launch)),
-                );
-                for wording in
-                    brief.prompt.into_iter().chain(brief.description.as_ref().map(Key::of))
-                {
+                let launched = call.outcome.as_ref().and_then(|outcome| outcome.launched.as_ref());
+                let in_result = launched.and_then(|launched| launched.agent.as_ref());
+                if let Some(id) = in_result.or(agent.log.calls.launched.get(&call.key)) {
+                    all.by_agent.insert(id, launch);
+                }
+                for wording in assignment.wordings.into_iter().flatten() {
                     all.by_wording.entry(wording).or_default().push_back(launch);
                 }
             }
@@ -107,105 +112,145 @@ impl<'a> Launches<'a> {
         all
     }
 
-    /// By an id that one side gives for the other.
-    fn named(&self, agent: &Agent, sidecar: &Sidecar) -> Option<Launch<'a>> {
-        let by_call = sidecar
-            .launched_by
-            .or(agent.thread().launched_by)
-            .and_then(|call| self.by_call.get(&call));
-        by_call.or(self.by_agent.get(&*agent.id)).copied()
+    fn match_all(&mut self, agents: &[Agent], sidecars: &[Sidecar]) -> Vec<Option<Match<'a>>> {
+        let pairs = || agents.iter().zip(sidecars);
+        let mut matches: Vec<_> = pairs().map(|(agent, car)| self.by_ids(agent, car)).collect();
+        self.claimed.extend(matches.iter().flatten().map(|(launch, _)| launch.call.key));
+        for ((agent, sidecar), matched) in pairs().zip(&mut matches) {
+            if matched.is_none() && agent.id != MAIN && !agent.is_helper {
+                *matched = self.by_words(agent, sidecar);
+            }
+        }
+        matches
     }
 
-    /// The first unclaimed launch with the agent's prompt or description that had not ended before it began.
-    fn guessed(&mut self, agent: &Agent, sidecar: &Sidecar) -> Option<Launch<'a>> {
-        let prompt = agent.thread().prompt.as_ref().map(|(_, key)| *key);
-        let launch = prompt.into_iter().chain(sidecar.description.as_ref().map(Key::of)).find_map(
-            |wording| {
-                let candidates = self.by_wording.get_mut(&wording)?;
-                while candidates
-                    .front()
-                    .is_some_and(|launch| self.claimed.contains(&launch.call.key))
-                {
-                    candidates.pop_front();
-                }
-                let is_open = |launch: &&Launch| {
-                    told_by_result(**launch)
-                        .is_none_or(|told| told.time >= agent.thread().first_time)
-                };
-                candidates
-                    .iter()
-                    .filter(|launch| !self.claimed.contains(&launch.call.key))
-                    .find(is_open)
-                    .copied()
-            },
-        )?;
-        self.claimed.insert(launch.call.key);
-        Some(launch)
+    /// By an id that one side gives for the other.
+    fn by_ids(&self, agent: &Agent, sidecar: &Sidecar) -> Option<Match<'a>> {
+        let by_call = |call: Option<Key>| self.by_call.get(&call?).copied();
+        if let Some(launch) = by_call(sidecar.launched_by) {
+            return Some((launch, LinkRule::Sidecar));
+        }
+        if let Some(launch) = by_call(agent.thread().launched_by) {
+            return Some((launch, LinkRule::OwnLines));
+        }
+        Some((*self.by_agent.get(&*agent.id)?, LinkRule::LaunchResult))
+    }
+
+    /// The first unclaimed launch with the agent's prompt or description that had not ended before
+    /// the agent began.
+    fn by_words(&mut self, agent: &Agent, sidecar: &Sidecar) -> Option<Match<'a>> {
+        let prompt = agent.thread().prompt.as_ref().map(|prompt| prompt.key);
+        for wording in [prompt, sidecar.wording].into_iter().flatten() {
+            let Some(candidates) = self.by_wording.get_mut(&wording) else { continue };
+            let is_claimed = |launch: &Launch| self.claimed.contains(&launch.call.key);
+            // Dropping these keeps a thousand equal launches from costing a million steps.
+            while candidates.front().is_some_and(is_claimed) {
+                candidates.pop_front();
+            }
+            let had_ended = |launch: Launch| {
+                notice_by_result(launch).is_some_and(|end| end.time < agent.thread().first_time)
+            };
+            let free = candidates.iter().find(|launch| !is_claimed(launch) && !had_ended(**launch));
+            if let Some(&launch) = free {
+                self.claimed.insert(launch.call.key);
+                return Some((launch, LinkRule::Wording));
+            }
+        }
+        None
+    }
+
+    /// The launches that name an agent and were matched with none, in order.
+    fn unclaimed(&self) -> Vec<(&'a str, Launch<'a>)> {
+        let mut launches: Vec<_> =
+            self.by_agent.iter().map(|(id, launch)| (*id, *launch)).collect();
+        launches.retain(|(_, launch)| !self.claimed.contains(&launch.call.key));
+        launches.sort_by_key(|(_, launch)| (launch.call.place.line, launch.call.index_in_line));
+        launches
     }
 }
 
 /// The result of a launch says how the agent ended, unless the agent runs in the background.
-fn told_by_result(launch: Launch) -> Option<Told> {
+fn notice_by_result(launch: Launch) -> Option<EndNotice> {
     let outcome = launch.call.outcome.as_ref()?;
-    let may_be_running = outcome.launched.as_ref().is_some_and(|launched| launched.may_be_running);
+    if outcome.launched.as_ref().is_some_and(|launched| launched.may_be_running) {
+        return None;
+    }
     let verdict = match outcome.status {
-        _ if may_be_running => return None,
-        Status::Ok if launch.brief.background => return None,
-        Status::Ok => Verdict::Completed,
-        Status::Error => Verdict::Failed,
-        Status::Denied | Status::Cancelled | Status::Pending => Verdict::Stopped,
+        CallStatus::Ok if launch.assignment.in_background => return None,
+        CallStatus::Ok => Verdict::Completed,
+        CallStatus::Error => Verdict::Failed,
+        CallStatus::Denied | CallStatus::Cancelled | CallStatus::Pending => Verdict::Stopped,
     };
-    Some(Told { verdict, line: outcome.line, time: outcome.time })
+    Some(EndNotice { verdict, line: outcome.line, time: outcome.time })
 }
 
 /// The last notice of each agent's end, or the last call that stopped it, in any log of the session.
-fn news_of_ends(agents: &[Agent]) -> Map<&str, Told> {
-    let mut news = Map::<&str, Told>::default();
+fn latest_notices(agents: &[Agent]) -> Map<&str, EndNotice> {
+    let mut latest = Map::<&str, EndNotice>::default();
+    let mut add = |id, notice: EndNotice| {
+        let known = latest.entry(id).or_insert(notice);
+        if notice.order() > known.order() {
+            *known = notice;
+        }
+    };
     for agent in agents {
-        let notices = agent
-            .log
-            .notices
-            .iter()
-            .filter(|_| agent.thread_index == 0)
-            .map(|(id, told)| (id.as_str(), *told));
-        let stops = agent.calls().filter_map(|call| match (&call.role, &call.outcome) {
-            (Role::Stop(id), Some(outcome)) if outcome.status == Status::Ok => Some((
-                &**id,
-                Told { verdict: Verdict::Stopped, line: outcome.line, time: outcome.time },
-            )),
-            _ => None,
-        });
-        for (id, told) in notices.chain(stops) {
-            let latest = news.entry(id).or_insert(told);
-            if (told.time, told.line) > (latest.time, latest.line) {
-                *latest = told;
+        if agent.has_own_log() {
+            agent.log.notices.by_agent.iter().for_each(|(id, notice)| add(id.as_str(), *notice));
+        }
+        for call in agent.calls().filter(|call| call.status() == CallStatus::Ok) {
+            if let (CallRole::Stop(id, verdict), Some(outcome)) = (&call.role, &call.outcome) {
+                add(id, EndNotice { verdict: *verdict, line: outcome.line, time: outcome.time });
             }
         }
     }
-    news
+    latest
 }
 
-fn has_written_since(agent: &Agent, told: &Told) -> bool {
+fn has_written_since(agent: &Agent, notice: &EndNotice) -> bool {
     let activity = &agent.thread().activity;
-    if agent.thread_index > 0 {
-        activity.line > told.line
-    } else {
-        told.time.is_some() && activity.time > told.time
+    if !agent.has_own_log() {
+        return activity.line > notice.line;
+    }
+    notice.time.is_some() && activity.time > notice.time
+}
+
+/// An agent in the foreground runs only while its parent waits for the call.
+fn add_if_running(parent: &mut Agent, id: &str, launch: Launch) {
+    let is_running = match launch.call.status() {
+        CallStatus::Pending => parent.open_calls().any(|open| open.key == launch.call.key),
+        CallStatus::Ok => notice_by_result(launch).is_none(),
+        CallStatus::Error | CallStatus::Denied | CallStatus::Cancelled => false,
+    };
+    if is_running {
+        parent.unlogged_subagents.push(UnloggedSubagent {
+            id: id.to_owned(),
+            description: launch.assignment.description.clone(),
+            launched_at: launch.call.time.unwrap_or(parent.modified),
+        });
     }
 }
 
-/// Parents come from files that anything may have written. An agent that is its own ancestor goes under `main`.
+/// Parents come from files that anything may have written. An agent that is its own ancestor goes
+/// under `main`.
 fn break_cycles(agents: &mut [Agent]) {
     let main = agents.iter().position(|agent| agent.id == MAIN && !agent.is_superseded);
-    let mut visited_from = vec![None; agents.len()];
+    // A climb that meets its own trail has gone round. One that meets an earlier trail has not.
+    let mut trail_of = vec![None; agents.len()];
     for start in 0..agents.len() {
         let mut at = Some(start);
-        while let Some(index) = at.filter(|index| visited_from[*index].is_none()) {
-            visited_from[index] = Some(start);
+        while let Some(index) = at
+            && trail_of[index].is_none()
+        {
+            trail_of[index] = Some(start);
             at = agents[index].parent;
         }
-        if let Some(index) = at.filter(|index| visited_from[*index] == Some(start)) {
+        if let Some(index) = at
+            && trail_of[index] == Some(start)
+        {
             agents[index].parent = main;
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,16 +5,19 @@ mod assemble;
 mod caller;
 mod catalog;
 mod find;
+mod folders;
 mod inheritance;
 mod link;
-mod members;
+mod owner;
 mod reader;
-mod sidecar;
 
-pub use agent::{Agent, MAIN, inline_id};
-pub use inheritance::Origins;
-pub use reader::{Reader, Remembered};
-
+pub use self::agent::{Agent, MAIN, UnloggedSubagent, inline_id};
+pub use self::assemble::{session_named, session_of_log};
+pub use self::caller::named_or_own_session;
+pub use self::find::{log_holding, log_named, transcript_of_capture};
+pub use self::inheritance::CopiedFrom;
+pub use self::owner::Owner;
+pub use self::reader::{Reader, SessionCaches};
 use crate::prelude::*;
 use crate::time::Time;
 
@@ -22,8 +25,6 @@ pub struct Session {
     pub id: String,
     /// Never empty. The topmost comes first, and every parent before its children.
     pub agents: Vec<Agent>,
-    /// By the path of each log.
-    pub origins: Map<String, Origins>,
 }
 
 impl Session {
@@ -31,12 +32,13 @@ impl Session {
         &self.agents[0]
     }
 
+    /// Without the client's helpers.
+    pub fn launched_agents(&self) -> impl Iterator<Item = &Agent> {
+        self.agents.iter().filter(|agent| !agent.is_helper)
+    }
+
     pub fn last_active(&self) -> Time {
-        let times = self
-            .agents
-            .iter()
-            .filter(|agent| !agent.is_internal)
-            .filter_map(|agent| agent.thread().last_time);
+        let times = self.launched_agents().filter_map(|agent| agent.thread().last_time);
         times.max().unwrap_or(self.top().modified)
     }
 }

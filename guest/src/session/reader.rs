@@ -1,41 +1,49 @@
-//! One query's access to the logs.
+//! One query's access to the logs: what is cached of them, and notes on what could not be read.
+
+use core::cmp::Reverse;
 
 use super::catalog::Catalog;
-use super::sidecar::Sidecars;
+use super::folders::Folders;
+use crate::client::{Finder, LogRef};
+use crate::json::Json;
+use crate::log::{self, DigestCache, Reading};
 use crate::notes::Notes;
 use crate::prelude::*;
-use crate::source::{Files, Memory, Reading, Stat};
+use crate::source::{Files, Stat};
 use crate::time::Time;
 use crate::transcript::{Detail, Transcript};
 
+const TRANSCRIPT_BUDGET: usize = 128 << 20;
+const MAX_SMALL_FILES: usize = 20_000;
+
 /// What outlives a query.
-pub struct Remembered {
-    transcripts: Memory<Transcript>,
-    sidecars: Sidecars,
+pub struct SessionCaches {
+    transcripts: DigestCache<Transcript>,
+    small_files: Map<String, (Stat, Rc<[u8]>)>,
 }
 
-impl Default for Remembered {
+impl Default for SessionCaches {
     fn default() -> Self {
-        Self { transcripts: Memory::new(128 << 20), sidecars: Sidecars::default() }
+        Self { transcripts: DigestCache::new(TRANSCRIPT_BUDGET), small_files: Map::default() }
     }
 }
 
 pub struct Reader<'a> {
     pub files: &'a dyn Files,
-    /// Unknown to the queries that need no clock.
-    pub now: Option<Time>,
     pub notes: Notes,
-    transcripts: &'a mut Memory<Transcript>,
-    pub(super) sidecars: &'a mut Sidecars,
-    /// Made when first needed: most queries about one session can do without.
-    pub(super) catalog: Option<Rc<Catalog>>,
+    /// The typed exports of the tail queries are not told the time.
+    now: Option<Time>,
+    caches: &'a mut SessionCaches,
+    folders: Folders<'a>,
+    /// It is made when first needed: most queries about one session can do without.
+    catalog: Option<Rc<Catalog>>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(files: &'a dyn Files, remembered: &'a mut Remembered, now: Option<Time>) -> Self {
-        let Remembered { transcripts, sidecars } = remembered;
-        transcripts.begin_query();
-        Self { files, now, notes: Notes::default(), transcripts, sidecars, catalog: None }
+    pub fn new(files: &'a dyn Files, caches: &'a mut SessionCaches, now: Option<Time>) -> Self {
+        caches.transcripts.begin_query();
+        let folders = Folders::new(files);
+        Self { files, notes: Notes::default(), now, caches, folders, catalog: None }
     }
 
     pub fn now(&self) -> Time {
@@ -43,16 +51,22 @@ impl<'a> Reader<'a> {
     }
 
     pub fn catalog(&mut self) -> Rc<Catalog> {
-        self.catalog
-            .get_or_insert_with(|| Rc::new(Catalog::new(self.files, &mut self.notes)))
-            .clone()
+        if let Some(catalog) = &self.catalog {
+            return catalog.clone();
+        }
+        let mut logs = Vec::new();
+        for root in self.roots() {
+            logs.extend(self.logs_under(&root, &|_| true));
+        }
+        self.catalog.insert(Rc::new(Catalog::new(logs))).clone()
     }
 
     /// The log's transcript. Damaged lines cost a note.
     pub fn read(&mut self, path: &str, detail: Detail) -> Result<Reading<Transcript>> {
-        let reading = self.transcripts.read(self.files, path, &detail, self.now)?;
-        let damaged = reading.digest.damaged;
-        if damaged.count > 0 && detail > Detail::Identity {
+        let reading = self.caches.transcripts.read(self.files, path, &detail, self.now)?;
+        if let Some(damaged) = reading.digest.damaged
+            && detail > Detail::Identity
+        {
             self.notes.damaged(path, damaged.count, damaged.first);
         }
         Ok(reading)
@@ -63,22 +77,97 @@ impl<'a> Reader<'a> {
         self.read(path, detail).inspect_err(|error| self.notes.unreadable(path, error)).ok()
     }
 
-    /// What the start of a log says about it, if it can be read.
-    pub fn head(&mut self, path: &str) -> Option<Rc<Transcript>> {
-        self.read(path, Detail::Identity).ok().map(|reading| reading.digest)
+    /// As [`read_or_note`](Self::read_or_note), for a file that only might matter to the query. One
+    /// that is missing, or is no log, does not.
+    pub fn read_if_log(&mut self, path: &str, detail: Detail) -> Option<Reading<Transcript>> {
+        match self.read(path, detail) {
+            Ok(reading) => Some(reading),
+            Err(Error::NotFound(_) | Error::NotALog(_)) => None,
+            Err(error) => {
+                self.notes.unreadable(path, &error);
+                None
+            }
+        }
     }
 
     /// The logs that are not empty, the last written first.
-    pub fn by_age<P: AsRef<str>>(&mut self, paths: impl IntoIterator<Item = P>) -> Vec<(Stat, P)> {
-        let with_stat = |path: P| {
-            let stat = self
-                .files
-                .stat(path.as_ref())
-                .inspect_err(|error| self.notes.unreadable(path.as_ref(), error));
-            Some((stat.ok().filter(|stat| stat.size > 0)?, path))
-        };
-        let mut logs: Vec<_> = paths.into_iter().filter_map(with_stat).collect();
-        logs.sort_by_key(|(stat, _)| core::cmp::Reverse(stat.modified_nanos));
-        logs
+    pub fn by_age<'l>(
+        &mut self,
+        logs: impl IntoIterator<Item = &'l LogRef>,
+    ) -> Vec<(Stat, &'l LogRef)> {
+        let mut written = Vec::new();
+        for log in logs {
+            match self.files.stat(&log.path) {
+                Ok(stat) if stat.size > 0 => written.push((stat, log)),
+                Ok(_) => {}
+                Err(error) => self.notes.unreadable(&log.path, &error),
+            }
+        }
+        written.sort_by_key(|(stat, _)| Reverse(stat.modified_nanos));
+        written
+    }
+
+    /// For a message on what was not found.
+    pub fn roots_in_words(&self) -> String {
+        match self.files.roots().as_slice() {
+            [] => "no log folder exists yet".into(),
+            roots => format!("looked in {}", roots.join(", ")),
+        }
+    }
+
+    fn read_json_file(&mut self, path: &str) -> Result<Rc<[u8]>> {
+        let stat = self.files.stat(path)?;
+        if let Some((known, text)) = self.caches.small_files.get(path)
+            && *known == stat
+        {
+            return Ok(text.clone());
+        }
+        let text = Rc::<[u8]>::from(log::trimmed(&log::read_small_file(self.files, path, stat)?));
+        // An empty file is one that is being written.
+        if Json::parse(&text).is_err() && !text.is_empty() {
+            return Err(Error::MalformedLine(format!("{path} is not JSON.")));
+        }
+        if self.caches.small_files.len() >= MAX_SMALL_FILES {
+            self.caches.small_files.clear();
+        }
+        self.caches.small_files.insert(path.to_owned(), (stat, text.clone()));
+        Ok(text)
+    }
+}
+
+impl Finder for Reader<'_> {
+    fn roots(&self) -> Vec<String> {
+        self.folders.outermost_roots()
+    }
+
+    fn folders_in(&mut self, folder: &str) -> Rc<[String]> {
+        self.folders.list(folder, &mut self.notes).folders.clone()
+    }
+
+    fn has_folder(&mut self, parent: &str, name: &str) -> bool {
+        self.folders.has_folder(parent, name)
+    }
+
+    fn logs_under(&mut self, top: &str, enter: &dyn Fn(&str) -> bool) -> Vec<LogRef> {
+        self.folders.logs_under(top, enter, &mut self.notes)
+    }
+
+    fn session_id_in(&mut self, log: &LogRef) -> Option<String> {
+        self.read_if_log(&log.path, Detail::Identity)?.digest.identity.sessions.first().cloned()
+    }
+
+    fn parent_id_in(&mut self, log: &LogRef) -> Option<String> {
+        self.read_if_log(&log.path, Detail::Identity)?.digest.identity.parent.clone()
+    }
+
+    fn json_file(&mut self, path: &str) -> Option<Rc<[u8]>> {
+        match self.read_json_file(path) {
+            Ok(text) => Some(text),
+            Err(Error::NotFound(_)) => None,
+            Err(error) => {
+                self.notes.unreadable(path, &error);
+                None
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! An open log, and how to tell later whether it is still the same one.
 
 use super::decode::{Bytes, Chunks, Encoding};
-use super::{CHUNK, File, Files, Kind, Stat};
+use super::{CHUNK, File, FileKind, Files, Stat};
 use crate::key::Key;
 use crate::prelude::*;
 
@@ -26,43 +26,34 @@ pub struct Stamp {
 }
 
 impl LogFile {
-    pub fn open(files: &dyn Files, path: &str) -> Result<Self> {
-        Self::open_known(files, path, files.stat(path)?)
-    }
-
     /// Opens a file whose `stat` was just taken.
-    pub fn open_known(files: &dyn Files, path: &str, stat: Stat) -> Result<Self> {
+    pub fn open(files: &dyn Files, path: &str, stat: Stat) -> Result<Self> {
         let what = match stat.kind {
-            Kind::File => {
+            FileKind::File => {
                 let file = files.open(path)?;
                 let head = read_fully(&*file, 0, stat.size.min(CHUNK as u64) as usize)?;
-                return Ok(Self {
-                    path: path.to_owned(),
-                    stat,
-                    file,
-                    encoding: Encoding::of(&head),
-                    head,
-                });
+                let encoding = Encoding::of(&head);
+                return Ok(Self { path: path.to_owned(), stat, file, encoding, head });
             }
-            Kind::Folder => "a folder",
-            Kind::Other => "a FIFO, a socket or a device",
+            FileKind::Folder => "a folder",
+            FileKind::Other => "a FIFO, a socket or a device",
         };
         Err(Error::NotALog(format!(
             "{path} is {what}. Name a .jsonl file, or an agent id or session id."
         )))
     }
 
-    /// Whether an offset in the text is an offset in the file, so that reading can start anywhere.
+    /// Whether an offset in the text is one in the file, so that reading can start anywhere.
     pub fn is_plain(&self) -> bool {
         self.encoding == Encoding::Plain
     }
 
-    /// The start of the text, which opening has read. Empty unless the file [`is_plain`](Self::is_plain).
+    /// The start of the text, which opening has read. It is empty unless the file is plain.
     pub fn plain_head(&self) -> &[u8] {
         if self.is_plain() { &self.head } else { &[] }
     }
 
-    /// The text as UTF-8, from `offset` if the file [`is_plain`](Self::is_plain), else from its start.
+    /// The text as UTF-8: from `offset` if the file is plain, and else from its start.
     pub fn chunks(&self, offset: u64) -> Result<Box<dyn Chunks + '_>> {
         let offset = if self.is_plain() { offset } else { 0 };
         self.encoding.decode(Bytes { log: self, offset })
@@ -105,7 +96,7 @@ impl LogFile {
     }
 }
 
-pub(super) fn read_fully(file: &dyn File, offset: u64, length: usize) -> Result<Vec<u8>> {
+pub fn read_fully(file: &dyn File, offset: u64, length: usize) -> Result<Vec<u8>> {
     let mut bytes = file.read(offset, length)?;
     while bytes.len() < length {
         let more = file.read(offset + bytes.len() as u64, length - bytes.len())?;

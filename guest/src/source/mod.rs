@@ -1,19 +1,13 @@
-//! From files to validated lines: the first stretch of the way of the data.
+//! From files to lines of bytes: [`Files`] → [`LogFile`] → decoded chunks → [`Lines`].
 //!
-//! [`Files`] → [`LogFile`] → decoded chunks → [`Lines`] → [`Records`] → a [`Digest`] in [`Memory`].
+//! Only [`crate::log`] opens a log through this. Everything else asks that module.
 
 mod decode;
 mod lines;
 mod log_file;
-mod memory;
-mod peek;
-mod records;
 
-pub use lines::{Lines, Place};
-pub use log_file::LogFile;
-pub use memory::{Digest, Memory, Reading};
-pub use peek::last_lines;
-pub use records::{Damage, Records, trimmed};
+pub use lines::{Line, Lines, MAX_LINE, Place};
+pub use log_file::{LogFile, Stamp, read_fully};
 
 use crate::prelude::*;
 use crate::time::Time;
@@ -25,8 +19,8 @@ pub const CHUNK: usize = 64 << 10;
 pub trait Files {
     fn roots(&self) -> Vec<&str>;
     fn stat(&self, path: &str) -> Result<Stat>;
-    /// The names in a folder. Symlinks are not followed, and count as [`Kind::Other`].
-    fn list(&self, folder: &str) -> Result<Vec<(String, Kind)>>;
+    /// The names in a folder. Symlinks are not followed, and count as [`FileKind::Other`].
+    fn list(&self, folder: &str) -> Result<Vec<(String, FileKind)>>;
     /// Only for what `stat` called a file: opening a FIFO hangs.
     fn open(&self, path: &str) -> Result<Rc<dyn File>>;
 }
@@ -39,7 +33,7 @@ pub trait File {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     File,
     Folder,
     Other,
@@ -47,7 +41,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stat {
-    pub kind: Kind,
+    pub kind: FileKind,
     pub size: u64,
     pub modified_nanos: i64,
 }

@@ -1,29 +1,33 @@
 //! Where one agent stands: its last meaningful line, its last words and its open calls.
 
+use alloc::collections::BTreeSet;
+
 use super::{At, Calls};
-use crate::event::{Ending, Event, Role, Verdict};
-use crate::prelude::*;
+use crate::action::CallRole;
+use crate::api::CallStatus;
+use crate::event::{Ending, Event};
+use crate::excerpt::{self, Excerpt};
 use crate::time::Time;
-use crate::words;
 
 /// Enough for a sentence, and little enough that an agent costs a reply about 400 bytes.
 const LAST_TEXT_CHARS: usize = 120;
+const ERROR_CHARS: usize = 100;
 
 #[derive(Default)]
 pub struct Activity {
-    pub last: Last,
+    pub last: LastEvent,
     /// The line and time of `last`.
     pub line: u64,
     pub time: Option<Time>,
-    pub last_text: Option<String>,
-    /// The calls of this turn that have no result, oldest first.
-    pub open_calls: alloc::collections::BTreeSet<usize>,
+    pub last_text: Option<Excerpt>,
+    /// The calls of this turn that have no result, as indexes into the log's calls.
+    pub open_calls: BTreeSet<usize>,
     pub prompts: u32,
 }
 
 /// The last thing that says anything about an agent's state.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub enum Last {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum LastEvent {
     #[default]
     Nothing,
     Prompt,
@@ -33,22 +37,10 @@ pub enum Last {
     Underway,
     Call,
     Result,
-    Retry(String),
-    End(Ending),
-}
-
-/// What a parent was told of an agent's end.
-#[derive(Clone, Copy)]
-pub struct Told {
-    pub verdict: Verdict,
-    pub line: u64,
-    pub time: Option<Time>,
-}
-
-impl Told {
-    pub(super) fn new(verdict: Verdict, at: At) -> Self {
-        Self { verdict, line: at.place.line, time: at.time }
-    }
+    /// With the error that the client met.
+    Retry(Excerpt),
+    /// With the cause, if it is a failure.
+    End(Ending, Excerpt),
 }
 
 impl Activity {
@@ -58,44 +50,60 @@ impl Activity {
             (Event::Prompt(_), _) => {
                 self.prompts += 1;
                 self.open_calls.clear();
-                Last::Prompt
+                LastEvent::Prompt
             }
             (Event::Text(text), _) => {
-                let gist = words::gist(&text.start(8 * LAST_TEXT_CHARS), LAST_TEXT_CHARS);
-                self.last_text =
-                    Some(gist).filter(|gist| !gist.is_empty()).or(self.last_text.take());
-                Last::Text
-            }
-            (Event::Call(_), Some(index)) => {
-                let call = &calls.all[index];
-                if let Role::HandBack(report) = &call.role {
-                    self.last_text = Some(words::clip(report, LAST_TEXT_CHARS));
+                let words = excerpt::one_line(text, LAST_TEXT_CHARS);
+                if !words.is_empty() {
+                    self.last_text = Some(words);
                 }
-                self.open_calls.extend(call.outcome.is_none().then_some(index));
-                if call.outcome.is_none() { Last::Call } else { Last::Result }
+                LastEvent::Text
             }
-            (Event::Result(_), Some(index)) => {
-                self.open_calls.remove(&index);
-                let call = &calls.all[index];
-                let has_reported = matches!(call.role, Role::HandBack(_))
-                    && call.status() == crate::event::Status::Ok;
-                if has_reported { Last::End(Ending::Finished) } else { Last::Result }
-            }
-            (Event::Underway, _)
-                if matches!(self.last, Last::Call | Last::Result) && self.line == at.place.line =>
-            {
-                return;
-            }
-            (Event::Thinking(_) | Event::Underway, _) => Last::Underway,
-            (Event::Retry(error), _) => Last::Retry(error.clone()),
+            (Event::Call(_), Some(index)) => self.begin_call(index, calls),
+            (Event::Result(_), Some(index)) => self.end_call(index, calls),
+            // The stop reason of a line with a call says less than the call does.
+            (Event::Underway, _) if self.line == at.place.line && self.is_at_a_call() => return,
+            (Event::Thinking(_) | Event::Underway, _) => LastEvent::Underway,
+            (Event::Retry(error), _) => LastEvent::Retry(excerpt::one_line(error, ERROR_CHARS)),
             // The client closes a turn that failed or was interrupted, too.
-            (Event::End(Ending::Closed), _) if matches!(self.last, Last::End(_)) => return,
-            (Event::End(ending), _) => {
+            (Event::End { ending: Ending::Closed, .. }, _) if self.has_ended() => return,
+            (Event::End { ending, cause }, _) => {
                 self.open_calls.clear();
-                Last::End(ending.clone())
+                LastEvent::End(*ending, excerpt::one_line(cause, ERROR_CHARS))
             }
             _ => return,
         };
-        (self.line, self.time) = (at.place.line, at.time);
+        self.line = at.place.line;
+        self.time = at.time;
+    }
+
+    fn is_at_a_call(&self) -> bool {
+        matches!(self.last, LastEvent::Call | LastEvent::Result)
+    }
+
+    fn has_ended(&self) -> bool {
+        matches!(self.last, LastEvent::End(..))
+    }
+
+    fn begin_call(&mut self, index: usize, calls: &Calls) -> LastEvent {
+        let call = &calls.all[index];
+        if let CallRole::HandBack(report) = &call.role {
+            self.last_text = Some(excerpt::head(&**report, LAST_TEXT_CHARS));
+        }
+        // A result can be written before its call.
+        if call.outcome.is_some() {
+            return LastEvent::Result;
+        }
+        self.open_calls.insert(index);
+        LastEvent::Call
+    }
+
+    fn end_call(&mut self, index: usize, calls: &Calls) -> LastEvent {
+        self.open_calls.remove(&index);
+        let call = &calls.all[index];
+        if matches!(call.role, CallRole::HandBack(_)) && call.status() == CallStatus::Ok {
+            return LastEvent::End(Ending::Finished, Excerpt::default());
+        }
+        LastEvent::Result
     }
 }

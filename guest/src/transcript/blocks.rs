@@ -1,49 +1,31 @@
 //! What entered one agent's context window, in order, and where the window was measured.
 
-use super::{At, CallRecord, Measurement};
-use crate::event::{Body, Event, Origin, Status};
+use super::ledger::Measurement;
+use super::thread::COMMAND_CHARS;
+use super::{At, CallRecord};
+use crate::api::{CallStatus, Category};
+use crate::event::{Body, Event, Injection, InjectionKind, Size};
+use crate::excerpt::{self, Excerpt};
 use crate::prelude::*;
-use crate::words;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Category {
-    System,
-    Tools,
-    User,
-    /// Text between calls.
-    Reasoning,
-    Thinking,
-    ToolCall,
-    ToolResult,
-    Answer,
-}
-
-impl Category {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::System => "system",
-            Self::Tools => "tools",
-            Self::User => "user",
-            Self::Reasoning => "reasoning",
-            Self::Thinking => "thinking",
-            Self::ToolCall => "tool_call",
-            Self::ToolResult => "tool_result",
-            Self::Answer => "answer",
-        }
-    }
-}
+const PROMPT_LABEL_CHARS: usize = 60;
+const MAX_LABEL_CHARS: usize = 160;
 
 #[derive(Clone)]
 pub struct Block {
     pub category: Category,
-    pub label: Cow<'static, str>,
-    pub chars: u64,
-    /// Images and documents, whose size the log does not show.
-    pub media: u64,
+    pub label: Excerpt,
+    pub size: Size,
     pub line: u64,
-    pub status: Option<Status>,
+    pub status: Option<CallStatus>,
     /// Set on a response's first block.
-    pub measured: Option<Measurement>,
+    pub measurement: Option<Measurement>,
+}
+
+impl Block {
+    fn new(at: At, category: Category, label: Excerpt, size: Size) -> Self {
+        Self { category, label, size, line: at.place.line, status: None, measurement: None }
+    }
 }
 
 #[derive(Default)]
@@ -55,91 +37,85 @@ pub struct Blocks {
     /// log mentions them; each with the number of compactions before it.
     pub preambles: Vec<(usize, Block)>,
     /// The first of the model's blocks that no usage has been seen for.
-    unmeasured: Option<usize>,
+    first_unmeasured: Option<usize>,
     /// Texts that are the answer, unless a call follows.
     open_texts: Vec<usize>,
     label_bytes: usize,
 }
 
 impl Blocks {
-    /// `call` is the call that the event begins or ends; `measured` is set by a response's first usage.
+    /// `call` is the call that the event begins or ends. A response's first usage has `measurement`.
     pub(super) fn apply(
         &mut self,
         at: At,
         event: &Event,
         call: Option<&CallRecord>,
-        measured: Option<Measurement>,
+        measurement: Option<Measurement>,
     ) {
-        let block = |category, label: Cow<'static, str>, (chars, media)| Block {
-            category,
-            label,
-            chars,
-            media,
-            line: at.place.line,
-            status: None,
-            measured: None,
-        };
         match event {
             Event::Prompt(body) => {
                 self.open_texts.clear();
-                self.push(block(
-                    Category::User,
-                    words::gist(&body.start(400), 60).into(),
-                    body.size(),
-                ));
+                // Text that the client wrote in the model's name gets no usage, and is no part of
+                // the next response.
+                self.first_unmeasured = None;
+                let label = excerpt::one_line(body, PROMPT_LABEL_CHARS);
+                self.push(Block::new(at, Category::User, label, body.size()));
             }
-            Event::Context(context) => {
-                let block = |category| {
-                    block(category, words::clip(&context.label, 160).into(), context.body.size())
-                };
-                match context.origin {
-                    Origin::Client => self.push(block(Category::System)),
-                    Origin::Command => self.push(block(Category::User)),
-                    Origin::SystemPrompt => self.set_preamble(block(Category::System)),
-                    Origin::Tools => self.set_preamble(block(Category::Tools)),
-                }
-            }
+            Event::Injection(injection) => self.inject(at, injection),
             Event::Text(text) => {
                 self.open_texts.push(self.list.len());
-                self.push_output(block(Category::Answer, "Answer".into(), (text.char_count(), 0)));
+                let size = Size { chars: text.char_count(), media: 0 };
+                self.push_output(Block::new(at, Category::Answer, excerpt::whole("Answer"), size));
             }
             Event::Thinking(body) => {
-                self.push_output(block(Category::Thinking, "Thinking".into(), body.size()))
+                let label = excerpt::whole("Thinking");
+                self.push_output(Block::new(at, Category::Thinking, label, body.size()));
             }
             Event::Call(event) => {
                 let Some(call) = call else { return };
                 for index in self.open_texts.drain(..) {
-                    (self.list[index].category, self.list[index].label) =
-                        (Category::Reasoning, "Text between calls".into());
+                    self.list[index].category = Category::Reasoning;
+                    self.list[index].label = excerpt::whole("Text between calls");
                 }
                 let size = event.input.with(|input| Body::Data(input).size());
-                self.push_output(block(Category::ToolCall, call.label().into(), size));
+                self.push_output(Block::new(at, Category::ToolCall, call.label(), size));
             }
             Event::Result(result) => {
-                let label = call.map_or("Tool result".into(), |call| call.label().into());
-                self.push(Block {
-                    status: Some(result.status),
-                    ..block(Category::ToolResult, label, result.body.size())
-                });
+                let label = call.map_or_else(|| excerpt::whole("Tool result"), CallRecord::label);
+                let block = Block::new(at, Category::ToolResult, label, result.body.size());
+                self.push(Block { status: Some(result.status), ..block });
             }
-            Event::Usage(_)
-                if measured.is_none()
-                    && self.list.last().is_none_or(|last| last.line != at.place.line) => {}
-            Event::Usage(_) => {
-                if let Some(first) = self.unmeasured.take() {
-                    self.list[first].measured = measured.filter(|measured| measured.window > 0);
-                }
-            }
+            Event::Usage(_) => self.measure(at, measurement),
             Event::Compaction => {
-                self.unmeasured = None;
+                self.first_unmeasured = None;
                 self.compactions.push(self.list.len());
             }
-            Event::End(_) => self.open_texts.clear(),
+            Event::End { .. } => self.open_texts.clear(),
             _ => {}
         }
-        // Text that the client wrote in the model's name gets no usage, and is no part of the next response.
-        if matches!(event, Event::Prompt(_)) {
-            self.unmeasured = None;
+    }
+
+    fn inject(&mut self, at: At, Injection { kind, label, body }: &Injection) {
+        let label = match kind {
+            InjectionKind::Command => excerpt::one_line(body, COMMAND_CHARS),
+            _ => excerpt::head(&**label, MAX_LABEL_CHARS),
+        };
+        let block = |category| Block::new(at, category, label, body.size());
+        match kind {
+            InjectionKind::Aside => self.push(block(Category::System)),
+            InjectionKind::Command => self.push(block(Category::User)),
+            InjectionKind::SystemPrompt => self.set_preamble(block(Category::System)),
+            InjectionKind::Tools => self.set_preamble(block(Category::Tools)),
+        }
+    }
+
+    /// A usage that is only repeated covers the blocks of its own line, and no others.
+    fn measure(&mut self, at: At, measurement: Option<Measurement>) {
+        let line_has_blocks = self.list.last().is_some_and(|last| last.line == at.place.line);
+        if (measurement.is_some() || line_has_blocks)
+            && let Some(first) = self.first_unmeasured.take()
+        {
+            self.list[first].measurement = measurement.filter(|measured| measured.window > 0);
         }
     }
 
@@ -149,7 +125,7 @@ impl Blocks {
     }
 
     fn push_output(&mut self, block: Block) {
-        self.unmeasured.get_or_insert(self.list.len());
+        self.first_unmeasured.get_or_insert(self.list.len());
         self.push(block);
     }
 
@@ -161,7 +137,7 @@ impl Blocks {
         }
     }
 
-    pub fn weight(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         size_of::<Block>() * (self.list.capacity() + self.preambles.len()) + self.label_bytes
     }
 }

@@ -1,46 +1,61 @@
 //! The tool calls in one log, each paired with its result by id, whichever of the two comes first.
+//!
+//! An id is not always one call. A line may repeat a call that is already known, and a gateway may
+//! give every call the same id. So the calls with one id form a chain, newest first.
 
-use super::{At, Thread, likeness};
-use crate::event::{Call, CallResult, Event, Launched, Role, Status};
+use super::{At, Thread, result_fingerprint};
+use crate::action::{Action, CallRole};
+use crate::api::CallStatus;
+use crate::event::{Call, CallResult, Event, Launched};
+use crate::excerpt::{self, Excerpt};
 use crate::key::Key;
+use crate::log::Place;
+use crate::path;
 use crate::prelude::*;
-use crate::source::Place;
 use crate::time::Time;
-use crate::{path, words};
 
 const ERROR_CHARS: usize = 240;
+const MAX_NAME_CHARS: usize = 200;
+
+/// Bounds the walk along a chain. No response has more calls than this.
+const MAX_PARALLEL_CALLS: usize = 256;
 
 pub struct CallRecord {
+    /// Its id, or a stand-in that differs for each call that shares the id.
     pub key: Key,
     /// The same for copies of this call in other logs, and for no other call that was given its id.
     pub copy_key: Key,
+    response: Option<Key>,
+    /// The call before it with the same id.
+    earlier_with_id: Option<u32>,
     pub tool: Rc<str>,
-    pub summary: Box<str>,
+    pub summary: Excerpt,
     /// Equal for calls that ask for the same thing.
     pub identity: Key,
-    pub role: Role,
+    pub role: CallRole,
     /// The files that it changes if it succeeds.
     pub writes: Box<[String]>,
     pub writes_are_certain: bool,
+    is_progress: bool,
     pub thread: usize,
     pub place: Place,
-    /// Which of its line's calls it is, from 0.
+    /// Which of its line's calls it is, from 0, counting those that the line only repeats.
     pub index_in_line: u32,
     pub time: Option<Time>,
     /// How many prompts its agent had got.
     pub prompts_before: u32,
-    pub inherited: bool,
+    pub is_inherited: bool,
     pub outcome: Option<Outcome>,
 }
 
 pub struct Outcome {
-    pub status: Status,
+    pub status: CallStatus,
     pub line: u64,
     pub time: Option<Time>,
-    /// Equal for results that differ only in durations, timestamps and chunk ids.
-    pub likeness: Key,
+    /// Equal for results that differ only in what differs on every run.
+    pub fingerprint: Key,
     /// The gist of the text, if the call failed.
-    pub error: Box<str>,
+    pub error: Excerpt,
     pub launched: Option<Box<Launched>>,
 }
 
@@ -49,124 +64,143 @@ pub struct Calls {
     pub all: Vec<CallRecord>,
     /// Agent ids by the call that launched them, where a line of its own says so.
     pub launched: Map<Key, String>,
-    by_key: Map<Key, usize>,
+    latest_by_id: Map<Key, usize>,
     early_results: Map<Key, Outcome>,
     tools: Set<Rc<str>>,
+    /// The last line that had calls, and how many so far.
+    last_line_with_calls: (u64, u32),
     text_bytes: usize,
 }
 
 impl Calls {
     /// Returns the call that the event begins or ends.
-    pub fn apply(
-        &mut self,
-        at: At,
-        line_key: Key,
-        event: &Event,
-        thread: &Thread,
-    ) -> Option<usize> {
+    pub(super) fn apply(&mut self, at: At, event: &Event, thread: &Thread) -> Option<usize> {
         match event {
-            Event::Call(call) => self.begin(at, line_key, call, thread),
+            Event::Call(call) => self.begin(at, call, thread),
             Event::Result(result) => self.end(at, result),
             Event::Launch { call, agent } => {
-                self.launched.entry(*call).or_insert_with(|| agent.start(200).into_owned());
+                self.launched.entry(*call).or_insert_with(|| agent.start(MAX_NAME_CHARS).into());
                 None
             }
             _ => None,
         }
     }
 
-    fn begin(&mut self, at: At, line_key: Key, call: &Call, thread: &Thread) -> Option<usize> {
-        let index = self.all.len();
-        let index_in_line = self
-            .all
-            .last()
-            .filter(|last| last.place == at.place)
-            .map_or(0, |last| last.index_in_line + 1);
-        let key = call.id.unwrap_or(line_key.and(index_in_line.into()));
-        // A gateway may give many calls one id. Once the earlier one has its result, a later line is a new call.
-        let is_new = |earlier: &CallRecord| {
-            earlier.outcome.as_ref().is_some_and(|outcome| outcome.time < at.time) && !at.inherited
-        };
-        let action = call.action();
-        let earlier = self.by_key.get(&key).map(|index| &self.all[*index]);
-        if earlier.is_some_and(|earlier| !is_new(earlier) || earlier.identity == action.identity) {
+    fn begin(&mut self, at: At, call: &Call, thread: &Thread) -> Option<usize> {
+        let index_in_line = self.count_in_line(at.place.line);
+        let id = call.id.unwrap_or(at.record.and(index_in_line.into()));
+        let action = at.client.action(call);
+        if self.with_id(id).any(|index| self.all[index].is_repeated_by(at, call, &action)) {
             return None;
         }
-        let own_key = if earlier.is_some() { key.and(line_key.0) } else { key };
-        self.by_key.insert(key, index);
+        let index = self.all.len();
+        let earlier = self.latest_by_id.insert(id, index);
+        let key = earlier.map_or(id, |earlier| self.all[earlier].key.and(1));
         let writes: Box<[String]> =
             action.writes.iter().map(|file| path::resolve(&thread.cwd, file)).collect();
+        self.text_bytes += action.summary.len();
         self.text_bytes +=
-            action.summary.len() + writes.iter().map(|file| file.len() + 24).sum::<usize>();
+            writes.iter().map(|file| size_of::<String>() + file.len()).sum::<usize>();
+        let name = call.name.start(MAX_NAME_CHARS);
+        let tool = self.tools.get_or_insert_with(&*name, |name| name.into());
         self.all.push(CallRecord {
-            key: own_key,
-            copy_key: own_key.and(action.identity.0).and(call.response.unwrap_or_default().0),
-            tool: self.tools.get_or_insert_with(&*call.name.start(200), |name| name.into()).clone(),
-            summary: action.summary.into(),
+            key,
+            copy_key: key.and(action.identity.0).and(call.response.unwrap_or_default().0),
+            response: call.response,
+            earlier_with_id: earlier.map(|earlier| earlier as u32),
+            tool: tool.clone(),
+            summary: action.summary,
             identity: action.identity,
             role: action.role,
             writes,
             writes_are_certain: action.writes_are_certain,
+            is_progress: action.is_progress,
             thread: at.thread,
             place: at.place,
             index_in_line,
             time: at.time,
             prompts_before: thread.activity.prompts,
-            inherited: at.inherited,
-            outcome: self.early_results.remove(&key),
+            is_inherited: at.is_inherited,
+            outcome: self.early_results.remove(&id),
         });
         Some(index)
     }
 
+    fn count_in_line(&mut self, line: u64) -> u32 {
+        let (last_line, count) = self.last_line_with_calls;
+        let before = if last_line == line { count } else { 0 };
+        self.last_line_with_calls = (line, before + 1);
+        before
+    }
+
+    /// The indexes of the latest calls with this id, newest first.
+    fn with_id(&self, id: Key) -> impl Iterator<Item = usize> {
+        let earlier = |index: &usize| self.all[*index].earlier_with_id.map(|index| index as usize);
+        let latest = self.latest_by_id.get(&id).copied();
+        core::iter::successors(latest, earlier).take(MAX_PARALLEL_CALLS)
+    }
+
     fn end(&mut self, at: At, result: &CallResult) -> Option<usize> {
-        let key = result.call?;
-        let index = self.by_key.get(&key).copied();
-        let call = index.map(|index| &mut self.all[index]);
-        if call.as_ref().is_some_and(|call| call.outcome.is_some()) {
+        let id = result.call?;
+        let Some(latest) = self.with_id(id).next() else {
+            let outcome = self.outcome(at, result, true);
+            self.early_results.insert(id, outcome);
             return None;
-        }
+        };
+        // Parallel calls that share an id are answered in their order.
+        let is_awaited = |index: &usize| {
+            let call = &self.all[*index];
+            call.outcome.is_none() && call.response == self.all[latest].response
+        };
+        let index = self.with_id(id).take_while(is_awaited).last()?;
+        let is_launch = matches!(self.all[index].role, CallRole::Launch(_));
+        self.all[index].outcome = Some(self.outcome(at, result, is_launch));
+        Some(index)
+    }
+
+    fn outcome(&mut self, at: At, result: &CallResult, may_be_launch: bool) -> Outcome {
         let text = result.body.text();
-        let may_launch = call.as_ref().is_none_or(|call| matches!(call.role, Role::Launch(_)));
-        let outcome = Outcome {
+        let text = at.client.unwrap_result(&text);
+        let mut outcome = Outcome {
             status: result.status,
             line: at.place.line,
             time: at.time,
-            likeness: likeness::key(&text),
-            error: if result.status == Status::Error {
-                error_gist(&text).into()
-            } else {
-                Box::default()
-            },
-            launched: may_launch.then(|| (result.interpret)(result).into()),
+            fingerprint: result_fingerprint::of(&text),
+            error: Excerpt::default(),
+            launched: None,
         };
-        self.text_bytes += outcome.error.len();
-        match call {
-            Some(call) => call.outcome = Some(outcome),
-            None => _ = self.early_results.insert(key, outcome),
+        if result.status == CallStatus::Error {
+            outcome.error = excerpt::ends(&text, ERROR_CHARS);
+            self.text_bytes += outcome.error.len();
         }
-        index
+        if may_be_launch {
+            outcome.launched = Some(at.client.launched(result).into());
+        }
+        outcome
     }
 
-    pub fn holds(&self, key: Key) -> bool {
-        self.by_key.contains_key(&key)
-    }
-
-    pub fn weight(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         size_of::<CallRecord>() * self.all.capacity()
-            + 17 * self.by_key.capacity()
+            + 17 * self.latest_by_id.capacity()
             + 128 * self.early_results.len()
             + self.text_bytes
     }
 }
 
-fn error_gist(text: &str) -> String {
-    let text = words::tagged(words::start(text, 4000), "tool_use_error").unwrap_or(text);
-    words::gist_of_ends(&likeness::without_preamble(text), ERROR_CHARS)
-}
-
 impl CallRecord {
-    pub fn status(&self) -> Status {
-        self.outcome.as_ref().map_or(Status::Pending, |outcome| outcome.status)
+    /// Whether a call with the same id is this one written again.
+    fn is_repeated_by(&self, at: At, call: &Call, action: &Action) -> bool {
+        if self.identity != action.identity {
+            return false;
+        }
+        match (self.response, call.response) {
+            (Some(own), Some(other)) => own == other,
+            _ => self.outcome.is_none() || at.is_inherited,
+        }
+    }
+
+    pub fn status(&self) -> CallStatus {
+        self.outcome.as_ref().map_or(CallStatus::Pending, |outcome| outcome.status)
     }
 
     /// Wall time from the call to its result.
@@ -175,11 +209,15 @@ impl CallRecord {
     }
 
     pub fn changed_files(&self) -> bool {
-        self.status() == Status::Ok && !self.writes.is_empty()
+        self.status() == CallStatus::Ok && !self.writes.is_empty()
+    }
+
+    pub fn made_progress(&self) -> bool {
+        self.status() == CallStatus::Ok && self.is_progress
     }
 
     /// The tool and the gist of its input.
-    pub fn label(&self) -> String {
-        format!("{} {}", self.tool, self.summary).trim_end().to_owned()
+    pub fn label(&self) -> Excerpt {
+        excerpt::whole(format!("{} {}", self.tool, self.summary).trim_end())
     }
 }

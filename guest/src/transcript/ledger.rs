@@ -1,12 +1,17 @@
 //! The model's responses in one log, each once however many lines repeat its usage.
 
+use serde::{Deserialize, Serialize};
+
 use super::At;
-use crate::event::{Event, Purpose, ResponseId, Tokens, Usage};
+use crate::api::SideRequest;
+use crate::event::{Ending, Event, ResponseId, Tokens, Usage};
 use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
 
-#[derive(Clone)]
+const UNKNOWN_MODEL: &str = "unknown";
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Response {
     pub key: Key,
     /// Unrelated logs may share `key`.
@@ -18,10 +23,11 @@ pub struct Response {
     pub line: u64,
     pub time: Option<Time>,
     pub latency_ms: u32,
+    /// False while the output count may still be a placeholder.
     pub is_final: bool,
-    pub fast: bool,
-    pub inherited: bool,
-    pub purpose: Purpose,
+    pub is_fast: bool,
+    pub is_inherited: bool,
+    pub side_request: Option<SideRequest>,
 }
 
 /// The size of the window that a response was sent.
@@ -38,18 +44,19 @@ pub struct Ledger {
     by_key: Map<Key, usize>,
     models: Map<Rc<str>, ModelTotals>,
     threads: Vec<ThreadState>,
+    model_has_written: bool,
 }
 
 /// What is needed to set the client's own running total against the responses.
 #[derive(Default)]
 struct ModelTotals {
-    /// Of the responses so far.
+    /// The sum of the responses so far, remainders included.
     counted: Tokens,
-    /// `counted` when the client's process began, and when it last gave its total.
+    /// `counted` when the client's process began.
     counted_at_start: Tokens,
-    counted_at_report: Tokens,
+    /// The client's last total; and `counted` and the number of responses after it.
     reported: Tokens,
-    /// How many responses there were then.
+    counted_at_report: Tokens,
     responses_at_report: usize,
 }
 
@@ -63,120 +70,125 @@ struct ThreadState {
 
 impl Ledger {
     /// Returns a measurement if the event is the first usage of a response in the conversation.
-    pub fn apply(
+    /// `model` is the thread's current one.
+    pub(super) fn apply(
         &mut self,
         at: At,
-        line_key: Key,
         event: &Event,
         model: &mut String,
     ) -> Option<Measurement> {
         if self.threads.len() <= at.thread {
             self.threads.resize(at.thread + 1, ThreadState::default());
         }
-        let state = &mut self.threads[at.thread];
+        let thread = &mut self.threads[at.thread];
         match event {
             Event::Prompt(_) | Event::Result(_) | Event::Notice(_) => {
-                (state.asked_at, state.has_answered) = (at.time, false)
+                thread.asked_at = at.time;
+                thread.has_answered = false;
             }
-            Event::Usage(usage) => return self.charge(at, line_key, usage, model),
+            Event::Text(_) | Event::Call(_) => self.model_has_written |= !at.is_inherited,
+            // The text of an error is the client's, and costs nothing.
+            Event::End { ending: Ending::Failed, .. } => self.model_has_written = false,
+            Event::Usage(usage) => return self.charge(at, usage, model),
             Event::FinalOutput(output) => {
-                let index = state.last_response?;
+                let index = thread.last_response?;
                 self.raise(index, Tokens { output: *output, ..Tokens::default() }, true);
             }
-            Event::Total { model, tokens } => self.reconcile(at, line_key, model, *tokens),
+            Event::Total { model, tokens } => self.reconcile(at, model, *tokens),
             _ => {}
         }
         None
     }
 
-    fn charge(
-        &mut self,
-        at: At,
-        line_key: Key,
-        usage: &Usage,
-        current_model: &mut String,
-    ) -> Option<Measurement> {
-        let state = self.threads[at.thread];
-        let is_conversation = usage.purpose == Purpose::Conversation;
-        let key = match usage.id {
-            ResponseId::Global(key) | ResponseId::InLineage(key) => key,
-            // Without ids, lines are one response while they follow each other with the same input.
-            ResponseId::Missing => state
-                .last_response
-                .map(|index| &self.responses[index])
-                .filter(|last| {
-                    is_conversation
-                        && state.has_answered
-                        && last.tokens.sent() == usage.tokens.sent()
-                })
-                .map_or(line_key.and(usage.tokens.total()), |last| last.key),
-        };
-        let latency = |since: Option<Time>| {
-            at.time.zip(since).map_or(0, |(end, start)| end.millis_since(start) as u32)
-        };
+    /// Whether the model wrote in a log that has no counts at all, so that its cost is unknown.
+    pub fn lacks_counts(&self) -> bool {
+        self.model_has_written && self.responses.is_empty()
+    }
+
+    fn charge(&mut self, at: At, usage: &Usage, current_model: &mut String) -> Option<Measurement> {
+        let key = self.key_of(at, usage);
         let key_is_local = matches!(usage.id, ResponseId::InLineage(_));
         if let Some(&index) = self.by_key.get(&key) {
             // A running total that is written again is the same count, at a later time.
             if !key_is_local {
                 self.raise(index, usage.tokens, usage.is_final);
                 let response = &mut self.responses[index];
-                response.latency_ms = response.latency_ms.saturating_add(latency(response.time));
+                let later_by = millis_between(response.time, at.time);
+                response.latency_ms = response.latency_ms.saturating_add(later_by);
                 response.time = response.time.max(at.time);
             }
             return None;
         }
-        let named = usage.model.word();
-        if is_conversation {
-            if !named.is_empty() && *current_model != named {
-                *current_model = named.to_string();
-            }
-            self.threads[at.thread] = ThreadState {
-                last_response: Some(self.responses.len()),
-                has_answered: true,
-                asked_at: at.time,
-            };
+        let named_model = usage.model.word();
+        let model = self.model(if named_model.is_empty() { current_model } else { &named_model });
+        let index = self.responses.len();
+        let mut response = Response::new(key, model, at, usage.side_request);
+        response.key_is_local = key_is_local;
+        response.is_final = usage.is_final;
+        response.is_fast = usage.is_fast;
+        if usage.side_request.is_some() {
+            self.add(response, usage.tokens);
+            return None;
         }
-        let model = self.model(if named.is_empty() { current_model } else { &named });
-        let latency_ms = if is_conversation { latency(state.asked_at) } else { 0 };
-        let response = Response {
-            key_is_local,
-            latency_ms,
-            is_final: usage.is_final,
-            fast: usage.fast,
-            ..Response::new(key, model, at, usage.purpose)
-        };
+        if !named_model.is_empty() && *current_model != named_model {
+            *current_model = named_model.into_owned();
+        }
+        response.latency_ms = millis_between(self.threads[at.thread].asked_at, at.time);
+        self.threads[at.thread] =
+            ThreadState { last_response: Some(index), asked_at: at.time, has_answered: true };
         self.add(response, usage.tokens);
-        is_conversation
-            .then_some(Measurement { window: usage.context, response: self.responses.len() - 1 })
+        Some(Measurement { window: usage.context, response: index })
+    }
+
+    /// Without ids, lines are one response while they follow each other with the same input.
+    fn key_of(&self, at: At, usage: &Usage) -> Key {
+        if let ResponseId::Global(key) | ResponseId::InLineage(key) = usage.id {
+            return key;
+        }
+        let thread = self.threads[at.thread];
+        if let Some(last) = thread.last_response.map(|index| &self.responses[index])
+            && usage.side_request.is_none()
+            && thread.has_answered
+            && last.tokens.sent() == usage.tokens.sent()
+        {
+            return last.key;
+        }
+        at.record.and(usage.tokens.total())
     }
 
     /// Adds what the client's own total for a model holds beyond the responses in the log.
-    fn reconcile(&mut self, at: At, line_key: Key, model: &str, reported: Tokens) {
+    ///
+    /// Invariant: after a report, what was counted since the client's process began is at least the
+    /// reported total. For example, in output tokens:
+    ///
+    /// | The log shows     | Reported | Counted before | Remainder |
+    /// |-------------------|---------:|---------------:|----------:|
+    /// | responses of 1, 1 |      500 |              2 |       498 |
+    /// | a response of 1   |      800 |            501 |       299 |
+    /// | a response of 1   |      100 |              1 |        99 |
+    ///
+    /// The last total has fallen, so it is that of a new process, and counting starts again.
+    fn reconcile(&mut self, at: At, model: &str, reported: Tokens) {
         let model = self.model(model);
         let totals = self.models.entry(model.clone()).or_default();
-        // The total starts again with each process, and two runs may have been written to one file.
-        if reported.total() < totals.reported.total()
-            || reported.sent() < totals.counted.minus(totals.counted_at_start).sent()
-        {
+        let is_new_process = reported.total() < totals.reported.total()
+            || reported.sent() < totals.counted.minus(totals.counted_at_start).sent();
+        if is_new_process {
             totals.counted_at_start = totals.counted_at_report;
         }
         let remainder = reported.minus(totals.counted.minus(totals.counted_at_start));
-        (totals.reported, totals.counted_at_report) = (reported, totals.counted.plus(remainder));
+        totals.reported = reported;
+        totals.counted_at_report = totals.counted.plus(remainder);
         let first_new = core::mem::replace(&mut totals.responses_at_report, self.responses.len());
-        for response in
-            self.responses[first_new..].iter_mut().filter(|response| response.model == model)
-        {
-            response.is_final = true;
+        // Their placeholders are now made up for.
+        for response in &mut self.responses[first_new..] {
+            response.is_final |= response.model == model;
         }
         if remainder.total() > 0 {
             let time = at.time.or(self.responses.last().and_then(|last| last.time));
-            let response = Response::new(
-                line_key.and(Key::of(&*model).0),
-                model,
-                At { time, ..at },
-                Purpose::Remainder,
-            );
-            self.add(response, remainder);
+            let key = at.record.and(Key::of(&*model).0);
+            let side_request = Some(SideRequest::Remainder);
+            self.add(Response::new(key, model, At { time, ..at }, side_request), remainder);
         }
     }
 
@@ -197,19 +209,22 @@ impl Ledger {
         response.is_final |= is_final;
     }
 
+    /// The one copy of a model's name.
     fn model(&mut self, name: &str) -> Rc<str> {
-        let name = if name.is_empty() { "unknown" } else { name };
-        let known = self.models.get_key_value(name).map(|(model, _)| model.clone());
-        known.unwrap_or_else(|| {
-            self.models.entry(name.into()).insert(ModelTotals::default()).key().clone()
-        })
+        let name = if name.is_empty() { UNKNOWN_MODEL } else { name };
+        if let Some((known, _)) = self.models.get_key_value(name) {
+            return known.clone();
+        }
+        let model = Rc::<str>::from(name);
+        self.models.insert(model.clone(), ModelTotals::default());
+        model
     }
 
     pub fn holds(&self, key: Key) -> bool {
         self.by_key.contains_key(&key)
     }
 
-    pub fn weight(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         size_of::<Response>() * self.responses.capacity()
             + 17 * self.by_key.capacity()
             + 256 * self.models.len()
@@ -217,7 +232,7 @@ impl Ledger {
 }
 
 impl Response {
-    fn new(key: Key, model: Rc<str>, at: At, purpose: Purpose) -> Self {
+    fn new(key: Key, model: Rc<str>, at: At, side_request: Option<SideRequest>) -> Self {
         Self {
             key,
             key_is_local: false,
@@ -228,9 +243,20 @@ impl Response {
             time: at.time,
             latency_ms: 0,
             is_final: true,
-            fast: false,
-            inherited: at.inherited,
-            purpose,
+            is_fast: false,
+            is_inherited: at.is_inherited,
+            side_request,
         }
+    }
+
+    pub fn is_remainder(&self) -> bool {
+        self.side_request == Some(SideRequest::Remainder)
+    }
+}
+
+fn millis_between(start: Option<Time>, end: Option<Time>) -> u32 {
+    match (start, end) {
+        (Some(start), Some(end)) => end.millis_since(start).try_into().unwrap_or(u32::MAX),
+        _ => 0,
     }
 }

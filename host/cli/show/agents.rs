@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{BAD, BOLD, Screen, Show, dim, plain, span, status_style, text};
-use crate::types::{AgentState, StatesReply};
+use super::{BAD, BOLD, Screen, Show, dim, plain, span, state_style, text};
+use crate::api::{AgentState, StatesReply};
 
 impl Show for StatesReply {
     fn show(&self, screen: &mut Screen) {
-        screen.session(&self.session_id, self.chosen_by.as_deref());
+        screen.session(&self.session_id, self.chosen_by);
         screen.gap();
         let listed: HashSet<&str> = self.agents.iter().map(|agent| &*agent.agent_id).collect();
         let mut children = HashMap::<Option<&str>, Vec<&AgentState>>::new();
@@ -42,12 +42,12 @@ impl Show for StatesReply {
 }
 
 fn show_agent(screen: &mut Screen, agent: &AgentState, branch: &str, trunk: &str) {
-    let style = status_style(&agent.state);
+    let style = state_style(agent.state);
     let errors =
         if agent.errors > 0 { format!(", {} failed", agent.errors) } else { String::new() };
     screen.line([
         dim(branch),
-        span(format!("● {:<8} ", agent.state), style.bold()),
+        span(format!("● {:<8} ", agent.state.name()), style.bold()),
         span(&agent.agent_id, BOLD),
         plain(
             agent

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::text::count;
 use super::{BOLD, DIM, Screen, Show, Span, Table, dim, plain, span};
-use crate::types::{CategoryTotal, TimelineReply};
+use crate::api::{Category, CategoryTotal, TimelineReply};
 
 const MAX_BAR: usize = 72;
 
@@ -54,12 +54,12 @@ impl Show for TimelineReply {
             });
             screen.table(Table::new(["", ">~tokens", ">blocks", "what"], rows), "");
         }
-        // The single blocks are not drawn, so their paging is of no interest.
-        let notes = self.notes.iter().filter(|note| !note.starts_with("Showing ")).cloned();
-        let earlier = (self.phase > 1).then(|| {
-            format!("What filled it before the last compaction: --phase {}", self.phase - 1)
-        });
-        screen.notes(&notes.chain(earlier).collect::<Vec<_>>(), None);
+        let mut notes = self.notes.clone();
+        if self.phase > 1 {
+            let before = self.phase - 1;
+            notes.push(format!("What filled it before the last compaction: --phase {before}"));
+        }
+        screen.notes(&notes, None);
     }
 }
 
@@ -68,7 +68,8 @@ fn bar(timeline: &TimelineReply, width: usize) -> Vec<Span> {
     let entered: f64 = timeline.by_category.iter().map(|total| total.token_estimate as f64).sum();
     let filled =
         (timeline.total_tokens as f64 / timeline.context_window as f64).min(1.0) * width as f64;
-    let (mut tokens, mut drawn) = (0.0, 0);
+    let mut tokens = 0.0;
+    let mut drawn = 0;
     let segment = |CategoryTotal { category, token_estimate, .. }: &CategoryTotal| {
         tokens += *token_estimate as f64;
         let cells = ((tokens / entered * filled).ceil() as usize).min(width).saturating_sub(drawn);
@@ -88,16 +89,16 @@ fn swatch(category: &str) -> Span {
 
 /// A glyph as well as a colour, so that the bar reads without colour too.
 fn look(category: &str) -> (&'static str, Style) {
-    let (glyph, colour) = match category {
-        "system" => ("░", AnsiColor::White),
-        "tools" => ("▒", AnsiColor::BrightBlack),
-        "user" => ("▀", AnsiColor::Green),
-        "reasoning" => ("▚", AnsiColor::Cyan),
-        "thinking" => ("▞", AnsiColor::Magenta),
-        "tool_call" => ("▓", AnsiColor::Yellow),
-        "tool_result" => ("█", AnsiColor::Blue),
-        "answer" => ("▄", AnsiColor::BrightGreen),
-        _ => return ("▌", DIM),
+    let (glyph, colour) = match Category::named(category) {
+        Some(Category::System) => ("░", AnsiColor::White),
+        Some(Category::Tools) => ("▒", AnsiColor::BrightBlack),
+        Some(Category::User) => ("▀", AnsiColor::Green),
+        Some(Category::Reasoning) => ("▚", AnsiColor::Cyan),
+        Some(Category::Thinking) => ("▞", AnsiColor::Magenta),
+        Some(Category::ToolCall) => ("▓", AnsiColor::Yellow),
+        Some(Category::ToolResult) => ("█", AnsiColor::Blue),
+        Some(Category::Answer) => ("▄", AnsiColor::BrightGreen),
+        None => return ("▌", DIM),
     };
     (glyph, colour.on_default())
 }

@@ -2,8 +2,9 @@
 
 use indicatif::DecimalBytes;
 
-use super::{BAD, BOLD, DIM, GOOD, PLAIN, Screen, Show, span, text};
-use crate::cli::doctor::{Report, RootState};
+use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, PLAIN, Screen, Show, Table, dim, plain, span, text};
+use crate::api::{LinkRule, LogReport};
+use crate::cli::doctor::{Health, Report, RootReport};
 
 impl Show for Report {
     fn show(&self, screen: &mut Screen) {
@@ -55,19 +56,68 @@ impl Show for Report {
 }
 
 /// A path is never cut: it is what the reader came for.
-fn place(screen: &mut Screen, location: Option<&str>, state: &str, if_ok: &str, if_missing: &str) {
+fn place(
+    screen: &mut Screen,
+    location: Option<&str>,
+    state: Health,
+    if_ok: &str,
+    if_missing: &str,
+) {
     let (words, style) = match state {
-        "ok" => (if_ok, GOOD),
-        "missing" => (if_missing, DIM),
-        _ => ("cannot be used; see below", BAD),
+        Health::Ok => (if_ok, GOOD),
+        Health::Missing => (if_missing, DIM),
+        Health::Failing => ("cannot be used; see below", BAD),
     };
     screen.paragraph("  ", location.unwrap_or("none"), PLAIN);
     screen.paragraph("    ", words, style);
 }
 
-fn contents(root: &RootState) -> String {
+fn contents(root: &RootReport) -> String {
     let logs = text::counted(root.logs, "log");
     root.last_written.map_or(logs.clone(), |time| {
         format!("{logs}, {}, last written {}", DecimalBytes(root.bytes), text::minute(time))
     })
+}
+
+impl Show for LogReport {
+    fn show(&self, screen: &mut Screen) {
+        screen.paragraph("", &self.path, BOLD);
+        let client = self.client.as_deref().unwrap_or("unknown, since it has no record yet");
+        screen.line([dim("client   "), plain(client)]);
+        screen.line([dim("session  "), plain(&self.session_id)]);
+        screen.line([dim("lines    "), plain(text::count(self.lines))]);
+
+        screen.gap();
+        let rows = self.record_types.iter().map(|count| {
+            let mark = span(if count.known { "" } else { "unknown" }, DOUBTFUL);
+            [plain(text::count(count.lines)), mark, plain(&count.name)]
+        });
+        screen.table(Table::new([">lines", "", "record type"], rows), "No records.");
+
+        screen.gap();
+        let rows = self.agents.iter().map(|agent| {
+            let rule = agent.linked_by.map_or("", link_in_words);
+            let rule = if agent.path.is_some() { rule } else { "its launch; it has no log yet" };
+            [plain(&agent.agent_id), plain(agent.parent.as_deref().unwrap_or_default()), dim(rule)]
+        });
+        screen.table(Table::new(["agent", "parent", "linked by"], rows), "");
+
+        let mut notes = self.notes.clone();
+        if self.record_types.iter().any(|count| !count.known) {
+            let advice = "Unknown records are passed over. If an answer looks wrong, report them.";
+            notes.push(advice.into());
+        }
+        screen.notes(&notes, None);
+    }
+}
+
+fn link_in_words(rule: LinkRule) -> &'static str {
+    match rule {
+        LinkRule::Sidecar => "the file beside its log",
+        LinkRule::OwnLines => "its own lines",
+        LinkRule::LaunchResult => "its id in the parent's log",
+        LinkRule::Wording => "a launch with the same words (a guess)",
+        LinkRule::Helper => "nothing: it is a helper of the client",
+        LinkRule::Place => "only the place of its log",
+    }
 }

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::text::{self, count, dollars, duration};
+use super::text::{self, UNKNOWN, cost, count, dollars, duration, tokens};
 use super::{ACCENT, BOLD, Screen, Show, Span, Table, dim, plain, span, status_style};
-use crate::types::{
-    CostReply, MetricsReply, SessionsReply, TokensReply, ToolMetricsReply, TraceReply, Usage,
+use crate::api::{
+    CostReply, MetricsReply, SessionsReply, SideRequest, TokensReply, ToolMetricsReply, TraceReply,
+    Usage,
 };
 
 impl Show for SessionsReply {
@@ -25,8 +26,8 @@ impl Show for SessionsReply {
                 dim(text::minute(session.timestamp)),
                 plain(text::fit(project, 20)),
                 dim(text::fit(&session.model, 26)),
-                plain(count(session.total_tokens)),
-                plain(dollars(session.estimated_cost)),
+                plain(tokens(session.total_tokens, session.lower_bound)),
+                plain(cost(session.estimated_cost, session.lower_bound)),
                 plain(&session.prompt),
             ]
         });
@@ -41,7 +42,7 @@ impl Show for SessionsReply {
 
 impl Show for MetricsReply {
     fn show(&self, screen: &mut Screen) {
-        let (session, metrics) = (&self.session, &self.prompt_metrics);
+        let Self { session, prompt_metrics: metrics, .. } = self;
         screen.session(&session.session_id, None);
         screen.line([dim(&metrics.prompt)]);
         screen.gap();
@@ -52,11 +53,15 @@ impl Show for MetricsReply {
             (metrics.cache_write_input_tokens, "cache write"),
         ];
         let kinds = kinds.map(|(tokens, kind)| format!("{} {kind}", count(tokens))).join(", ");
+        let total = match metrics.total_tokens {
+            0 => tokens(0, metrics.lower_bound),
+            total => format!("{} ({kinds})", count(total)),
+        };
         for (name, value) in [
-            ("cost", dollars(metrics.estimated_cost)),
-            ("tokens", format!("{} ({kinds})", count(metrics.total_tokens))),
+            ("cost", cost(metrics.estimated_cost, metrics.lower_bound)),
+            ("tokens", total),
             ("tool calls", count(metrics.tool_call_count)),
-            ("duration", duration(metrics.latency_ms)),
+            ("duration", time_taken(metrics.latency_ms)),
             ("last active", text::minute(session.timestamp)),
             ("model", session.model.clone()),
             ("folder", session.cwd.clone().unwrap_or_default()),
@@ -81,9 +86,9 @@ impl Show for TokensReply {
                 plain(count(turn.output_tokens)),
                 plain(count(turn.cache_read_input_tokens)),
                 plain(count(turn.cache_write_input_tokens)),
-                optional(Some(turn.latency_ms).filter(|millis| *millis > 0.0).map(duration)),
-                optional(turn.estimated_cost.map(dollars)),
-                dim(turn.kind.as_deref().unwrap_or_default()),
+                plain(time_taken(turn.latency_ms)),
+                plain(turn.estimated_cost.map_or(UNKNOWN.into(), dollars)),
+                dim(turn.kind.map_or("", SideRequest::name)),
             ]
         });
         let titles = [
@@ -139,7 +144,7 @@ impl Show for TraceReply {
                 status,
                 took,
                 span(&step.tool, BOLD),
-                plain(arguments(&step.args.raw_json)),
+                plain(arguments(step.args.0.get())),
             ]
         });
         screen.table(
@@ -152,7 +157,10 @@ impl Show for TraceReply {
 
 impl Show for CostReply {
     fn show(&self, screen: &mut Screen) {
-        screen.line([span(dollars(self.result), BOLD), dim(" at list prices")]);
+        match cost(self.result, self.lower_bound) {
+            total if total == UNKNOWN => screen.line([span("The cost is unknown.", BOLD)]),
+            total => screen.line([span(total, BOLD), dim(" at list prices")]),
+        }
         usage_table(screen, "model", Some(&self.by_model));
         usage_table(screen, "agent", self.by_agent.as_deref());
         usage_table(screen, "day", self.by_day.as_deref());
@@ -165,7 +173,7 @@ fn usage_table(screen: &mut Screen, title: &'static str, rows: Option<&[Usage]>)
     let rows = rows.iter().map(|row| {
         [
             optional(row.agent_id.as_ref().or(row.model.as_ref()).or(row.day.as_ref())),
-            plain(dollars(row.estimated_cost)),
+            plain(cost(row.estimated_cost, row.lower_bound)),
             plain(count(row.input_tokens)),
             plain(count(row.output_tokens)),
             plain(count(row.cache_read_input_tokens)),
@@ -180,7 +188,7 @@ fn usage_table(screen: &mut Screen, title: &'static str, rows: Option<&[Usage]>)
     );
 }
 
-/// The first value as it is, since it tends to be the command or the path, and the others by name.
+/// The first value as it is, since it tends to be the command or the path; the others by name.
 fn arguments(json: &str) -> String {
     let Ok(Value::Object(arguments)) = serde_json::from_str(json) else { return json.to_owned() };
     let word = |(place, (name, value)): (usize, (&String, &Value))| match value {
@@ -188,6 +196,11 @@ fn arguments(json: &str) -> String {
         _ => format!("{name}={value}"),
     };
     arguments.iter().enumerate().map(word).collect::<Vec<_>>().join("  ")
+}
+
+/// A log that has no times gives 0.
+fn time_taken(millis: f64) -> String {
+    if millis > 0.0 { duration(millis) } else { UNKNOWN.into() }
 }
 
 fn optional(value: Option<impl ToString>) -> Span {

@@ -1,4 +1,5 @@
-//! Replies as a person reads them. Log text reaches the screen only through [`Span`], which disarms it.
+//! Replies as a person reads them. Log text reaches the screen only through [`Span`] and
+//! [`Screen::paragraph`], which disarm it.
 
 mod agents;
 mod context;
@@ -15,6 +16,8 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use self::table::Table;
+use super::marks::Marks;
+use crate::api::{CallStatus, ChosenBy, State};
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -51,13 +54,14 @@ pub struct Screen {
     out: String,
     /// The terminal's width. Output to a pipe is never cut.
     width: usize,
+    marks: Marks,
 }
 
 impl Screen {
-    pub fn of(reply: &impl Show) -> String {
+    pub fn of(reply: &impl Show, marks: &Marks) -> String {
         let width = terminal_size::terminal_size_of(std::io::stdout())
             .map_or(usize::MAX, |(width, _)| width.0.into());
-        let mut screen = Self { out: String::new(), width };
+        let mut screen = Self { out: String::new(), width, marks: marks.clone() };
         reply.show(&mut screen);
         screen.out
     }
@@ -105,25 +109,18 @@ impl Screen {
 
     /// The reply's caveats, and how to get more.
     fn notes(&mut self, notes: &[String], next_offset: Option<u32>) {
-        let more = next_offset.map(|offset| format!("There is more: --offset {offset}"));
-        let notes = notes.iter().map(|note| {
-            note.split("; go on at offset")
-                .next()
-                .unwrap_or(note)
-                .replace("context_window", "--context-window")
-        });
-        for (index, note) in notes.chain(more).enumerate() {
-            if index == 0 {
-                self.gap();
-            }
-            self.paragraph("", &note, DIM);
+        let mut lines: Vec<String> = notes.iter().map(|note| self.marks.apply(note)).collect();
+        lines.extend(next_offset.map(|offset| format!("There is more: --offset {offset}")));
+        if !lines.is_empty() {
+            self.gap();
         }
+        lines.iter().for_each(|line| self.paragraph("", line, DIM));
     }
 
     /// Names the session, and the rule that chose it.
-    fn session(&mut self, id: &str, chosen_by: Option<&str>) {
+    fn session(&mut self, id: &str, chosen_by: Option<ChosenBy>) {
         let why = match chosen_by {
-            Some("most_recent") => "  (the most recently written)",
+            Some(ChosenBy::MostRecent) => "  (the most recently written)",
             Some(_) => "  (your own)",
             None => "",
         };
@@ -131,11 +128,20 @@ impl Screen {
     }
 }
 
+/// A recorded call may have a status of any name.
 fn status_style(status: &str) -> Style {
-    match status {
-        "ok" | "finished" => GOOD,
-        "error" | "failed" | "looping" | "stalled" => BAD,
-        "working" => ACCENT,
+    match CallStatus::named(status) {
+        Some(CallStatus::Ok) => GOOD,
+        Some(CallStatus::Error) => BAD,
         _ => DOUBTFUL,
+    }
+}
+
+fn state_style(state: State) -> Style {
+    match state {
+        State::Finished => GOOD,
+        State::Failed | State::Looping | State::Stalled => BAD,
+        State::Working => ACCENT,
+        State::Waiting | State::Interrupted => DOUBTFUL,
     }
 }

@@ -4,7 +4,7 @@ use super::{ACCENT, BOLD, DOUBTFUL, PLAIN, Screen, Show, Table, dim, plain, span
 use crate::cli::store::TokenList;
 use crate::store::import::Imported;
 use crate::store::journal::{EntryReply, ListReply, WriteReply};
-use crate::tools::remember::RecordReply;
+use crate::tools::store::RecordReply;
 
 /// Only the id, for scripts.
 impl Show for RecordReply {

@@ -3,11 +3,11 @@
 use super::{
     ACCENT, BAD, BOLD, DOUBTFUL, GOOD, PLAIN, Screen, Show, Table, dim, plain, span, text,
 };
-use crate::types::{FilesReply, ProblemsReply, SearchReply};
+use crate::api::{FilesReply, ProblemsReply, SearchReply};
 
 impl Show for ProblemsReply {
     fn show(&self, screen: &mut Screen) {
-        screen.session(&self.session_id, self.chosen_by.as_deref());
+        screen.session(&self.session_id, self.chosen_by);
         if !self.failures.is_empty() {
             screen.heading("Failures");
         }
@@ -63,7 +63,7 @@ impl Show for ProblemsReply {
 
 impl Show for FilesReply {
     fn show(&self, screen: &mut Screen) {
-        screen.session(&self.session_id, self.chosen_by.as_deref());
+        screen.session(&self.session_id, self.chosen_by);
         screen.gap();
         let rows = self.files.iter().map(|file| {
             let agents =
@@ -75,11 +75,10 @@ impl Show for FilesReply {
             ]
         });
         screen.table(Table::new([">edits", "by", "file"], rows), "No file was changed.");
-        let legend = self
-            .files
-            .iter()
-            .any(|file| !file.certain)
-            .then(|| "? marks a file that only a shell command seems to have written.".into());
+        let mut legend = Vec::new();
+        if self.files.iter().any(|file| !file.certain) {
+            legend.push("? marks a file that only a shell command seems to have written.".into());
+        }
         screen.notes(&[legend.as_slice(), &self.notes].concat(), self.next_offset);
     }
 }
@@ -102,7 +101,7 @@ impl Show for SearchReply {
             for found in in_log {
                 screen.line([
                     span(format!("{:>6}", found.line), ACCENT),
-                    dim(format!("  {:<11}  ", found.kind)),
+                    dim(format!("  {:<11}  ", found.kind.name())),
                     plain(&found.snippet),
                 ]);
             }

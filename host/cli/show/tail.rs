@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::{ACCENT, BOLD, DIM, PLAIN, Screen, Show, dim, span, text};
-use crate::types::{LineReply, StatusReply, ToolsReply};
+use crate::api::{LineReply, StatusReply, TailReply, ToolsReply};
+
+const MAX_LINES_LISTED: usize = 10;
 
 impl Show for StatusReply {
     fn show(&self, screen: &mut Screen) {
@@ -15,13 +17,7 @@ impl Show for StatusReply {
                 .for_each(|text| screen.paragraph("  ", text.trim_matches('\n'), PLAIN));
             screen.gap();
         }
-        ending(
-            screen,
-            self.entries.is_empty().then_some("messages"),
-            self.last_line,
-            &self.skipped_lines,
-            &self.notes,
-        );
+        ending(screen, self, "messages");
     }
 }
 
@@ -31,23 +27,20 @@ impl Show for ToolsReply {
             heading(screen, entry.line, entry.timestamp.as_deref(), entry.truncated);
             for tool in &entry.tools {
                 screen.paragraph("  ", &tool.name, BOLD);
-                arguments(screen, &tool.input.raw_json);
+                arguments(screen, tool.input.0.get());
             }
             screen.gap();
         }
-        ending(
-            screen,
-            self.entries.is_empty().then_some("tool calls"),
-            self.last_line,
-            &self.skipped_lines,
-            &self.notes,
-        );
+        ending(screen, self, "tool calls");
     }
 }
 
 impl Show for LineReply {
     fn show(&self, screen: &mut Screen) {
-        screen.line([span(format!("line {}", self.line), ACCENT), dim(format!("  {}", self.kind))]);
+        screen.line([
+            span(format!("line {}", self.line), ACCENT),
+            dim(format!("  {}", self.kind.name())),
+        ]);
         screen.paragraph("", &self.text, PLAIN);
         let more = self.next_offset.map(|offset| format!("There is more: --offset {offset}"));
         screen.notes(&[self.notes.clone(), more.into_iter().collect()].concat(), None);
@@ -82,27 +75,20 @@ fn arguments(screen: &mut Screen, json: &str) {
     }
 }
 
-fn ending(
-    screen: &mut Screen,
-    lacking: Option<&str>,
-    last_line: u64,
-    skipped: &Option<Vec<u64>>,
-    notes: &[String],
-) {
-    if let Some(entries) = lacking {
-        screen.line([dim(format!(
-            "No {entries} to show. The log has {} lines.",
-            text::count(last_line)
-        ))]);
+fn ending<Entry>(screen: &mut Screen, reply: &TailReply<Entry>, entries: &str) {
+    if reply.entries.is_empty() {
+        let lines = text::count(reply.last_line);
+        screen.line([dim(format!("No {entries} to show. The log has {lines} lines."))]);
     }
-    let skipped = skipped.as_ref().map(|lines| {
-        let first: Vec<String> = lines.iter().take(10).map(u64::to_string).collect();
-        let more = if lines.len() > first.len() {
-            format!(" and {} more", lines.len() - first.len())
-        } else {
-            String::new()
+    let mut notes = Vec::new();
+    if let Some(lines) = &reply.skipped_lines {
+        let listed: Vec<_> = lines.iter().take(MAX_LINES_LISTED).map(u64::to_string).collect();
+        let more = match lines.len() - listed.len() {
+            0 => String::new(),
+            others => format!(" and {others} more"),
         };
-        format!("Damaged lines were skipped: {}{more}.", first.join(", "))
-    });
-    screen.notes(&[skipped.as_slice(), notes].concat(), None);
+        notes.push(format!("Damaged lines were skipped: {}{more}.", listed.join(", ")));
+    }
+    notes.extend_from_slice(&reply.notes);
+    screen.notes(&notes, None);
 }

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// The text with nothing left that a terminal would obey: controls become their pictures (ESC is ␛),
-/// and what reorders text becomes U+FFFD. Line feeds and tabs stay.
+/// The text with nothing left that a terminal would obey: controls become their pictures (ESC is
+/// ␛), and what reorders text becomes U+FFFD. Line feeds and tabs stay.
 pub fn harmless(text: &str) -> String {
     const CONTROL_PICTURES: u32 = 0x2400;
     let disarm = |character: char| match character {
@@ -34,7 +34,8 @@ pub fn fit(text: &str, columns: usize) -> String {
         used += character.width().unwrap_or(0);
         used <= columns
     };
-    text.chars().take_while(fits).chain((columns > 0).then_some('…')).collect()
+    let start: String = text.chars().take_while(fits).collect();
+    if columns > 0 { start + "…" } else { start }
 }
 
 /// `1,234,567`
@@ -44,9 +45,26 @@ pub fn count(number: u64) -> String {
     groups.join(",")
 }
 
+/// Stands for a figure that is not known.
+pub const UNKNOWN: &str = "-";
+
 /// `$5.45`, and `$0.0042` for what would round to little.
 pub fn dollars(amount: f64) -> String {
     if amount > 0.0 && amount < 0.1 { format!("${amount:.4}") } else { format!("${amount:.2}") }
+}
+
+/// Dollars that may be only a part of the true cost. If they are none of it, the cost is unknown.
+pub fn cost(amount: f64, lower_bound: Option<bool>) -> String {
+    match lower_bound {
+        Some(true) if amount == 0.0 => UNKNOWN.into(),
+        Some(true) => format!("at least {}", dollars(amount)),
+        _ => dollars(amount),
+    }
+}
+
+/// A total of tokens. A lower bound of none is unknown.
+pub fn tokens(total: u64, lower_bound: Option<bool>) -> String {
+    if total == 0 && lower_bound == Some(true) { UNKNOWN.into() } else { count(total) }
 }
 
 /// `80ms`, `4.2s`, `25m`, `3h05m`, `12d`
@@ -82,13 +100,16 @@ fn local(time: Timestamp, format: &str) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
 }
 
-/// As much of a session's id as tells it from the others. Codex's ids start with the time, so they need more.
+/// As much of a session's id as tells it from the others.
 pub fn short_id<'a>(id: &'a str, mut shown: impl Iterator<Item = &'a str>) -> &'a str {
-    let is_uuid = id.len() == 36 && id.matches('-').count() == 4;
-    let length = if id.get(14..15) == Some("7") { 13 } else { 8 };
-    id.get(..length)
-        .filter(|short| is_uuid && shown.all(|other| other == id || !other.starts_with(short)))
-        .unwrap_or(id)
+    let length = match id.parse::<uuid::fmt::Hyphenated>().map(|id| id.as_uuid().get_version()) {
+        // Such an id starts with the time, so those of one minute share their first 8 characters.
+        Ok(Some(uuid::Version::SortRand)) => 13,
+        Ok(_) => 8,
+        Err(_) => return id,
+    };
+    let short = &id[..length];
+    if shown.any(|other| other != id && other.starts_with(short)) { id } else { short }
 }
 
 /// `1 call`, `1,200 calls`

@@ -1,122 +1,125 @@
-//! `get-session-metrics`.
+//! `get_session_metrics`.
 
-use super::bill::{Bill, Split, Sum};
-use super::spending::Spending;
-use super::{Inspector, Subject};
+use super::Subject;
+use super::responses::{CountedResponse, UniqueResponses};
+use super::tally::{CostBy, CostTally, Sum};
+use crate::api::{
+    MetricsReply, PromptMetrics, RecordedSession, SessionIdentity, SessionMetrics, Usage,
+};
+use crate::excerpt::{self, Excerpt};
+use crate::notes::Note;
 use crate::prelude::*;
+use crate::price::Prices;
+use crate::query::page::Page;
+use crate::query::{Answer, QueryContext};
 use crate::session::Session;
 use crate::transcript::Detail;
-use crate::wit::inspect::{MetricsReply, PromptMetrics, SessionIdentity, Usage};
-use crate::wit::recorded::RecordedSession;
-use crate::words;
 
 const MAX_PROMPT_CHARS: usize = 4000;
 
+/// The source of a log that has no record, and whose name is no client's.
+const UNKNOWN_SOURCE: &str = "unknown";
+const RECORDED_SOURCE: &str = "recorded";
+
+impl Answer for SessionMetrics {
+    fn answer(self, context: &mut QueryContext) -> Result<MetricsReply> {
+        let mut prices = context.prices()?;
+        let mut tally = CostTally::default();
+        let summary = match Subject::named(context, &self.session_id, Detail::Activity)? {
+            Subject::Recorded(session) => Summary::of_recorded(&session, &mut prices, &mut tally),
+            Subject::Transcript(session) => {
+                if session.agents.iter().all(|agent| agent.thread().first_time.is_none()) {
+                    context.note(Note::NoTimes);
+                }
+                Summary::of_transcript(&session, &mut prices, &mut tally)
+            }
+        };
+        let notes = &mut context.reader.notes;
+        let unpriced_models = tally.caveats(notes);
+        let page = Page::new(self.offset, self.limit).beside(&summary.metrics);
+        let by_agent = summary.by_agent.map(|rows| page.of(rows, "agents", notes));
+        Ok(MetricsReply {
+            session: summary.session,
+            prompt_metrics: summary.metrics,
+            next_offset: by_agent.as_ref().and_then(|page| page.next_offset),
+            by_agent: by_agent.map(|page| page.rows),
+            unpriced_models,
+            notes: context.take_notes(),
+        })
+    }
+}
+
 /// A session in figures, whatever its source.
-pub(super) struct Summary {
+pub struct Summary {
     pub session: SessionIdentity,
     pub metrics: PromptMetrics,
     pub by_agent: Option<Vec<Usage>>,
 }
 
-impl Inspector<'_> {
-    pub fn session_metrics(mut self, session: &str) -> Result<MetricsReply> {
-        let mut bill = Bill::default();
-        let Summary { session, metrics, by_agent } =
-            match self.subject(session, Detail::Activity)? {
-                Subject::Transcript(session) => self.summarise(&session, &mut bill),
-                Subject::Recorded(session) => self.summarise_recorded(&session, &mut bill),
-            };
-        let notes = &mut self.reader.notes;
-        let unpriced_models = bill.caveats(notes);
-        let paged = by_agent
-            .map(|rows| self.page.beside(&metrics).noted_rows(rows, "agents", notes, |_, row| row));
-        let (by_agent, next_offset) = paged.map_or((None, None), |(rows, next)| (Some(rows), next));
-        Ok(MetricsReply {
-            session,
-            prompt_metrics: metrics,
-            by_agent,
-            unpriced_models,
-            next_offset,
-            notes: notes.take(),
-        })
-    }
-
-    pub(super) fn summarise(&mut self, session: &Session, bill: &mut Bill) -> Summary {
-        let (mut total, mut by_agent) = (Sum::default(), Split::default());
-        for spent in &Spending::of_session(session).responses {
-            let sum = bill.charge(&mut self.prices, &spent.response);
+impl Summary {
+    pub fn of_transcript(session: &Session, prices: &mut Prices, tally: &mut CostTally) -> Self {
+        let responses = UniqueResponses::of_session(session);
+        let mut total = tally.begin(&responses);
+        let mut by_agent = CostBy::default();
+        for CountedResponse { agent, response } in &responses.all {
+            let sum = tally.charge(prices, response);
             total.add(sum);
-            by_agent.charge_agent(session, spent, sum);
+            by_agent.add(&session.agents[*agent].id, sum);
         }
-        let (top, last_active) = (session.top(), session.last_active());
+        let top = session.top();
         let thread = top.thread();
-        let began = session
-            .agents
-            .iter()
-            .filter(|agent| !agent.is_internal)
-            .filter_map(|agent| agent.thread().first_time)
-            .min();
-        let prompt = thread.prompt.as_ref().map(|(prompt, _)| prompt).or(thread.command.as_ref());
-        Summary {
+        let last_active = session.last_active();
+        let began = session.launched_agents().filter_map(|agent| agent.thread().first_time).min();
+        let prompt = thread.prompt.as_ref().map(|prompt| &prompt.start).or(thread.command.as_ref());
+        Self {
             session: SessionIdentity {
                 session_id: session.id.clone(),
                 model: thread.model.clone(),
                 timestamp: last_active.as_seconds(),
-                source: Some(top.log.identity.format)
-                    .filter(|format| !format.is_empty())
-                    .unwrap_or("claude")
-                    .into(),
+                source: top.client.map_or(UNKNOWN_SOURCE, |client| client.name()).into(),
                 path: Some(top.path.clone()),
                 cwd: top.log.identity.cwd.clone(),
             },
             metrics: PromptMetrics {
-                prompt: prompt.cloned().unwrap_or_default(),
                 latency_ms: began.map_or(0, |began| last_active.millis_since(began)) as f64,
-                tool_call_count: session
-                    .agents
-                    .iter()
-                    .map(|agent| agent.calls().len() as u64)
-                    .sum(),
-                ..figures(total.row())
+                tool_call_count: session.agents.iter().map(|it| it.calls().len() as u64).sum(),
+                ..figures(prompt.cloned().unwrap_or_default(), total)
             },
             by_agent: by_agent.agent_rows(session),
         }
     }
 
-    pub(super) fn summarise_recorded(
-        &mut self,
+    pub fn of_recorded(
         session: &RecordedSession,
-        bill: &mut Bill,
-    ) -> Summary {
-        let (session_id, model) = (session.session_id.clone(), session.model.clone());
-        Summary {
+        prices: &mut Prices,
+        tally: &mut CostTally,
+    ) -> Self {
+        let prompt = excerpt::head(&*session.prompt, MAX_PROMPT_CHARS);
+        let calls = session.tool_counts.iter().map(|count| count.calls);
+        Self {
             session: SessionIdentity {
-                session_id,
-                model,
+                session_id: session.session_id.clone(),
+                model: session.model.clone(),
                 timestamp: session.timestamp,
-                source: "recorded".into(),
+                source: RECORDED_SOURCE.into(),
                 path: None,
                 cwd: None,
             },
             metrics: PromptMetrics {
-                prompt: words::clip(&session.prompt, MAX_PROMPT_CHARS),
                 total_tokens: session.total_tokens,
                 latency_ms: session.latency_ms,
-                tool_call_count: session
-                    .tool_counts
-                    .iter()
-                    .fold(0, |sum, count| count.calls.saturating_add(sum)),
-                ..figures(bill.charge_recorded(&mut self.prices, session).row())
+                tool_call_count: calls.fold(0, u64::saturating_add),
+                ..figures(prompt, tally.charge_recorded(prices, session))
             },
             by_agent: None,
         }
     }
 }
 
-fn figures(usage: Usage) -> PromptMetrics {
+fn figures(prompt: Excerpt, sum: Sum) -> PromptMetrics {
+    let usage = sum.row();
     PromptMetrics {
-        prompt: String::new(),
+        prompt,
         input_tokens: usage.input_tokens,
         output_tokens: usage.output_tokens,
         cache_read_input_tokens: usage.cache_read_input_tokens,
@@ -125,5 +128,6 @@ fn figures(usage: Usage) -> PromptMetrics {
         latency_ms: 0.0,
         tool_call_count: 0,
         estimated_cost: usage.estimated_cost,
+        lower_bound: usage.lower_bound,
     }
 }

@@ -1,142 +1,135 @@
-//! `get-recent-sessions`.
+//! `get_recent_sessions`.
 //!
-//! A session's time is that of its last line. A file is never older than its lines, so file times
-//! say which logs to look at, a look at their ends orders them, and only those listed are read.
+//! A session's time is that of its last line, in any of its logs. A file is never older than its
+//! lines, so file times say which logs to look at, and a look at their ends orders them. The first
+//! log of a session to come up is then its latest, and only the sessions that are listed are read.
 
 use alloc::collections::BinaryHeap;
 
-use super::Inspector;
-use super::bill::Bill;
 use super::metrics::Summary;
-use crate::format::Record;
-use crate::layout::{self, LogName};
+use super::tally::CostTally;
+use crate::api::{DEFAULT_RECENT_SESSIONS, RecentSessions, SessionSummary, SessionsReply};
+use crate::client::{LogRef, LogRole, Record};
 use crate::prelude::*;
-use crate::session::Reader;
-use crate::source;
+use crate::query::page::Page;
+use crate::query::{Answer, QueryContext};
+use crate::session::{self, Owner, Reader, Session};
 use crate::time::Time;
 use crate::transcript::Detail;
-use crate::wit::inspect::{SessionSummary, SessionsReply};
-use crate::words;
+use crate::{excerpt, log};
 
-const DEFAULT_LIMIT: usize = 10;
 const PROMPT_CHARS: usize = 200;
 
 /// The last lines are often bookkeeping with no time, and a line can be long.
 const PEEK_BYTES: [u64; 3] = [4 << 10, 64 << 10, 4 << 20];
 
-/// In the order in which equal times are taken, last first.
+/// Of candidates with equal times, the one that is declared last here comes up first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Candidate {
-    Transcript(String),
-    /// An index into the recorded sessions, after the exact time that sorts those of one millisecond.
-    Recorded(u64, usize),
-    /// A session's own log and all of its logs, newest first. The time is still that of a file.
-    Unseen(String, Vec<(Time, String)>),
+    /// The time is that of its last line. A log that its client named goes before a copy of it.
+    Log { is_named: bool, index: usize },
+    /// `exact_time` orders those of one millisecond.
+    Recorded { exact_time: u64, index: usize },
+    /// The time is still that of its file.
+    UnseenLog { index: usize },
 }
 
-impl Inspector<'_> {
-    pub fn recent_sessions(mut self) -> Result<SessionsReply> {
-        let page = self.page.or_limit(DEFAULT_LIMIT);
-        let recorded = core::mem::take(&mut self.recorded);
-        let mut candidates = candidates(&mut self.reader);
-        candidates.extend(recorded.iter().enumerate().map(|(index, session)| {
-            (
-                Time::from_seconds(session.timestamp),
-                Candidate::Recorded(session.timestamp.to_bits(), index),
-            )
-        }));
-        let (mut bill, mut rows, mut listed) = (Bill::default(), Vec::new(), Set::default());
+impl Answer for RecentSessions {
+    fn answer(self, context: &mut QueryContext) -> Result<SessionsReply> {
+        let page = Page::new(self.offset, self.limit).or_limit(DEFAULT_RECENT_SESSIONS);
+        let mut prices = context.prices()?;
+        let reader = &mut context.reader;
+        let catalog = reader.catalog();
+        let mut logs = reader.by_age(catalog.logs.iter().filter(|log| log.role != LogRole::Helper));
+        logs.sort_unstable_by(|(_, a), (_, b)| a.path.cmp(&b.path));
+
+        let mut candidates = BinaryHeap::new();
+        for (index, (stat, _)) in logs.iter().enumerate() {
+            candidates.push((stat.modified(), Candidate::UnseenLog { index }));
+        }
+        for (index, session) in context.recorded.iter().enumerate() {
+            let candidate = Candidate::Recorded { exact_time: session.timestamp.to_bits(), index };
+            candidates.push((Time::from_seconds(session.timestamp), candidate));
+        }
+        let mut tally = CostTally::default();
+        let mut seen_sessions = Set::default();
+        let mut rows = Vec::new();
         while rows.len() < page.items_needed()
-            && let Some((_, candidate)) = candidates.pop()
+            && let Some((time, candidate)) = candidates.pop()
         {
             // The caveats are about the rows that are shown.
-            let bill = if page.shows(rows.len()) { &mut bill } else { &mut Bill::default() };
+            let tally = if page.shows(rows.len()) { &mut tally } else { &mut CostTally::default() };
             match candidate {
-                Candidate::Unseen(path, logs) => candidates
-                    .push((last_activity(&self.reader, &logs), Candidate::Transcript(path))),
-                Candidate::Recorded(_, index) => {
-                    rows.push(row(self.summarise_recorded(&recorded[index], bill)))
+                Candidate::UnseenLog { index } => {
+                    let log = logs[index].1;
+                    let candidate = Candidate::Log { is_named: log.named_by.is_some(), index };
+                    candidates.push((last_time_in(reader, log).unwrap_or(time), candidate));
                 }
-                Candidate::Transcript(path) => {
-                    let is_listed = |log: &crate::transcript::Transcript| {
-                        log.has_conversation() && log.identity.parent.is_none()
-                    };
-                    if self
-                        .reader
-                        .read_or_note(&path, Detail::Usage)
-                        .is_some_and(|reading| is_listed(&reading.digest))
-                        && let Ok(session) = self.reader.whole_session_of(&path, Detail::Usage)
-                        && listed.insert(session.id.clone())
-                    {
-                        rows.push(row(self.summarise(&session, bill)));
+                Candidate::Recorded { index, .. } => {
+                    let session = &context.recorded[index];
+                    rows.push(row(Summary::of_recorded(session, &mut prices, tally)));
+                }
+                Candidate::Log { index, .. } => {
+                    let log = logs[index].1;
+                    match session_to_list(reader, log, &mut seen_sessions) {
+                        Ok(Some(session)) => {
+                            rows.push(row(Summary::of_transcript(&session, &mut prices, tally)));
+                        }
+                        Ok(None) => {}
+                        Err(error) => reader.notes.unreadable(&log.path, &error),
                     }
                 }
             }
         }
-        let (mut result, next_offset) = page.rows(rows, |_, row| row);
-        result.sort_by(|a, b| b.timestamp.total_cmp(&a.timestamp));
-        bill.caveats(&mut self.reader.notes);
-        Ok(SessionsReply { result, next_offset, notes: self.reader.notes.take() })
+        let mut page = page.rows(rows, |_, row| row);
+        page.rows.sort_by(|a, b| b.timestamp.total_cmp(&a.timestamp));
+        tally.caveats(&mut reader.notes);
+        let notes = context.take_notes();
+        Ok(SessionsReply { result: page.rows, next_offset: page.next_offset, notes })
     }
 }
 
-fn candidates(reader: &mut Reader) -> BinaryHeap<(Time, Candidate)> {
-    let catalog = reader.catalog();
-    let candidate = |path: &String| {
-        let name = LogName::of(path);
-        let mut logs = match name {
-            LogName::Agent(_) | LogName::ClientRequests => return None,
-            LogName::Session(id) => catalog.in_session_folder(id),
-            LogName::Rollout { .. } => Vec::new(),
-            // A capture or a copy of a session that has its transcript here.
-            LogName::Unnamed
-                if reader
-                    .head(path)?
-                    .identity
-                    .sessions
-                    .first()
-                    .is_some_and(|id| !catalog.named(id).is_empty()) =>
-            {
-                return None;
-            }
-            LogName::Unnamed => Vec::new(),
-        };
-        logs.retain(|log| !LogName::of(log).is_internal());
-        logs.push(path.clone());
-        let logs: Vec<_> =
-            reader.by_age(logs).into_iter().map(|(stat, log)| (stat.modified(), log)).collect();
-        Some((logs.first()?.0, Candidate::Unseen(path.clone(), logs)))
+/// `None` if it has none near its end. Trouble with the file shows when it is read.
+fn last_time_in(reader: &Reader, log: &LogRef) -> Option<Time> {
+    PEEK_BYTES.into_iter().find_map(|bytes| {
+        let mut last = None;
+        let mut note_time = |record: Record| last = last.max(record.envelope().time());
+        log::peek_at_end(reader.files, &log.path, bytes, &mut note_time).ok()?;
+        last
+    })
+}
+
+/// The session of `log`, unless it was listed or is not one for the list.
+fn session_to_list(
+    reader: &mut Reader,
+    log: &LogRef,
+    listed: &mut Set<String>,
+) -> Result<Option<Session>> {
+    if session::transcript_of_capture(reader, log).is_some() {
+        return Ok(None);
+    }
+    let owner = Owner::of(reader, log)?;
+    let Some(main_log) = owner.main_logs.first().filter(|_| !listed.contains(&owner.session))
+    else {
+        return Ok(None);
     };
-    catalog.paths.iter().filter_map(candidate).collect()
-}
-
-fn last_activity(reader: &Reader, logs: &[(Time, String)]) -> Time {
-    let mut latest = Time(i64::MIN);
-    for (modified, log) in logs {
-        if *modified <= latest {
-            break;
-        }
-        let peek = |bytes| {
-            let mut last = None;
-            source::last_lines(reader.files, log, bytes, &mut |line| {
-                last = last.max(Record::of(line).and_then(|r| r.envelope().time))
-            });
-            last
-        };
-        let is_plain = layout::uncompressed(log) == log;
-        latest = latest
-            .max(PEEK_BYTES.into_iter().filter(|_| is_plain).find_map(peek).unwrap_or(*modified));
+    let main = reader.read(&main_log.path, Detail::Usage)?.digest;
+    if !main.has_conversation() || main.identity.parent.is_some() {
+        return Ok(None);
     }
-    latest
+    drop(main);
+    listed.insert(owner.session);
+    session::session_of_log(reader, main_log, Detail::Usage).map(Some)
 }
 
 fn row(Summary { session, metrics, .. }: Summary) -> SessionSummary {
     SessionSummary {
         session_id: session.session_id,
-        prompt: words::clip(&metrics.prompt, PROMPT_CHARS),
+        prompt: excerpt::head(&*metrics.prompt, PROMPT_CHARS),
         model: session.model,
         total_tokens: metrics.total_tokens,
         estimated_cost: metrics.estimated_cost,
+        lower_bound: metrics.lower_bound,
         timestamp: session.timestamp,
         source: session.source,
         path: session.path,

@@ -1,17 +1,24 @@
-//! `get-context-timeline`.
+//! `get_context_timeline`.
 
 use core::cmp::Reverse;
 
-use super::{Inspector, Subject, window};
+use super::{Subject, window};
+use crate::api::{
+    Category, CategoryTotal, ContextBlock, ContextTimeline, LabelTotal, RecordedSession,
+    TimelineReply,
+};
+use crate::excerpt;
+use crate::notes::{Note, WindowBasis};
 use crate::prelude::*;
-use crate::session::Session;
+use crate::query::page::Page;
+use crate::query::{Answer, QueryContext};
+use crate::session::{MAIN, Session};
 use crate::transcript::Detail;
-use crate::wit::inspect::{CategoryTotal, ContextBlock, LabelTotal, TimelineReply, TimelineView};
-use crate::wit::recorded::RecordedSession;
 use crate::words;
 
 const LARGEST: usize = 10;
 const MAX_CATEGORIES: usize = 50;
+const MAX_CATEGORY_CHARS: usize = 50;
 const MAX_LABEL_CHARS: usize = 300;
 
 /// The sizes that windows come in, for when neither the log nor the price file fits.
@@ -28,54 +35,42 @@ struct Timeline {
     path: Option<String>,
 }
 
-impl Inspector<'_> {
-    pub fn context_timeline(
-        mut self,
-        session: &str,
-        view: Option<TimelineView>,
-    ) -> Result<TimelineReply> {
-        let view =
-            view.unwrap_or(TimelineView { context_window: None, phase: None, agent_id: None });
-        if view.context_window == Some(0) {
-            return Err(Error::InvalidArgument(
-                "context_window is 0. Pass the window's size in tokens, or leave it out.".into(),
-            ));
+impl Answer for ContextTimeline {
+    fn answer(self, context: &mut QueryContext) -> Result<TimelineReply> {
+        if self.context_window == Some(0) {
+            let cause = "`context_window` is 0. Pass the window's size in tokens, or leave it out.";
+            return Err(Error::InvalidArgument(cause.into()));
         }
-        let timeline = match self.subject(session, Detail::Blocks)? {
+        let timeline = match Subject::named(context, &self.session_id, Detail::Blocks)? {
             Subject::Transcript(session) => {
-                self.reader.notes.add("Block sizes are estimates; the running total before each response is measured.");
-                of_transcript(&session, &view)?
+                context.note(Note::BlocksAreEstimates);
+                of_transcript(&session, &self)?
             }
             Subject::Recorded(session) => {
-                self.reader.notes.add("Block sizes are the estimates that were recorded.");
-                of_recorded(session, &view)?
+                context.note(Note::BlocksWereRecorded);
+                of_recorded(*session, &self)?
             }
         };
-        let context_window = view
-            .context_window
-            .or(timeline.stated_window)
-            .unwrap_or_else(|| self.assumed_window(&timeline));
+        let context_window = match self.context_window.or(timeline.stated_window) {
+            Some(tokens) => tokens,
+            None => assumed_window(context, &timeline)?,
+        };
         let Timeline { blocks, phase, phases, agent_id, path, .. } = timeline;
         let total_tokens = blocks.last().map_or(0, |last| last.cumulative_tokens);
+        let largest = totals(&blocks, |block| &block.label, LARGEST);
+        let mut by_category = Vec::new();
+        for total in totals(&blocks, |block| &block.category, MAX_CATEGORIES) {
+            let LabelTotal { category, token_estimate, count, .. } = total;
+            by_category.push(CategoryTotal { category, token_estimate, count });
+        }
 
-        let by_category = totals(&blocks, |block| &block.category, MAX_CATEGORIES).into_iter();
-        let by_category =
-            by_category.map(|LabelTotal { category, token_estimate, count, .. }| CategoryTotal {
-                category,
-                token_estimate,
-                count,
-            });
-        let (by_category, largest): (Vec<_>, _) =
-            (by_category.collect(), totals(&blocks, |block| &block.label, LARGEST));
-        let page = self.page.beside(&by_category).beside(&largest);
-        let (result, next_offset) =
-            page.noted_rows(blocks, "blocks", &mut self.reader.notes, |_, block| ContextBlock {
-                cumulative_pct: block.cumulative_tokens as f64 * 100.0 / context_window as f64,
-                ..block
-            });
-        let notes = self.reader.notes.take();
+        let page = Page::new(self.offset, self.limit).beside(&by_category).beside(&largest);
+        let page = page.noted_rows(blocks, "blocks", &mut context.reader.notes, |_, block| {
+            let cumulative_pct = block.cumulative_tokens as f64 * 100.0 / context_window as f64;
+            ContextBlock { cumulative_pct, ..block }
+        });
         Ok(TimelineReply {
-            result,
+            result: page.rows,
             context_window,
             total_tokens,
             phase,
@@ -84,38 +79,29 @@ impl Inspector<'_> {
             largest,
             agent_id,
             path,
-            next_offset,
-            notes,
+            next_offset: page.next_offset,
+            notes: context.take_notes(),
         })
-    }
-
-    fn assumed_window(&mut self, timeline: &Timeline) -> u64 {
-        let peak = timeline.blocks.iter().map(|block| block.cumulative_tokens).max().unwrap_or(0);
-        let listed = self.prices.of(&timeline.model).and_then(|price| price.context_window);
-        let tokens =
-            listed.into_iter().chain(USUAL_WINDOWS).find(|size| *size >= peak).unwrap_or(peak);
-        let basis = if listed == Some(tokens) {
-            "the model's listed size"
-        } else {
-            "the smallest usual size that fits"
-        };
-        self.reader.notes.add(format!(
-            "The window is assumed to be {tokens} tokens, {basis}. Pass context_window to set it."
-        ));
-        tokens
     }
 }
 
-fn of_transcript(session: &Session, view: &TimelineView) -> Result<Timeline> {
-    let id = view.agent_id.as_ref().unwrap_or(&session.top().id);
-    let agent = session
-        .agents
-        .iter()
-        .find(|agent| agent.id == *id && !agent.is_superseded)
-        .ok_or_else(|| no_such_agent(id))?;
+fn assumed_window(context: &mut QueryContext, timeline: &Timeline) -> Result<u64> {
+    let peak = timeline.blocks.iter().map(|block| block.cumulative_tokens).max().unwrap_or(0);
+    let listed = context.prices()?.of(&timeline.model).and_then(|price| price.context_window);
+    let tokens = listed.into_iter().chain(USUAL_WINDOWS).find(|size| *size >= peak).unwrap_or(peak);
+    let basis =
+        if listed == Some(tokens) { WindowBasis::PriceList } else { WindowBasis::UsualSizes };
+    context.note(Note::WindowAssumed { tokens, basis });
+    Ok(tokens)
+}
+
+fn of_transcript(session: &Session, query: &ContextTimeline) -> Result<Timeline> {
+    let id = query.agent_id.as_ref().unwrap_or(&session.top().id);
+    let agent = session.agents.iter().find(|agent| agent.id == *id && !agent.is_superseded);
+    let agent = agent.ok_or_else(|| no_such_agent(id))?;
     let thread = agent.thread();
     let phases = thread.blocks.compactions.len() as u32 + 1;
-    let phase = chosen_phase(view, phases)?;
+    let phase = chosen_phase(query, phases)?;
     Ok(Timeline {
         blocks: window::sized_blocks(&thread.blocks, &agent.log.ledger, phase as usize - 1),
         phase,
@@ -127,17 +113,20 @@ fn of_transcript(session: &Session, view: &TimelineView) -> Result<Timeline> {
     })
 }
 
-fn of_recorded(session: RecordedSession, view: &TimelineView) -> Result<Timeline> {
-    if let Some(id) = view.agent_id.as_ref().filter(|id| *id != crate::session::MAIN) {
+fn of_recorded(session: RecordedSession, query: &ContextTimeline) -> Result<Timeline> {
+    if let Some(id) = &query.agent_id
+        && id != MAIN
+    {
         return Err(no_such_agent(id));
     }
+    let mut blocks = Vec::new();
     let mut total: u64 = 0;
-    let blocks = session.context_blocks.into_iter().map(|block| {
+    for block in session.context_blocks {
         total = total.saturating_add(block.token_estimate);
-        ContextBlock {
-            visible: window::is_visible(&block.category),
-            category: words::clip(&block.category, 50),
-            label: words::clip(&block.label, MAX_LABEL_CHARS),
+        blocks.push(ContextBlock {
+            visible: Category::named(&block.category).is_some_and(window::is_visible),
+            category: words::shortened(&block.category, MAX_CATEGORY_CHARS),
+            label: excerpt::head(&*block.label, MAX_LABEL_CHARS),
             char_count: block.char_count,
             token_estimate: block.token_estimate,
             turn_n: block.turn_n,
@@ -145,12 +134,11 @@ fn of_recorded(session: RecordedSession, view: &TimelineView) -> Result<Timeline
             cumulative_tokens: total,
             cumulative_pct: 0.0,
             line: None,
-        }
-    });
-    let (blocks, phase) = (blocks.collect(), chosen_phase(view, 1)?);
+        });
+    }
     Ok(Timeline {
         blocks,
-        phase,
+        phase: chosen_phase(query, 1)?,
         phases: 1,
         model: session.model,
         stated_window: None,
@@ -161,43 +149,50 @@ fn of_recorded(session: RecordedSession, view: &TimelineView) -> Result<Timeline
 
 fn no_such_agent(id: &str) -> Error {
     Error::NotFound(format!(
-        "the session has no agent {}. List its agents for their ids.",
-        words::clip(id, 100)
+        "the session has no agent {}. Take an id from `get_agent_states`.",
+        words::shortened(id, 100)
     ))
 }
 
-fn chosen_phase(view: &TimelineView, phases: u32) -> Result<u32> {
-    match view.phase.unwrap_or(phases) {
-        phase if (1..=phases).contains(&phase) => Ok(phase),
-        phase => Err(Error::InvalidArgument(format!(
-            "phase is {phase}, but this window has phases 1 to {phases}. Pass one of those."
-        ))),
+fn chosen_phase(query: &ContextTimeline, phases: u32) -> Result<u32> {
+    let phase = query.phase.unwrap_or(phases);
+    if (1..=phases).contains(&phase) {
+        return Ok(phase);
     }
+    Err(Error::InvalidArgument(format!(
+        "`phase` is {phase}, but this window has phases 1 to {phases}. Pass one of those."
+    )))
 }
 
-/// The `most` largest sums of blocks with an equal name, each under the category of its largest block.
+/// The `most` largest sums of blocks with an equal name. Each has the label and the category of its
+/// largest block.
 fn totals(
     blocks: &[ContextBlock],
-    name: fn(&ContextBlock) -> &String,
+    name: fn(&ContextBlock) -> &str,
     most: usize,
 ) -> Vec<LabelTotal> {
-    let mut sums = Map::<&String, (u64, u32, &ContextBlock)>::default();
+    struct Group<'a> {
+        tokens: u64,
+        count: u32,
+        largest: &'a ContextBlock,
+    }
+    let mut groups = Map::<&str, Group>::default();
     for block in blocks {
-        let (tokens, count, largest) = sums.entry(name(block)).or_insert((0, 0, block));
-        (*tokens, *count) = (tokens.saturating_add(block.token_estimate), *count + 1);
-        if block.token_estimate > largest.token_estimate {
-            *largest = block;
+        let empty = Group { tokens: 0, count: 0, largest: block };
+        let group = groups.entry(name(block)).or_insert(empty);
+        group.tokens = group.tokens.saturating_add(block.token_estimate);
+        group.count += 1;
+        if block.token_estimate > group.largest.token_estimate {
+            group.largest = block;
         }
     }
-    let mut sums: Vec<_> = sums.into_iter().collect();
-    sums.sort_unstable_by_key(|(name, (tokens, ..))| (Reverse(*tokens), *name));
-    let total = |(name, (token_estimate, count, largest)): (&String, (u64, u32, &ContextBlock))| {
-        LabelTotal {
-            label: name.clone(),
-            category: largest.category.clone(),
-            token_estimate,
-            count,
-        }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_unstable_by_key(|(name, group)| (Reverse(group.tokens), *name));
+    let total = |(_, group): (&str, Group)| LabelTotal {
+        label: group.largest.label.clone(),
+        category: group.largest.category.clone(),
+        token_estimate: group.tokens,
+        count: group.count,
     };
-    sums.into_iter().take(most).map(total).collect()
+    groups.into_iter().take(most).map(total).collect()
 }

@@ -1,63 +1,70 @@
-//! `get-token-breakdown`.
+//! `get_token_breakdown`.
 
-use super::bill::{Bill, Sum};
-use super::spending::{self, Spending};
-use super::{Inspector, Subject};
-use crate::event::{Purpose, Tokens};
+use super::responses::{CountedResponse, UniqueResponses};
+use super::tally::{self, CostTally, rounded};
+use super::{Subject, interleave};
+use crate::api::{RecordedSession, TokenBreakdown, TokensReply, Turn};
+use crate::event::Tokens;
+use crate::notes::Notes;
 use crate::prelude::*;
+use crate::price::Prices;
+use crate::query::page::{Page, Rows};
+use crate::query::{Answer, QueryContext};
+use crate::session::Session;
 use crate::transcript::Detail;
-use crate::wit::inspect::{TokensReply, Turn};
 
-impl Inspector<'_> {
-    pub fn token_breakdown(mut self, session: &str) -> Result<TokensReply> {
-        let subject = self.subject(session, Detail::Activity)?;
-        let (notes, mut bill) = (&mut self.reader.notes, Bill::default());
-        let (result, next_offset) = match subject {
-            Subject::Recorded(session) => {
-                let price = self.prices.of(&session.model);
-                self.page.noted_rows(&session.turns, "turns", notes, |number, recorded| {
-                    let tokens = spending::turn_tokens(recorded);
-                    let estimated_cost = price.map(|price| {
-                        Sum { tokens, dollars: price.of_request(tokens) }.rounded_dollars()
-                    });
-                    Turn { estimated_cost, ..turn(number, tokens, recorded.latency_ms) }
-                })
-            }
-            Subject::Transcript(session) => {
-                let mut responses = Spending::of_session(&session).responses;
-                super::interleave(&mut responses, |spent| (spent.agent, spent.response.time));
-                let costs: Vec<Sum> = responses
-                    .iter()
-                    .map(|spent| bill.charge(&mut self.prices, &spent.response))
-                    .collect();
-                bill.caveats(notes);
-                self.page.noted_rows(&responses, "responses", notes, |number, spent| {
-                    let response = &spent.response;
-                    Turn {
-                        agent_id: Some(session.agents[spent.agent].id.clone()),
-                        line: Some(response.line),
-                        model: Some(response.model.to_string()),
-                        estimated_cost: self
-                            .prices
-                            .of(&response.model)
-                            .map(|_| costs[number].rounded_dollars()),
-                        kind: kind(response.purpose).map(Into::into),
-                        ..turn(number, response.tokens, response.latency_ms.into())
-                    }
-                })
-            }
+impl Answer for TokenBreakdown {
+    fn answer(self, context: &mut QueryContext) -> Result<TokensReply> {
+        let mut prices = context.prices()?;
+        let page = Page::new(self.offset, self.limit);
+        let subject = Subject::named(context, &self.session_id, Detail::Activity)?;
+        let notes = &mut context.reader.notes;
+        let page = match subject {
+            Subject::Recorded(session) => of_recorded(&session, &mut prices, page, notes),
+            Subject::Transcript(session) => of_transcript(&session, &mut prices, page, notes),
         };
-        Ok(TokensReply { result, next_offset, notes: notes.take() })
+        let notes = context.take_notes();
+        Ok(TokensReply { result: page.rows, next_offset: page.next_offset, notes })
     }
 }
 
-fn kind(purpose: Purpose) -> Option<&'static str> {
-    match purpose {
-        Purpose::Conversation => None,
-        Purpose::Compaction => Some("compaction"),
-        Purpose::Advisor => Some("advisor"),
-        Purpose::Remainder => Some("remainder"),
-    }
+fn of_recorded(
+    session: &RecordedSession,
+    prices: &mut Prices,
+    page: Page,
+    notes: &mut Notes,
+) -> Rows<Turn> {
+    let price = prices.of(&session.model);
+    page.noted_rows(&session.turns, "turns", notes, |number, recorded| {
+        let tokens = tally::turn_tokens(recorded);
+        let estimated_cost = price.map(|price| rounded(price.of_request(tokens)));
+        Turn { estimated_cost, ..turn(number, tokens, recorded.latency_ms) }
+    })
+}
+
+fn of_transcript(
+    session: &Session,
+    prices: &mut Prices,
+    page: Page,
+    notes: &mut Notes,
+) -> Rows<Turn> {
+    let unique = UniqueResponses::of_session(session);
+    let mut tally = CostTally::default();
+    tally.begin(&unique);
+    let responses = interleave(unique.all, |counted| (counted.agent, counted.response.time));
+    let charge = |counted: &CountedResponse| tally.charge(prices, &counted.response).dollars;
+    let costs: Vec<f64> = responses.iter().map(charge).collect();
+    tally.caveats(notes);
+    page.noted_rows(responses, "responses", notes, |number, CountedResponse { agent, response }| {
+        Turn {
+            agent_id: Some(session.agents[agent].id.clone()),
+            line: Some(response.line),
+            model: Some(response.model.to_string()),
+            estimated_cost: prices.of(&response.model).map(|_| rounded(costs[number])),
+            kind: response.side_request,
+            ..turn(number, response.tokens, response.latency_ms.into())
+        }
+    })
 }
 
 fn turn(number: usize, tokens: Tokens, latency_ms: f64) -> Turn {

@@ -1,63 +1,61 @@
-//! `get-tool-metrics`.
+//! `get_tool_metrics`.
 
 use alloc::collections::BTreeMap;
 
-use super::{Inspector, Subject, spending};
-use crate::event::Status;
+use super::{Subject, for_each_log};
+use crate::api::{CallStatus, RecordedSession, ToolMetric, ToolMetrics, ToolMetricsReply};
 use crate::key::Key;
 use crate::prelude::*;
+use crate::query::page::Page;
+use crate::query::{Answer, QueryContext};
+use crate::session::{Agent, Reader};
 use crate::transcript::{CallRecord, Detail};
-use crate::wit::inspect::{ToolMetric, ToolMetricsReply};
-use crate::wit::recorded::RecordedSession;
 
-impl Inspector<'_> {
-    pub fn tool_metrics(mut self, session: Option<&str>) -> Result<ToolMetricsReply> {
+impl Answer for ToolMetrics {
+    fn answer(self, context: &mut QueryContext) -> Result<ToolMetricsReply> {
         let mut counts = Counts::default();
-        match session.map(|name| self.subject(name, Detail::Activity)).transpose()? {
-            Some(Subject::Recorded(session)) => counts.add_recorded(&session),
-            Some(Subject::Transcript(session)) => {
-                session
-                    .agents
-                    .iter()
-                    .flat_map(|agent| agent.calls())
-                    .for_each(|call| counts.add_call(&Seen::of(call)));
-            }
+        match &self.session_id {
             None => {
-                let mut calls = Map::<Key, Seen>::default();
-                spending::for_each_log(
-                    &mut self.reader,
-                    Detail::Activity,
-                    &|_| true,
-                    &mut |_, log, _, origins| {
-                        for call in log.calls.all.iter().filter(|call| origins.is_own_call(call)) {
-                            // A copy may have been made before the result came.
-                            let known =
-                                calls.entry(call.copy_key).or_insert_with(|| Seen::of(call));
-                            if known.status == Status::Pending {
-                                *known = Seen::of(call);
-                            }
-                        }
-                    },
-                );
-                calls.values().for_each(|call| counts.add_call(call));
-                self.recorded.iter().for_each(|session| counts.add_recorded(session));
+                unique_calls(&mut context.reader).values().for_each(|call| counts.add_call(call));
+                context.recorded.iter().for_each(|session| counts.add_recorded(session));
             }
+            Some(name) => match Subject::named(context, name, Detail::Activity)? {
+                Subject::Recorded(session) => counts.add_recorded(&session),
+                Subject::Transcript(session) => {
+                    let calls = session.agents.iter().flat_map(Agent::calls);
+                    calls.for_each(|call| counts.add_call(&CountedCall::of(call)));
+                }
+            },
         }
-        let rows: Vec<ToolMetric> =
-            counts.0.into_values().flat_map(BTreeMap::into_values).collect();
-        let (result, next_offset) =
-            self.page.noted_rows(rows, "rows", &mut self.reader.notes, |_, row| row);
-        Ok(ToolMetricsReply { result, next_offset, notes: self.reader.notes.take() })
+        let rows = counts.0.into_values().flat_map(BTreeMap::into_values).collect();
+        let page = Page::new(self.offset, self.limit).of(rows, "rows", &mut context.reader.notes);
+        let notes = context.take_notes();
+        Ok(ToolMetricsReply { result: page.rows, next_offset: page.next_offset, notes })
     }
 }
 
-struct Seen {
+/// The calls in all logs, each once however many logs hold a copy.
+fn unique_calls(reader: &mut Reader) -> Map<Key, CountedCall> {
+    let mut calls = Map::<Key, CountedCall>::default();
+    for_each_log(reader, Detail::Activity, &|_| true, &mut |_, reading, copied_from| {
+        for call in reading.digest.calls.all.iter().filter(|call| copied_from.is_own_call(call)) {
+            let known = calls.entry(call.copy_key).or_insert_with(|| CountedCall::of(call));
+            // A copy may have been made before the result came.
+            if known.status == CallStatus::Pending {
+                *known = CountedCall::of(call);
+            }
+        }
+    });
+    calls
+}
+
+struct CountedCall {
     tool: Rc<str>,
-    status: Status,
+    status: CallStatus,
     millis: Option<u64>,
 }
 
-impl Seen {
+impl CountedCall {
     fn of(call: &CallRecord) -> Self {
         Self { tool: call.tool.clone(), status: call.status(), millis: call.millis() }
     }
@@ -81,7 +79,7 @@ impl Counts {
         row
     }
 
-    fn add_call(&mut self, call: &Seen) {
+    fn add_call(&mut self, call: &CountedCall) {
         let row = self.add(&call.tool, call.status.name(), 1);
         if let Some(millis) = call.millis.map(|millis| millis as f64) {
             row.total_latency_ms = Some(row.total_latency_ms.unwrap_or(0.0) + millis);
@@ -90,9 +88,8 @@ impl Counts {
     }
 
     fn add_recorded(&mut self, session: &RecordedSession) {
-        session
-            .tool_counts
-            .iter()
-            .for_each(|count| _ = self.add(&count.tool, &count.status, count.calls));
+        for count in &session.tool_counts {
+            self.add(&count.tool, &count.status, count.calls);
+        }
     }
 }

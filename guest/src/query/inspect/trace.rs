@@ -1,171 +1,176 @@
-//! `get-agent-trace`. Arguments are not remembered: those of one page are read from the logs again.
+//! `get_agent_trace`. Arguments are not remembered: those of one page are read from the logs again.
 
 use alloc::collections::BTreeSet;
 
-use super::{Inspector, Subject};
+use super::{Subject, interleave};
+use crate::api::{AgentTrace, AnyJson, RecordedSession, TraceReply, TraceStep};
 use crate::event::Event;
-use crate::format;
-use crate::json::{Json, Writer, quoted};
+use crate::excerpt::{self, Excerpt, Part};
+use crate::json::Json;
+use crate::log::Log;
+use crate::notes::{Note, Notes};
 use crate::prelude::*;
-use crate::session::{Agent, Session};
-use crate::source::{Files, LogFile, Records};
+use crate::query::page::{Page, Rows};
+use crate::query::{Answer, QueryContext};
+use crate::session::{Agent, Reader, Session};
+use crate::source::Files;
 use crate::transcript::{CallRecord, Detail};
-use crate::wit::common::Json as RawJson;
-use crate::wit::inspect::{TraceFilter, TraceReply, TraceStep};
-use crate::words;
+use crate::words::{self, flag};
 
 /// The cuts to try, as characters of each string, until the arguments fit.
 const CUTS: [usize; 2] = [200, 40];
-const MAX_ARGS_BYTES: usize = 2000;
+const MAX_ARGUMENT_BYTES: usize = 2000;
 
-impl Inspector<'_> {
-    pub fn agent_trace(mut self, session: &str, filter: Option<TraceFilter>) -> Result<TraceReply> {
-        let TraceFilter { tool, status } =
-            filter.unwrap_or(TraceFilter { tool: None, status: None });
-        let is_wanted = |own_tool: &str, own_status: &str| {
-            tool.as_ref().is_none_or(|tool| tool == own_tool)
-                && status.as_ref().is_none_or(|status| status == own_status)
+/// How many calls' arguments are read at a time.
+const READ_AHEAD: usize = 256;
+
+impl Answer for AgentTrace {
+    fn answer(self, context: &mut QueryContext) -> Result<TraceReply> {
+        let subject = Subject::named(context, &self.session_id, Detail::Activity)?;
+        let page = match &subject {
+            Subject::Transcript(session) => of_transcript(&self, session, &mut context.reader),
+            Subject::Recorded(session) => of_recorded(&self, session, &mut context.reader.notes),
         };
-        let subject = self.subject(session, Detail::Activity)?;
-        let (result, next_offset) = match &subject {
-            Subject::Transcript(session) => self.steps(session, &is_wanted),
-            Subject::Recorded(session) => {
-                let calls: Vec<_> = session
-                    .trace
-                    .iter()
-                    .filter(|call| is_wanted(&call.tool, &call.status))
-                    .collect();
-                self.page.noted_rows(calls, "calls", &mut self.reader.notes, |_, call| {
-                    let args = Json::parse(call.args.raw_json.as_bytes()).ok().and_then(cut);
-                    step(&call.tool, &call.status, args, "…")
-                })
-            }
-        };
-        if result.is_empty()
-            && let Some(note) = why_none_fits(&subject, &is_wanted)
+        if page.rows.is_empty()
+            && let Some(note) = why_none_fits(&self, &subject)
         {
-            self.reader.notes.add(note);
+            context.note(note);
         }
-        Ok(TraceReply { result, next_offset, notes: self.reader.notes.take() })
-    }
-
-    fn steps(
-        &mut self,
-        session: &Session,
-        is_wanted: &dyn Fn(&str, &str) -> bool,
-    ) -> (Vec<TraceStep>, Option<u32>) {
-        let calls = session
-            .agents
-            .iter()
-            .enumerate()
-            .flat_map(|(index, agent)| agent.calls().map(move |call| (index, call)));
-        let mut calls: Vec<_> =
-            calls.filter(|(_, call)| is_wanted(&call.tool, call.status().name())).collect();
-        super::interleave(&mut calls, |(agent, call)| (*agent, call.time));
-        let mut arguments = Arguments {
-            files: self.reader.files,
-            calls: &calls,
-            agents: &session.agents,
-            read: Map::default(),
-        };
-        self.page.noted_rows(&calls, "calls", &mut self.reader.notes, |index, (agent, call)| {
-            TraceStep {
-                agent_id: Some(session.agents[*agent].id.clone()),
-                line: Some(call.place.line),
-                result_line: call.outcome.as_ref().map(|outcome| outcome.line),
-                latency_ms: call.millis().map(|millis| millis as f64),
-                ..step(&call.tool, call.status().name(), arguments.take(index), &call.summary)
-            }
-        })
+        let notes = context.take_notes();
+        Ok(TraceReply { result: page.rows, next_offset: page.next_offset, notes })
     }
 }
 
+fn admits(query: &AgentTrace, tool: &str, status: &str) -> bool {
+    query.tool.as_ref().is_none_or(|wanted| wanted == tool)
+        && query.status.as_ref().is_none_or(|wanted| wanted == status)
+}
+
+fn of_recorded(
+    query: &AgentTrace,
+    session: &RecordedSession,
+    notes: &mut Notes,
+) -> Rows<TraceStep> {
+    let mut calls: Vec<_> = session.trace.iter().collect();
+    calls.retain(|call| admits(query, &call.tool, &call.status));
+    Page::new(query.offset, query.limit).noted_rows(calls, "calls", notes, |_, call| {
+        let arguments = Json::parse(call.args.0.get().as_bytes()).ok().and_then(cut);
+        step(&call.tool, &call.status, arguments, &excerpt::whole("…"))
+    })
+}
+
+fn of_transcript(query: &AgentTrace, session: &Session, reader: &mut Reader) -> Rows<TraceStep> {
+    let mut calls = Vec::new();
+    for (index, agent) in session.agents.iter().enumerate() {
+        let wanted = agent.calls().filter(|call| admits(query, &call.tool, call.status().name()));
+        calls.extend(wanted.map(|call| (index, call)));
+    }
+    let calls = interleave(calls, |(agent, call)| (*agent, call.time));
+    let mut arguments = ArgumentReader {
+        files: reader.files,
+        calls: &calls,
+        agents: &session.agents,
+        read: Map::default(),
+        errors: Vec::new(),
+    };
+    let page = Page::new(query.offset, query.limit);
+    let page =
+        page.noted_rows(&calls, "calls", &mut reader.notes, |index, (agent, call)| TraceStep {
+            agent_id: Some(session.agents[*agent].id.clone()),
+            line: Some(call.place.line),
+            result_line: call.outcome.as_ref().map(|outcome| outcome.line),
+            latency_ms: call.millis().map(|millis| millis as f64),
+            ..step(&call.tool, call.status().name(), arguments.take(index), &call.summary)
+        });
+    for (path, error) in arguments.errors {
+        reader.notes.unreadable(path, &error);
+    }
+    page
+}
+
 /// The tools and statuses that there are, if there are calls and the filter admits none.
-fn why_none_fits(subject: &Subject, is_wanted: &dyn Fn(&str, &str) -> bool) -> Option<String> {
+fn why_none_fits(query: &AgentTrace, subject: &Subject) -> Option<Note> {
     let kinds: Set<(&str, &str)> = match subject {
-        Subject::Transcript(session) => session
-            .agents
-            .iter()
-            .flat_map(Agent::calls)
-            .map(|call| (&*call.tool, call.status().name()))
-            .collect(),
+        Subject::Transcript(session) => {
+            let calls = session.agents.iter().flat_map(Agent::calls);
+            calls.map(|call| (&*call.tool, call.status().name())).collect()
+        }
         Subject::Recorded(session) => {
             session.trace.iter().map(|call| (&*call.tool, &*call.status)).collect()
         }
     };
-    if kinds.is_empty() || kinds.iter().any(|(tool, status)| is_wanted(tool, status)) {
+    if kinds.is_empty() || kinds.iter().any(|(tool, status)| admits(query, tool, status)) {
         return None;
     }
-    let listed = |names: BTreeSet<&str>| words::clip(&Vec::from_iter(names).join(", "), 1000);
+    let listed = |names: BTreeSet<&str>| words::shortened(&Vec::from_iter(names).join(", "), 1000);
     let (tools, statuses) = kinds.into_iter().unzip();
-    Some(format!(
-        "The session's calls have the tools {}, and the statuses {}.",
-        listed(tools),
-        listed(statuses)
-    ))
+    Some(Note::NoCallFits { tools: listed(tools), statuses: listed(statuses) })
 }
 
-/// JSON text, and whether something in it was cut.
-type Args = (String, bool);
-
-/// `gist` stands in for arguments that cannot be had or made small.
-fn step(tool: &str, status: &str, args: Option<Args>, gist: &str) -> TraceStep {
-    let (raw_json, truncated) =
-        args.unwrap_or_else(|| (format!(r#"{{"summary":{}}}"#, quoted(gist)), true));
+/// `summary` stands in for arguments that cannot be had or made small.
+fn step(
+    tool: &str,
+    status: &str,
+    arguments: Option<Part<AnyJson>>,
+    summary: &Excerpt,
+) -> TraceStep {
+    let arguments =
+        arguments.unwrap_or_else(|| Part { content: excerpt::json_summary(summary), is_cut: true });
     TraceStep {
         tool: tool.into(),
-        args: RawJson { raw_json },
+        args: arguments.content,
         status: status.into(),
         agent_id: None,
         line: None,
         result_line: None,
         latency_ms: None,
-        truncated: truncated.then_some(true),
+        truncated: flag(arguments.is_cut),
     }
 }
 
-fn cut(args: Json) -> Option<Args> {
-    CUTS.into_iter().find_map(|max_chars| {
-        let mut writer = Writer::new(max_chars, MAX_ARGS_BYTES);
-        writer.value(args).ok().map(|()| (writer.out, writer.truncated))
-    })
+fn cut(arguments: Json) -> Option<Part<AnyJson>> {
+    CUTS.into_iter().find_map(|chars| excerpt::json(arguments, chars, MAX_ARGUMENT_BYTES).ok())
 }
 
-/// Reads ahead within each log, because a compressed one has to be unpacked from its start each time.
-struct Arguments<'a> {
+/// It reads ahead within each log, because a compressed one is unpacked from its start each time.
+struct ArgumentReader<'a> {
     files: &'a dyn Files,
+    /// Each with the index of its agent.
     calls: &'a [(usize, &'a CallRecord)],
     agents: &'a [Agent],
-    read: Map<usize, Option<Args>>,
+    /// By the index of the call.
+    read: Map<usize, Option<Part<AnyJson>>>,
+    errors: Vec<(&'a str, Error)>,
 }
 
-impl Arguments<'_> {
-    const READ_AHEAD: usize = 256;
-
-    fn take(&mut self, index: usize) -> Option<Args> {
-        if !self.read.contains_key(&index) {
-            // A log that has changed or gone leaves its calls with their gists.
-            _ = self.read_from(index);
+impl ArgumentReader<'_> {
+    fn take(&mut self, index: usize) -> Option<Part<AnyJson>> {
+        if !self.read.contains_key(&index)
+            && let Err(error) = self.read_from(index)
+        {
+            self.errors.push((&self.agents[self.calls[index].0].path, error));
         }
         self.read.remove(&index).flatten()
     }
 
     fn read_from(&mut self, first: usize) -> Result<()> {
         let agent = self.calls[first].0;
-        let log = LogFile::open(self.files, &self.agents[agent].path)?;
-        let mut records = Records::new(&log)?;
-        let ahead = self.calls.iter().enumerate().skip(first).take(Self::READ_AHEAD);
+        let log = Log::open(self.files, &self.agents[agent].path)?;
+        let mut entries = log.entries()?;
+        let ahead = self.calls.iter().enumerate().skip(first).take(READ_AHEAD);
         for (index, (_, call)) in ahead.filter(|(_, (other, _))| *other == agent) {
-            let (mut args, mut before) = (None, 0);
-            format::output(records.at(call.place)?.unwrap_or_default(), &mut |event| {
-                if let Event::Call(made) = event {
-                    if before == call.index_in_line {
-                        args = made.input.with(cut);
+            let mut arguments = None;
+            let mut calls_before = 0;
+            if let Some(record) = entries.record_at(call.place)? {
+                record.output(&mut |event| {
+                    let Event::Call(made) = event else { return };
+                    if calls_before == call.index_in_line {
+                        arguments = made.input.with(cut);
                     }
-                    before += 1;
-                }
-            });
-            self.read.insert(index, args);
+                    calls_before += 1;
+                });
+            }
+            self.read.insert(index, arguments);
         }
         Ok(())
     }

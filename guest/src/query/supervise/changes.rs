@@ -1,49 +1,43 @@
-//! `get-changed-files`.
+//! `get_changed_files`.
 
 use alloc::collections::BTreeMap;
 
+use crate::api::{ChangedFile, ChangedFiles, FilesReply};
+use crate::excerpt;
 use crate::prelude::*;
 use crate::query::page::Page;
-use crate::session::Reader;
-use crate::wit::supervise::{ChangedFile, FilesOptions, FilesReply};
+use crate::query::{Answer, QueryContext};
+use crate::session::named_or_own_session;
 
-pub fn changed_files(
-    reader: &mut Reader,
-    session: Option<&str>,
-    options: Option<FilesOptions>,
-) -> Result<FilesReply> {
-    let FilesOptions { caller, offset, limit } =
-        options.unwrap_or(FilesOptions { caller: None, offset: None, limit: None });
-    let (session, chosen_by) = reader.named_or_own_session(session, caller.as_ref())?;
-    let mut files = BTreeMap::<&str, ChangedFile>::new();
-    for agent in &session.agents {
-        for call in agent.calls().filter(|call| call.changed_files()) {
-            for path in &call.writes {
-                let file = files.entry(path).or_insert_with(|| ChangedFile {
-                    path: path.clone(),
-                    agents: Vec::new(),
-                    edits: 0,
-                    certain: false,
-                });
-                file.edits += 1;
-                file.certain |= call.writes_are_certain;
-                if !file.agents.iter().rev().any(|id| *id == agent.id) {
-                    file.agents.push(agent.id.clone());
+impl Answer for ChangedFiles {
+    fn answer(self, context: &mut QueryContext) -> Result<FilesReply> {
+        let (session, chosen_by) =
+            named_or_own_session(&mut context.reader, self.session_id.as_ref(), &context.caller)?;
+        let mut files = BTreeMap::<&str, ChangedFile>::new();
+        for agent in &session.agents {
+            for call in agent.calls().filter(|call| call.changed_files()) {
+                for path in &call.writes {
+                    let file = files.entry(path).or_insert_with(|| unchanged(path));
+                    file.edits += 1;
+                    file.certain |= call.writes_are_certain;
+                    if !file.agents.iter().rev().any(|id| *id == agent.id) {
+                        file.agents.push(agent.id.clone());
+                    }
                 }
             }
         }
+        let files = files.into_values().collect();
+        let page = Page::new(self.offset, self.limit).of(files, "files", &mut context.reader.notes);
+        Ok(FilesReply {
+            session_id: session.id,
+            chosen_by,
+            files: page.rows,
+            next_offset: page.next_offset,
+            notes: context.take_notes(),
+        })
     }
-    let (files, next_offset) = Page::new(offset, limit).noted_rows(
-        files.into_values(),
-        "files",
-        &mut reader.notes,
-        |_, file| file,
-    );
-    Ok(FilesReply {
-        session_id: session.id.clone(),
-        chosen_by,
-        files,
-        next_offset,
-        notes: reader.notes.take(),
-    })
+}
+
+fn unchanged(path: &str) -> ChangedFile {
+    ChangedFile { path: excerpt::whole(path), agents: Vec::new(), edits: 0, certain: false }
 }

@@ -3,18 +3,24 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
+use crate::api::{Reason, State};
 use crate::key::Key;
 use crate::prelude::*;
 
 const VERSION: u8 = 1;
 
-/// An agent's id with its state, and then its last line, hashed.
+/// A hash of an agent's id, state and reason, and then the low bytes of its last line.
 pub type Mark = [u8; STATE_BYTES + LINE_BYTES];
 const STATE_BYTES: usize = 4;
 const LINE_BYTES: usize = 2;
 
-pub fn mark(agent: &str, state: &str, last_line: u64) -> Mark {
-    let [a, b, c, d, ..] = Key::of(agent).and(Key::of(state).0).0.to_le_bytes();
+/// It hashes names and not the order of cases, so that a cursor outlives an upgrade.
+pub fn mark(agent: &str, state: State, reason: Option<Reason>, last_line: u64) -> Mark {
+    let mut key = Key::of(agent).and(Key::of(state.name()).0);
+    if let Some(reason) = reason {
+        key = key.and(Key::of(reason.name()).0);
+    }
+    let [a, b, c, d, ..] = key.0.to_le_bytes();
     let [e, f, ..] = last_line.to_le_bytes();
     [a, b, c, d, e, f]
 }
@@ -25,25 +31,23 @@ fn header(session: &str) -> [u8; 3] {
 }
 
 pub fn encode(session: &str, marks: impl Iterator<Item = Mark>) -> String {
-    URL_SAFE_NO_PAD.encode(header(session).into_iter().chain(marks.flatten()).collect::<Vec<u8>>())
+    let bytes: Vec<u8> = header(session).into_iter().chain(marks.flatten()).collect();
+    URL_SAFE_NO_PAD.encode(bytes)
 }
 
+/// The marks, sorted.
 pub struct Cursor(Vec<Mark>);
 
 impl Cursor {
     pub fn decode(text: &str, session: &str) -> Result<Self> {
-        let refusal = |why| {
-            Error::InvalidArgument(format!(
-                "cursor {why}. Pass the cursor of an earlier reply, or leave it out."
-            ))
-        };
         let bytes = URL_SAFE_NO_PAD.decode(text).unwrap_or_default();
-        let Some((own @ [VERSION, ..], (marks, []))) =
-            bytes.split_first_chunk::<3>().map(|(header, rest)| (header, rest.as_chunks()))
-        else {
+        let Some((own_header @ [VERSION, ..], rest)) = bytes.split_first_chunk::<3>() else {
             return Err(refusal("is not one that this tool made"));
         };
-        if *own != header(session) {
+        let (marks, []) = rest.as_chunks() else {
+            return Err(refusal("is not one that this tool made"));
+        };
+        if *own_header != header(session) {
             return Err(refusal("belongs to another session"));
         }
         let mut marks = marks.to_vec();
@@ -55,8 +59,14 @@ impl Cursor {
         self.0.binary_search(mark).is_ok()
     }
 
-    /// Whether the agent had this state, at whatever line.
+    /// Whether the agent had this state and reason, at whatever line.
     pub fn has_state(&self, mark: &Mark) -> bool {
         self.0.binary_search_by(|known| known[..STATE_BYTES].cmp(&mark[..STATE_BYTES])).is_ok()
     }
+}
+
+fn refusal(why: &str) -> Error {
+    Error::InvalidArgument(format!(
+        "`cursor` {why}. Pass the cursor of an earlier reply, or leave it out."
+    ))
 }

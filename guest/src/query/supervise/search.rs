@@ -1,234 +1,219 @@
-//! `search-logs`.
+//! `search_logs`.
 
 use regex::{Regex, RegexBuilder};
 
-use super::sieve::Sieve;
-use crate::event::Lane;
-use crate::format::Record;
-use crate::json::Scanner;
-use crate::layout::LogName;
+use crate::api::{LogOrId, SearchLogs, SearchMatch, SearchReply, TextKind};
+use crate::client::{LogRef, LogRole, Record};
+use crate::event::Author;
+use crate::excerpt::{self, Excerpt};
+use crate::log::{Content, Entry, Log, Prefilter};
 use crate::prelude::*;
 use crate::query::page::Page;
-use crate::query::passage;
-use crate::session::{MAIN, Reader, inline_id};
-use crate::source::{Lines, LogFile, Place, trimmed};
+use crate::query::readable::{self, Arguments};
+use crate::query::{Answer, QueryContext};
+use crate::session::{self, MAIN, Owner, Reader};
+use crate::source::Stat;
 use crate::time::{Time, span_argument};
-use crate::transcript::Detail;
-use crate::wit::supervise::{SearchMatch, SearchOptions, SearchReply};
+use crate::transcript::{Detail, Transcript};
 use crate::words;
 
-const DEFAULT_LIMIT: usize = 20;
+const DEFAULT_LIMIT: u32 = 20;
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 
 /// Characters on each side of a match in its snippet.
-const CONTEXT_CHARS: usize = 70;
+const MARGIN_CHARS: usize = 70;
 
-pub fn search(
-    reader: &mut Reader,
-    query: &str,
-    options: Option<SearchOptions>,
-) -> Result<SearchReply> {
-    let options = options.unwrap_or(SearchOptions {
-        regex: None,
-        case_sensitive: None,
-        session_id: None,
-        kinds: None,
-        since_seconds: None,
-        offset: None,
-        limit: None,
-    });
-    let mut search = Search::new(query, &options, reader.now())?;
-    let page = Page::new(options.offset, options.limit).or_limit(DEFAULT_LIMIT);
-    let session =
-        options.session_id.map(|name| reader.session(&name, Detail::Activity)).transpose()?;
-    let agents: Option<Set<&str>> =
-        session.as_ref().map(|session| session.agents.iter().map(|agent| &*agent.id).collect());
-    let mut logs = match &session {
-        Some(session) => session.agents.iter().map(|agent| agent.path.clone()).collect(),
-        None => reader.catalog().paths.clone(),
-    };
-    logs.sort_unstable();
-    logs.dedup();
-    // The client's own helpers are sent a copy of the conversation.
-    logs.retain(|log| !LogName::of(log).is_internal());
+const DEFAULT_KINDS: [TextKind; 5] = [
+    TextKind::Prompt,
+    TextKind::Text,
+    TextKind::Thinking,
+    TextKind::ToolCall,
+    TextKind::ToolResult,
+];
 
-    let mut matches = Vec::new();
-    for (stat, path) in reader.by_age(logs) {
-        if matches.len() >= page.items_needed()
-            || search.since.is_some_and(|since| stat.modified() < since)
-        {
-            break;
+impl Answer for SearchLogs {
+    fn answer(self, context: &mut QueryContext) -> Result<SearchReply> {
+        let reader = &mut context.reader;
+        let page = Page::new(self.offset, self.limit).or_limit(DEFAULT_LIMIT);
+        let mut search = Search::new(&self, reader.now(), page.items_needed())?;
+        let mut logs = match &self.session_id {
+            Some(LogOrId(name)) => {
+                let agents = session::session_named(reader, name, Detail::Activity)?.agents;
+                search.agents = Some(agents.iter().map(|agent| agent.id.clone()).collect());
+                agents.iter().map(|agent| LogRef::at(&agent.path)).collect()
+            }
+            None => reader.catalog().logs.clone(),
+        };
+        logs.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        logs.dedup_by(|a, b| a.path == b.path);
+        // The client's own helpers are sent a copy of the conversation.
+        logs.retain(|log| log.role != LogRole::Helper);
+
+        let mut matches = Vec::new();
+        for (stat, log) in reader.by_age(&logs) {
+            if matches.len() >= search.matches_needed || Some(stat.modified()) < search.since {
+                break;
+            }
+            if let Err(error) = search.in_log(reader, log, stat, &mut matches) {
+                reader.notes.unreadable(&log.path, &error);
+            }
         }
-        let room = page.items_needed() - matches.len();
-        let is_wanted = |agent: &str| agents.as_ref().is_none_or(|agents| agents.contains(agent));
-        let log = LogFile::open_known(reader.files, &path, stat);
-        if let Err(error) =
-            log.and_then(|log| search.in_log(reader, &log, room, &is_wanted, &mut matches))
-        {
-            reader.notes.unreadable(&path, &error);
-        }
+        let page = page.rows(matches, |_, found| found);
+        let notes = context.take_notes();
+        Ok(SearchReply { matches: page.rows, next_offset: page.next_offset, notes })
     }
-    let (matches, next_offset) = page.rows(matches, |_, found| found);
-    Ok(SearchReply { matches, next_offset, notes: reader.notes.take() })
 }
 
 struct Search {
     pattern: Regex,
-    sieve: Option<Sieve>,
-    kinds: Vec<&'static str>,
+    prefilter: Option<Prefilter>,
+    kinds: Vec<TextKind>,
     since: Option<Time>,
-    scanner: Scanner,
+    /// Only the lines of the agents with these ids.
+    agents: Option<Set<String>>,
+    matches_needed: usize,
 }
 
 impl Search {
-    fn new(query: &str, options: &SearchOptions, now: Time) -> Result<Self> {
-        if query.is_empty() {
+    fn new(query: &SearchLogs, now: Time, matches_needed: usize) -> Result<Self> {
+        if query.query.is_empty() {
             return Err(Error::InvalidArgument(
-                "query is empty. Pass the text to look for.".into(),
+                "`query` is empty. Pass the text to look for.".into(),
             ));
         }
-        let case_sensitive = options.case_sensitive.unwrap_or(false);
-        let source =
-            if options.regex.unwrap_or(false) { query.to_owned() } else { regex::escape(query) };
-        let built = RegexBuilder::new(&source)
-            .case_insensitive(!case_sensitive)
-            .multi_line(true)
-            .size_limit(MAX_PATTERN_BYTES)
-            .build();
-        let pattern = built.map_err(|error| {
-            let cause = error.to_string();
-            let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ").trim_end_matches('.');
-            Error::InvalidArgument(format!(
-                "query is no usable regular expression: {cause}. Mend or shorten it, or pass regex=false."
-            ))
-        })?;
-        let known = |name: &String| {
-            passage::KINDS.into_iter().find(|kind| kind == name).ok_or_else(|| {
-                Error::InvalidArgument(format!(
-                    "kinds holds {}. Use any of {}.",
-                    words::clip(name, 40),
-                    passage::KINDS.join(", ")
-                ))
-            })
+        let source = if query.regex { query.query.clone() } else { regex::escape(&query.query) };
+        let kinds = match query.kinds.as_deref() {
+            None | Some([]) => DEFAULT_KINDS.into(),
+            Some(names) => names.iter().map(|name| searchable_kind(name)).collect::<Result<_>>()?,
         };
-        let kinds = match options.kinds.as_deref() {
-            None | Some([]) => {
-                passage::KINDS.into_iter().filter(|kind| *kind != "system").collect()
-            }
-            Some(names) => names.iter().map(known).collect::<Result<_>>()?,
-        };
-        let since = options
-            .since_seconds
-            .map(|seconds| span_argument("since_seconds", seconds))
-            .transpose()?;
-        let sieve = Sieve::for_pattern(&source, case_sensitive);
+        let period = span_argument("since_seconds", query.since_seconds)?;
         Ok(Self {
-            pattern,
-            sieve,
+            pattern: compile(&source, query.case_sensitive)?,
+            prefilter: Prefilter::for_pattern(&source, query.case_sensitive),
             kinds,
-            since: since.map(|span| now.minus_millis(span)),
-            scanner: Scanner::default(),
+            since: period.map(|millis| now.minus_millis(millis)),
+            agents: None,
+            matches_needed,
         })
     }
 
-    /// Adds up to `room` matches by the agents that are wanted.
     fn in_log(
-        &mut self,
+        &self,
         reader: &mut Reader,
-        log: &LogFile,
-        room: usize,
-        is_wanted: &dyn Fn(&str) -> bool,
+        log_ref: &LogRef,
+        stat: Stat,
         matches: &mut Vec<SearchMatch>,
     ) -> Result<()> {
-        let path = &*log.path;
-        if let Some(sieve) = &self.sieve
-            && !sieve.may_match_in(log)?
+        let path = &log_ref.path;
+        let log = Log::open_with_stat(reader.files, path, stat)?;
+        if let Some(prefilter) = &self.prefilter
+            && !log.may_match(prefilter)?
         {
             return Ok(());
         }
-        let owner = reader.owner(path)?;
-        let own_agent = owner.agent.as_deref().unwrap_or(MAIN);
-        let (mut lines, mut seen, mut mixed) =
-            (Lines::new(log, Place::START)?, Set::default(), None);
-        let (full, mut damaged) = (matches.len().saturating_add(room), None);
-        while matches.len() < full
-            && let Some(line) = lines.next()?
+        let mut authors = Authors { owner: Owner::of(reader, log_ref)?, path, transcript: None };
+        let mut entries = log.entries()?.filtered_by(self.prefilter.as_ref());
+        let mut matched_records = Set::default();
+        let mut damaged_lines = 0;
+        let mut first_damaged_line = None;
+        while matches.len() < self.matches_needed
+            && let Some(Entry { place, content }) = entries.next()?
         {
-            if line.bytes.is_some_and(|bytes| {
-                trimmed(bytes).is_empty()
-                    || self.sieve.as_ref().is_some_and(|sieve| !sieve.may_match(bytes))
-            }) {
-                continue;
+            if let Content::Damaged(_) = content {
+                damaged_lines += 1;
+                first_damaged_line = first_damaged_line.or(Some(place.line));
             }
-            let Some(value) = line.bytes.and_then(|bytes| self.scanner.scan(trimmed(bytes)).ok())
-            else {
-                if line.next.line > line.place.line {
-                    damaged.get_or_insert((0, line.place.line)).0 += 1;
-                }
-                continue;
-            };
-            let Some(record) = Record::of(value) else { continue };
-            let Some((kind, snippet)) = first_match(&record, &self.pattern, &self.kinds) else {
-                continue;
-            };
+            let Content::Record(record) = content else { continue };
+            let Some((kind, snippet)) = self.first_match(&record) else { continue };
             let envelope = record.envelope();
-            let is_old = envelope.time.is_some_and(|time| Some(time) < self.since);
-            if is_old || envelope.id.is_some_and(|id| !seen.insert(id)) {
+            let is_old = envelope.time().is_some_and(|time| Some(time) < self.since);
+            if is_old || envelope.id.is_some_and(|id| !matched_records.insert(id)) {
                 continue;
             }
-            let mut agent_id = own_agent.to_owned();
-            if owner.agent.is_none() && !matches!(envelope.lane, Lane::Main) {
-                let transcript = match &mut mixed {
-                    Some(transcript) => transcript,
-                    unread => unread.insert(reader.read(path, Detail::Activity)?.digest),
-                };
-                if let thread @ 1.. = transcript.lanes.thread_at(line.place.line) {
-                    agent_id = inline_id(transcript, thread, &owner.session);
-                }
-            }
-            if is_wanted(&agent_id) {
-                let (session_id, path, line) =
-                    (owner.session.clone(), path.to_owned(), line.place.line);
+            let agent_id = authors.agent_at(reader, place.line, envelope.author)?;
+            if self.agents.as_ref().is_none_or(|agents| agents.contains(&agent_id)) {
                 matches.push(SearchMatch {
-                    session_id,
+                    session_id: authors.owner.session.clone(),
                     agent_id,
-                    path,
-                    line,
-                    kind: kind.into(),
+                    path: path.clone(),
+                    line: place.line,
+                    kind,
                     snippet,
                 });
             }
         }
-        if let Some((count, first)) = damaged {
-            reader.notes.damaged(path, count, first);
+        if let Some(first) = first_damaged_line {
+            reader.notes.damaged(path, damaged_lines, first);
         }
-        Ok(())
+        entries.ensure_known_client()
+    }
+
+    /// The kind of the record's first text that matches, and the words around the match.
+    fn first_match(&self, record: &Record) -> Option<(TextKind, Excerpt)> {
+        let mut first = None;
+        record.events(&mut |event| {
+            let Some(kind) = readable::kind(&event) else { return };
+            if first.is_some() || !self.kinds.contains(&kind) {
+                return;
+            }
+            let text = readable::text(&event, Arguments::ValuesOnly);
+            if let Some(found) = self.pattern.find(&text) {
+                first = Some((kind, excerpt::around(&text, found.range(), MARGIN_CHARS)));
+            }
+        });
+        first
     }
 }
 
-/// The kind of the first passage that matches, and the text around the match.
-fn first_match(record: &Record, pattern: &Regex, kinds: &[&str]) -> Option<(&'static str, String)> {
-    let mut found = None;
-    record.events(&mut |event| {
-        if let Some(kind) =
-            passage::kind(&event).filter(|kind| found.is_none() && kinds.contains(kind))
-        {
-            let text = passage::text(&event, false);
-            found = pattern.find(&text).map(|hit| (kind, snippet(&text, hit.start(), hit.end())));
-        }
-    });
-    found
+/// Tells which agent wrote a line of one log.
+struct Authors<'a> {
+    owner: Owner,
+    path: &'a str,
+    /// It is read only if the log mixes the lines of several agents.
+    transcript: Option<Rc<Transcript>>,
 }
 
-fn snippet(text: &str, start: usize, end: usize) -> String {
-    let from = start - words::end(&text[..start], CONTEXT_CHARS).len();
-    let hit_end = start + words::start(&text[start..end], 2 * CONTEXT_CHARS).len();
-    let to = hit_end + words::start(&text[hit_end..], CONTEXT_CHARS).len();
-    let dots = |is_cut| if is_cut { "…" } else { "" };
-    format!(
-        "{}{}{}",
-        dots(from > 0),
-        words::gist(&text[from..to], 4 * CONTEXT_CHARS),
-        dots(to < text.len())
-    )
+impl Authors<'_> {
+    fn agent_at(&mut self, reader: &mut Reader, line: u64, author: Author) -> Result<String> {
+        if let Some(agent) = &self.owner.agent {
+            return Ok(agent.clone());
+        }
+        if matches!(author, Author::Main) {
+            return Ok(MAIN.to_owned());
+        }
+        let transcript = match &mut self.transcript {
+            Some(transcript) => transcript,
+            unread => unread.insert(reader.read(self.path, Detail::Activity)?.digest),
+        };
+        Ok(match transcript.router.thread_at(line) {
+            0 => MAIN.to_owned(),
+            thread => session::inline_id(transcript, thread, &self.owner.session),
+        })
+    }
+}
+
+fn compile(source: &str, case_sensitive: bool) -> Result<Regex> {
+    let mut builder = RegexBuilder::new(source);
+    builder.case_insensitive(!case_sensitive).multi_line(true).size_limit(MAX_PATTERN_BYTES);
+    builder.build().map_err(|error| {
+        // The lines before the last draw the pattern, with a mark under the fault.
+        let message = error.to_string();
+        let cause = message.lines().last().unwrap_or_default();
+        Error::InvalidArgument(format!(
+            "`query` is no usable regular expression: {}. Mend or shorten it, or leave out `regex`.",
+            cause.trim_start_matches("error: ").trim_end_matches('.')
+        ))
+    })
+}
+
+fn searchable_kind(name: &str) -> Result<TextKind> {
+    match TextKind::named(name) {
+        Some(kind) if kind != TextKind::Other => Ok(kind),
+        _ => Err(Error::InvalidArgument(format!(
+            "`kinds` holds {}. Use any of {}, {}.",
+            words::shortened(name, 40),
+            DEFAULT_KINDS.map(TextKind::name).join(", "),
+            TextKind::System.name()
+        ))),
+    }
 }

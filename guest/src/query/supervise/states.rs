@@ -1,100 +1,133 @@
-//! `get-agent-states`.
+//! `get_agent_states`.
 
-use super::cursor::{self, Cursor};
-use super::judge::{self, Judgement};
-use crate::event::{Role, Status};
+use super::cursor::{self, Cursor, Mark};
+use crate::action::CallRole;
+use crate::api::{AgentState, AgentStates, CallStatus, PendingCall, StatesReply};
+use crate::excerpt::{self, Excerpt};
+use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::page::Page;
-use crate::session::{Agent, MAIN, Reader, Session};
+use crate::query::{Answer, QueryContext};
+use crate::session::{Agent, MAIN, Session, named_or_own_session};
+use crate::state::{self, Judged, Subject};
 use crate::time::{Time, span_argument};
-use crate::wit::supervise::{AgentState, PendingCall, StatesOptions, StatesReply};
-use crate::words;
 
-const DEFAULT_STALL_SECONDS: f64 = 300.0;
+const DEFAULT_STALL_MILLIS: u64 = 300_000;
+const DESCRIPTION_CHARS: usize = 50;
+const PENDING_SUMMARY_CHARS: usize = 100;
 
-pub fn agent_states(
-    reader: &mut Reader,
-    session: Option<&str>,
-    options: Option<StatesOptions>,
-) -> Result<StatesReply> {
-    let StatesOptions { cursor, stall_seconds, caller, offset, limit } =
-        options.unwrap_or(StatesOptions {
-            cursor: None,
-            stall_seconds: None,
-            caller: None,
-            offset: None,
-            limit: None,
+impl Answer for AgentStates {
+    fn answer(self, context: &mut QueryContext) -> Result<StatesReply> {
+        if span_argument("wait_seconds", self.wait_seconds)?.is_some_and(|millis| millis > 0) {
+            let cause = "`wait_seconds` needs a host that waits. Ask again with the `cursor`.";
+            return Err(Error::InvalidArgument(cause.into()));
+        }
+        let stall_millis =
+            span_argument("stall_seconds", self.stall_seconds)?.unwrap_or(DEFAULT_STALL_MILLIS);
+        let (session, chosen_by) =
+            named_or_own_session(&mut context.reader, self.session_id.as_ref(), &context.caller)?;
+        let seen = self.cursor.map(|cursor| Cursor::decode(&cursor, &session.id)).transpose()?;
+        let now = context.reader.now();
+
+        let mut agents = state::judge(&session, now, stall_millis);
+        let cursor = cursor::encode(&session.id, agents.iter().map(mark));
+        let subagents = || agents.iter().filter(|agent| agent.id() != MAIN);
+        let active_subagents = subagents().filter(|agent| !agent.has_ended()).count() as u32;
+        let mut state_changed = None;
+        if let Some(seen) = &seen {
+            state_changed = Some(subagents().any(|agent| !seen.has_state(&mark(agent))));
+            agents.retain(|agent| !seen.has(&mark(agent)));
+        }
+        agents.sort_by_key(|agent| agent.rule.rank());
+
+        let counts = call_counts(&session);
+        let page = Page::new(self.offset, self.limit).beside(&cursor);
+        let page = page.noted_rows(agents, "agents", &mut context.reader.notes, |_, agent| {
+            let (calls, errors) = counts.get(agent.id()).copied().unwrap_or_default();
+            AgentState { calls, errors, ..row(&session, &agent, now) }
         });
-    let stall_millis =
-        span_argument("stall_seconds", stall_seconds.unwrap_or(DEFAULT_STALL_SECONDS))?;
-    let (session, chosen_by) = reader.named_or_own_session(session, caller.as_ref())?;
-    let seen = cursor.map(|cursor| Cursor::decode(&cursor, &session.id)).transpose()?;
-    let now = reader.now();
-
-    let judgements = judge::judge_all(&session, now, stall_millis);
-    let mut judged: Vec<_> =
-        session.agents.iter().zip(judgements).filter(|(agent, _)| agent.is_supervised()).collect();
-    let mark = |(agent, judgement): &(&Agent, Judgement)| {
-        cursor::mark(&agent.id, judgement.state.name(), agent.last_line)
-    };
-    let cursor = cursor::encode(&session.id, judged.iter().map(mark));
-    let subagents = || judged.iter().filter(|(agent, _)| agent.id != MAIN);
-    let active_subagents =
-        subagents().filter(|(_, judgement)| !judgement.state.has_ended()).count() as u32;
-    let state_changed =
-        seen.as_ref().map(|seen| subagents().any(|agent| !seen.has_state(&mark(agent))));
-
-    judged.retain(|agent| seen.as_ref().is_none_or(|seen| !seen.has(&mark(agent))));
-    judged.sort_by_key(|(_, judgement)| judgement.state);
-    let page = Page::new(offset, limit).beside(&cursor);
-    let (agents, next_offset) =
-        page.noted_rows(judged, "agents", &mut reader.notes, |_, (agent, judgement)| {
-            row(&session, agent, judgement, now)
-        });
-    if next_offset.is_some() && seen.is_some() {
-        reader
-            .notes
-            .add("Pass the same cursor for each page, and the new one only after the last.");
+        if page.next_offset.is_some() && seen.is_some() {
+            context.note(Note::SameCursorForEachPage);
+        }
+        Ok(StatesReply {
+            session_id: session.id.clone(),
+            chosen_by,
+            path: path_that_selects(&session),
+            cursor,
+            agents: page.rows,
+            active_subagents,
+            state_changed,
+            next_offset: page.next_offset,
+            notes: context.take_notes(),
+        })
     }
-    let top = session.top();
-    // A path selects a log's own agent, and a session only if it has a log.
-    let is_selected_by_path =
-        top.thread_index == 0 && session.agents[1..].iter().all(|agent| agent.parent.is_some());
-    let path = is_selected_by_path.then(|| top.path.clone());
-    Ok(StatesReply {
-        session_id: session.id,
-        chosen_by,
-        path,
-        cursor,
-        agents,
-        active_subagents,
-        state_changed,
-        next_offset,
-        notes: reader.notes.take(),
-    })
 }
 
-fn row(session: &Session, agent: &Agent, judgement: Judgement, now: Time) -> AgentState {
-    let calls = || session.agents.iter().filter(|part| part.id == agent.id).flat_map(Agent::calls);
-    let question = judge::open_calls(agent).find(|call| call.role == Role::Question);
-    let pending = question.or(judge::open_calls(agent).next()).map(|call| PendingCall {
-        tool: call.tool.to_string(),
-        summary: words::gist_of_ends(&call.summary, 100),
-        line: call.place.line,
-        seconds: judge::age(call, agent, now) / 1000,
-    });
-    let prompt = agent.thread().prompt.as_ref().map(|(prompt, _)| prompt);
-    AgentState {
-        agent_id: agent.id.clone(),
-        parent: agent.parent.map(|parent| session.agents[parent].id.clone()),
-        description: agent.description.as_ref().or(prompt).map(|text| words::gist(text, 50)),
-        state: judgement.state.name().into(),
-        evidence: judgement.evidence,
-        idle_seconds: now.millis_since(agent.last_active()) / 1000,
-        last_line: agent.last_line,
-        last_text: agent.thread().activity.last_text.clone(),
-        pending,
-        calls: calls().count() as u32,
-        errors: calls().filter(|call| call.status() == Status::Error).count() as u32,
+fn mark(judged: &Judged) -> Mark {
+    let last_line = match judged.subject {
+        Subject::Logged(agent) => agent.last_line,
+        Subject::Unlogged { .. } => 0,
+    };
+    cursor::mark(judged.id(), judged.rule.state(), judged.rule.reason(), last_line)
+}
+
+/// A path selects a log's own agent, and a session only if that has a log.
+fn path_that_selects(session: &Session) -> Option<String> {
+    let has_one_top = session.agents[1..].iter().all(|agent| agent.parent.is_some());
+    if session.top().has_own_log() && has_one_top { Some(session.top().path.clone()) } else { None }
+}
+
+/// The calls and the failed calls of each agent, over all of its logs.
+fn call_counts(session: &Session) -> Map<&str, (u32, u32)> {
+    let mut counts = Map::<&str, (u32, u32)>::default();
+    for agent in &session.agents {
+        let (calls, errors) = counts.entry(&agent.id).or_default();
+        *calls += agent.calls().len() as u32;
+        *errors += agent.calls().filter(|call| call.status() == CallStatus::Error).count() as u32;
     }
+    counts
+}
+
+fn row(session: &Session, judged: &Judged, now: Time) -> AgentState {
+    let shortened = |words: &Excerpt| excerpt::one_line(&**words, DESCRIPTION_CHARS);
+    let mut row = AgentState {
+        agent_id: judged.id().to_owned(),
+        parent: None,
+        description: None,
+        state: judged.rule.state(),
+        evidence: judged.evidence(),
+        idle_seconds: judged.idle_millis() / 1000,
+        last_line: 0,
+        last_text: None,
+        pending: None,
+        calls: 0,
+        errors: 0,
+    };
+    match judged.subject {
+        Subject::Unlogged { subagent, parent } => {
+            row.parent = Some(parent.id.clone());
+            row.description = subagent.description.as_ref().map(shortened);
+        }
+        Subject::Logged(agent) => {
+            let prompt = agent.thread().prompt.as_ref().map(|prompt| &prompt.start);
+            row.parent = agent.parent.map(|parent| session.agents[parent].id.clone());
+            row.description = agent.description.as_ref().or(prompt).map(shortened);
+            row.last_line = agent.last_line;
+            row.last_text = agent.thread().activity.last_text.clone();
+            row.pending = pending_call(agent, now);
+        }
+    }
+    row
+}
+
+/// A question for a person, or else the oldest call that has no result.
+fn pending_call(agent: &Agent, now: Time) -> Option<PendingCall> {
+    let question = agent.open_calls().find(|call| call.role == CallRole::Question);
+    let call = question.or(agent.open_calls().next())?;
+    Some(PendingCall {
+        tool: call.tool.to_string(),
+        summary: excerpt::ends(&call.summary, PENDING_SUMMARY_CHARS),
+        line: call.place.line,
+        seconds: agent.age_of(call, now) / 1000,
+    })
 }

@@ -4,16 +4,15 @@ use alloc::collections::VecDeque;
 
 use super::MAX_COUNT;
 use crate::event::Event;
-use crate::format;
-use crate::json::Json;
+use crate::log::{Content, Damage, Digest, Entry, Place};
 use crate::prelude::*;
-use crate::source::{Damage, Digest, Place};
 
 const MAX_SKIPPED_LINES: usize = 100_000;
 
 pub struct Want {
     pub after_line: u64,
     pub skip_malformed: bool,
+    /// Entries are looked for from this offset on. The lines before it are only validated.
     pub first_offset: u64,
 }
 
@@ -21,9 +20,9 @@ pub struct Want {
 pub struct TailIndex {
     /// The lines up to this one were only counted.
     after_line: u64,
-    /// The lines before this offset were only validated, and this is the last of them.
     first_offset: u64,
-    pub last_unseen_line: u64,
+    /// The last line that was only validated.
+    pub last_unread_line: u64,
     pub texts: VecDeque<Place>,
     pub calls: VecDeque<Place>,
     pub damaged: Vec<(u64, Damage)>,
@@ -37,7 +36,7 @@ impl Digest for TailIndex {
         Self {
             after_line: want.after_line,
             first_offset: want.first_offset,
-            last_unseen_line: 0,
+            last_unread_line: 0,
             texts: VecDeque::new(),
             calls: VecDeque::new(),
             damaged: Vec::new(),
@@ -48,7 +47,7 @@ impl Digest for TailIndex {
     fn serves(&self, want: &Want) -> bool {
         let has_the_damage = want.after_line == self.after_line
             || (want.after_line > self.after_line && self.damaged.len() < MAX_SKIPPED_LINES);
-        has_the_damage && (want.first_offset > 0 || self.last_unseen_line <= want.after_line)
+        has_the_damage && (want.first_offset > 0 || self.last_unread_line <= want.after_line)
     }
 
     fn suffices(&self, want: &Want) -> bool {
@@ -64,32 +63,34 @@ impl Digest for TailIndex {
     }
 
     #[inline]
-    fn absorb(&mut self, place: Place, line: Result<Json, Damage>) {
-        match line {
-            Ok(_) if place.offset < self.first_offset => self.last_unseen_line = place.line,
-            Ok(line) => format::output(line, &mut |event| match event {
+    fn absorb(&mut self, Entry { place, content }: Entry) {
+        match content {
+            Content::PassedOver => self.last_unread_line = place.line,
+            Content::Record(record) => record.output(&mut |event| match event {
                 Event::Text(_) => remember(&mut self.texts, place),
                 Event::Call(_) => remember(&mut self.calls, place),
                 _ => {}
             }),
-            Err(damage) if self.damaged.len() < MAX_SKIPPED_LINES => {
-                self.damaged.push((place.line, damage))
+            Content::Damaged(damage) if self.damaged.len() < MAX_SKIPPED_LINES => {
+                self.damaged.push((place.line, damage));
             }
-            Err(_) => self.unlisted_damage += 1,
+            Content::Damaged(_) => self.unlisted_damage += 1,
+            Content::Foreign | Content::Blank => {}
         }
     }
 
     fn weight(&self) -> usize {
-        size_of::<Place>()
-            * (self.texts.capacity() + self.calls.capacity() + self.damaged.capacity())
+        let places = self.texts.capacity() + self.calls.capacity() + self.damaged.capacity();
+        size_of::<Place>() * places
     }
 }
 
 fn remember(places: &mut VecDeque<Place>, place: Place) {
-    if places.back() != Some(&place) {
-        if places.len() == MAX_COUNT {
-            places.pop_front();
-        }
-        places.push_back(place);
+    if places.back() == Some(&place) {
+        return;
     }
+    if places.len() == MAX_COUNT {
+        places.pop_front();
+    }
+    places.push_back(place);
 }

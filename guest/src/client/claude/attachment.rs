@@ -1,0 +1,71 @@
+//! `attachment` lines: what the client adds to the conversation, and its own requests to a model.
+
+use super::{assistant, user};
+use crate::api::SideRequest;
+use crate::client::Emit;
+use crate::event::{Body, Event, InjectionKind, ResponseId, Usage};
+use crate::json::Json;
+use crate::prelude::*;
+
+pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
+    let [attachment, rendered] = line.pick(["attachment", "rendered"]);
+    match &*attachment.get("type").word() {
+        "prompt_snapshot" => prompt_snapshot(attachment, emit),
+        "queued_command" => queued_command(attachment.get("prompt"), emit),
+        "model_call" => model_call(attachment, emit),
+        "hook_success" if !rendered.exists() => {}
+        kind => aside(kind, attachment, rendered, emit),
+    }
+}
+
+fn prompt_snapshot<'a>(attachment: Json<'a>, emit: Emit<'_, 'a>) {
+    let [system, tools] = attachment.pick(["systemPrompt", "tools"]);
+    emit(Event::injection(InjectionKind::SystemPrompt, "System prompt", Body::Blocks(system)));
+    if tools.is_array() {
+        emit(Event::injection(InjectionKind::Tools, "Tool definitions", Body::Data(tools)));
+    }
+}
+
+fn queued_command<'a>(prompt: Json<'a>, emit: Emit<'_, 'a>) {
+    let in_blocks = prompt.items().map(|block| block.get("text"));
+    for text in core::iter::once(prompt).chain(in_blocks) {
+        if text.text().is_some() {
+            user::said(text, false, emit);
+        }
+    }
+}
+
+/// One line says what was sent, and a later one what came back.
+fn model_call<'a>(attachment: Json<'a>, emit: Emit<'_, 'a>) {
+    let [sent, came] = attachment.pick(["sent", "came"]);
+    if sent.is_object() {
+        emit(Event::Model(sent.get("model")));
+    }
+    let [request, model, usage] = came.pick(["requestId", "model", "usage"]);
+    if usage.is_object() {
+        emit(Event::Usage(Usage {
+            id: request.key().map_or(ResponseId::Missing, ResponseId::Global),
+            model,
+            tokens: assistant::tokens(usage),
+            context: 0,
+            is_final: true,
+            is_fast: usage.get("speed").word() == "fast",
+            side_request: Some(SideRequest::Compaction),
+        }));
+    }
+}
+
+fn aside<'a>(kind: &str, attachment: Json<'a>, rendered: Json<'a>, emit: Emit<'_, 'a>) {
+    let [content, text, lines, file] =
+        attachment.pick(["content", "text", "addedLines", "filename"]);
+    let body = match [rendered, content, text, lines].into_iter().find(|body| body.exists()) {
+        Some(body) if body.is_object() => Body::Data(body),
+        Some(body) => Body::Blocks(body),
+        None => return,
+    };
+    let label = match file.string() {
+        Some(file) => format!("Attached file {file}"),
+        None => format!("Attached {}", kind.replace('_', " ")),
+    };
+    emit(Event::injection(InjectionKind::Aside, label, body));
+}

@@ -1,0 +1,89 @@
+//! Claude Code: its transcripts, and the stream that `claude -p` prints.
+
+mod assistant;
+mod attachment;
+mod layout;
+mod lines;
+mod record_types;
+mod results;
+mod sidecar;
+mod stream;
+mod tools;
+mod user;
+
+pub use self::stream::Stream;
+use super::{Client, Emit, Finder, LogRef, RecordType, SessionPlace, Sidecar, TaskLink};
+use crate::action::Action;
+use crate::event::{Call, CallResult, Envelope, Launched};
+use crate::json::Json;
+use crate::prelude::*;
+
+pub struct Claude;
+
+impl Client for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn recognizes(&self, kind: &str, line: Json, has_its_name: bool) -> bool {
+        lines::recognizes(kind, line, has_its_name)
+    }
+
+    fn envelope<'a>(&self, _: &str, line: Json<'a>) -> Envelope<'a> {
+        lines::envelope(line)
+    }
+
+    fn events<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
+        lines::events(kind, line, emit);
+    }
+
+    fn output<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
+        if kind == "assistant" {
+            assistant::blocks(line.get("message").get("content"), None, emit);
+        }
+    }
+
+    fn record_type(&self, kind: &str, line: Json) -> RecordType {
+        record_types::in_transcript(kind, line)
+    }
+
+    fn action(&self, call: &Call) -> Action {
+        call.input.with(|input| tools::action(&call.name.decode(), input))
+    }
+
+    fn unwrap_result<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        results::unwrapped(text).into()
+    }
+
+    fn launched(&self, result: &CallResult) -> Launched {
+        results::launched(result)
+    }
+
+    fn is_helper_prompt(&self, prompt: &str) -> bool {
+        prompt == "Warmup"
+    }
+
+    fn log_at(&self, path: &str) -> Option<LogRef> {
+        layout::log_at(path)
+    }
+
+    fn is_bookkeeping(&self, path: &str) -> bool {
+        layout::is_workflow_journal(path)
+    }
+
+    fn main_log_name(&self, session: &str) -> Option<String> {
+        Some(format!("{session}.jsonl"))
+    }
+
+    fn task_link(&self, path: &str) -> Option<TaskLink> {
+        layout::task_link(path)
+    }
+
+    fn members(&self, session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
+        layout::members(session, finder)
+    }
+
+    fn sidecar(&self, log: &LogRef, finder: &mut dyn Finder) -> Sidecar {
+        sidecar::beside(log, finder).unwrap_or_default()
+    }
+}

@@ -1,0 +1,97 @@
+//! The programs whose logs are read. A client is one folder here, and one entry in [`CLIENTS`].
+//!
+//! It owns its file names, places, lines, tools and sidecars. The rest of the guest sees only
+//! [`LogRef`]s and events, and names no client.
+
+mod claude;
+mod codex;
+mod place;
+mod record;
+
+pub use self::place::{
+    Finder, LogRef, LogRole, SessionPlace, Sidecar, TaskLink, is_uuid, stem, that_names,
+    uncompressed,
+};
+pub use self::record::{Record, RecordType};
+use crate::action::Action;
+use crate::event::{Call, CallResult, Envelope, Event, Launched};
+use crate::json::Json;
+use crate::prelude::*;
+
+/// In the order in which they are asked whether a line is theirs.
+pub const CLIENTS: [&dyn Client; 3] = [&codex::Codex, &claude::Stream, &claude::Claude];
+
+pub type Emit<'e, 'a> = &'e mut dyn FnMut(Event<'a>);
+
+/// One client's logs, or the output that it prints when it runs headless.
+///
+/// A method on a line reads that line by itself: what spans lines is the transcript's business.
+/// `kind` is the line's top-level `type`.
+pub trait Client {
+    /// As the `source` of a session spells it.
+    fn name(&self) -> &'static str;
+
+    /// Whether its files are captured output, which yields to the session's own log.
+    fn is_capture(&self) -> bool {
+        false
+    }
+
+    /// Whether this line shows that the client wrote the file. Another program's line must not
+    /// pass, so a `type` alone is too little. `has_its_name` says that the file's name fits.
+    fn recognizes(&self, kind: &str, line: Json, has_its_name: bool) -> bool;
+
+    fn envelope<'a>(&self, kind: &str, line: Json<'a>) -> Envelope<'a>;
+
+    fn events<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>);
+
+    /// At least the texts and calls among the events, without the cost of most others.
+    fn output<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>);
+
+    fn record_type(&self, kind: &str, line: Json) -> RecordType;
+
+    fn action(&self, call: &Call) -> Action;
+
+    /// The text of a result, without what the client wraps around it.
+    fn unwrap_result<'t>(&self, text: &'t str) -> Cow<'t, str>;
+
+    /// Reads a result as that of a call which launched a subagent.
+    fn launched(&self, result: &CallResult) -> Launched;
+
+    /// Whether a subagent with this first prompt is a helper of the client itself.
+    fn is_helper_prompt(&self, _prompt: &str) -> bool {
+        false
+    }
+
+    /// What the name and place of a file say, if the client names its files so.
+    fn log_at(&self, _path: &str) -> Option<LogRef> {
+        None
+    }
+
+    /// Whether a `.jsonl` file is one of the client's that is no agent's log.
+    fn is_bookkeeping(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// The name of a session's own log within its folder, where the id alone tells that.
+    fn main_log_name(&self, _session: &str) -> Option<String> {
+        None
+    }
+
+    /// Reads a path that the client hands to a parent in place of its subagent's log.
+    fn task_link(&self, _path: &str) -> Option<TaskLink> {
+        None
+    }
+
+    /// The logs of a session's subagents and helpers, at any depth.
+    fn members(&self, _session: &SessionPlace, _finder: &mut dyn Finder) -> Vec<LogRef> {
+        Vec::new()
+    }
+
+    /// What the client keeps about an agent beside its log.
+    fn sidecar(&self, _log: &LogRef, _finder: &mut dyn Finder) -> Sidecar {
+        Sidecar::default()
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,146 @@
+//! What clients and sessions tell each other about where logs lie. No file is opened here.
+
+use super::{CLIENTS, Client};
+use crate::excerpt::Excerpt;
+use crate::key::Key;
+use crate::path;
+use crate::prelude::*;
+use crate::time::Time;
+
+/// A log, with what its name and place say about it.
+#[derive(Clone)]
+pub struct LogRef {
+    pub path: String,
+    /// The client that gives its files such names. The content may still turn out to be another's.
+    pub named_by: Option<&'static dyn Client>,
+    pub role: LogRole,
+    /// The id of the session or agent in its name.
+    pub id: Option<String>,
+    /// The id of the session in whose folder it lies, and the folder of that session's own log.
+    pub session: Option<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LogRole {
+    Main,
+    Subagent,
+    /// The client's own helper, which nobody launched: its cost counts, but nobody supervises it.
+    Helper,
+    /// Only its content tells.
+    Unknown,
+}
+
+impl LogRef {
+    /// Any path, since a log that is named may have any name.
+    pub fn at(path: &str) -> Self {
+        match CLIENTS.into_iter().find_map(|client| client.log_at(path)) {
+            Some(log) => log,
+            None => Self::new(path, None, LogRole::Unknown, None),
+        }
+    }
+
+    /// `None` for a file that a walk through the roots does not take for a log.
+    pub fn found_at(path: &str) -> Option<Self> {
+        let log = Self::at(path);
+        let is_bookkeeping = CLIENTS.iter().any(|client| client.is_bookkeeping(path));
+        let has_no_log_name = stem(path).is_none() && log.role != LogRole::Helper;
+        if is_bookkeeping || has_no_log_name {
+            return None;
+        }
+        Some(log)
+    }
+
+    pub(super) fn new(
+        path: &str,
+        named_by: Option<&'static dyn Client>,
+        role: LogRole,
+        id: Option<&str>,
+    ) -> Self {
+        Self { path: path.to_owned(), named_by, role, id: id.map(str::to_owned), session: None }
+    }
+
+    pub fn folder(&self) -> &str {
+        path::split(&self.path).0
+    }
+
+    /// Whether its name says that it is not a session's own log.
+    pub fn is_below_main(&self) -> bool {
+        matches!(self.role, LogRole::Subagent | LogRole::Helper)
+    }
+}
+
+pub fn that_names(path: &str) -> Option<&'static dyn Client> {
+    LogRef::at(path).named_by
+}
+
+/// What a client needs to find the rest of a session.
+pub struct SessionPlace<'a> {
+    pub id: &'a str,
+    /// Where its own log is, or would be.
+    pub folder: &'a str,
+    /// The first and last times in its own logs.
+    pub began: Time,
+    pub ended: Time,
+}
+
+/// A client's view of the roots. Whatever cannot be read is noted for the reply, and is absent.
+pub trait Finder {
+    /// Without those that lie in another.
+    fn roots(&self) -> Vec<String>;
+
+    /// The paths of the folders in `folder`.
+    fn folders_in(&mut self, folder: &str) -> Rc<[String]>;
+
+    fn has_folder(&mut self, parent: &str, name: &str) -> bool;
+
+    /// The logs in `top`, and under those of its folders that `enter` admits, sorted by path.
+    fn logs_under(&mut self, top: &str, enter: &dyn Fn(&str) -> bool) -> Vec<LogRef>;
+
+    /// The first session id in a log's lines.
+    fn session_id_in(&mut self, log: &LogRef) -> Option<String>;
+
+    /// The agent that launched a log's own, where its lines name one.
+    fn parent_id_in(&mut self, log: &LogRef) -> Option<String>;
+
+    /// The text of a small file of JSON, validated.
+    fn json_file(&mut self, path: &str) -> Option<Rc<[u8]>>;
+}
+
+#[derive(Clone, Default)]
+pub struct Sidecar {
+    /// The call that launched the agent.
+    pub launched_by: Option<Key>,
+    pub parent: Option<String>,
+    pub description: Option<Excerpt>,
+    /// The key of the whole description.
+    pub wording: Option<Key>,
+}
+
+pub struct TaskLink {
+    pub agent: String,
+    /// Where the agent's log most likely is, within a root.
+    pub likely_path: String,
+}
+
+/// The name without `.jsonl` and any suffix of compression; `None` if it has no `.jsonl`.
+pub fn stem(name: &str) -> Option<&str> {
+    without_suffix(uncompressed(name), ".jsonl")
+}
+
+pub fn uncompressed(name: &str) -> &str {
+    without_suffix(name, ".gz").or(without_suffix(name, ".zst")).unwrap_or(name)
+}
+
+fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
+    let (stem, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+    if end.eq_ignore_ascii_case(suffix) { Some(stem) } else { None }
+}
+
+pub fn is_uuid(text: &str) -> bool {
+    const SHAPE: &[u8] = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    let fits = |(byte, shape): (u8, &u8)| match shape {
+        b'-' => byte == b'-',
+        _ => byte.is_ascii_hexdigit(),
+    };
+    text.len() == SHAPE.len() && text.bytes().zip(SHAPE).all(fits)
+}

@@ -1,0 +1,64 @@
+//! A line together with the client that reads it.
+
+use super::{Client, Emit};
+use crate::event::Envelope;
+use crate::json::Json;
+use crate::prelude::*;
+
+pub struct Record<'a> {
+    pub client: &'static dyn Client,
+    kind: Cow<'a, str>,
+    line: Json<'a>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(client: &'static dyn Client, kind: Cow<'a, str>, line: Json<'a>) -> Self {
+        Self { client, kind, line }
+    }
+
+    /// Its top-level `type`, which may be empty.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    pub fn envelope(&self) -> Envelope<'a> {
+        self.client.envelope(&self.kind, self.line)
+    }
+
+    pub fn events(&self, emit: Emit<'_, 'a>) {
+        self.client.events(&self.kind, self.line, emit);
+    }
+
+    /// The model's texts and calls, and perhaps other events.
+    pub fn output(&self, emit: Emit<'_, 'a>) {
+        self.client.output(&self.kind, self.line, emit);
+    }
+
+    pub fn record_type(&self) -> RecordType {
+        self.client.record_type(&self.kind, self.line)
+    }
+}
+
+/// The type of a record, for `doctor`. A list of known names is one string, with spaces between.
+pub struct RecordType {
+    /// With its subtypes, where the client has those: `system/api_error`.
+    pub name: String,
+    pub is_known: bool,
+}
+
+impl RecordType {
+    pub(super) fn new(name: &str, known: &str) -> Self {
+        Self { name: name.to_owned(), is_known: Self::is_among(name, known) }
+    }
+
+    /// With one more level of its name, if `subtype` is there.
+    pub(super) fn refined(self, subtype: Json, known: &str) -> Self {
+        let Some(subtype) = subtype.string() else { return self };
+        let is_known = self.is_known && Self::is_among(&subtype, known);
+        Self { name: format!("{}/{subtype}", self.name), is_known }
+    }
+
+    pub(super) fn is_among(name: &str, known: &str) -> bool {
+        known.split(' ').any(|known| known == name)
+    }
+}

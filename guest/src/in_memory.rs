@@ -1,0 +1,83 @@
+//! Files in memory, on which tests and fuzz targets run the queries without a sandbox.
+
+use std::collections::BTreeMap;
+
+use crate::api::Context;
+use crate::path;
+use crate::prelude::*;
+use crate::query::{self, Caches, QueryContext};
+use crate::source::{File, FileKind, Files, Stat};
+
+pub const ROOT: &str = "/logs";
+
+/// The present, in seconds since the epoch: 2027-01-15T08:00:00Z.
+pub const NOW: f64 = 1_800_000_000.0;
+
+/// The files under [`ROOT`], all written at [`NOW`].
+#[derive(Clone, Default)]
+pub struct InMemory(BTreeMap<String, Rc<[u8]>>);
+
+impl InMemory {
+    /// Adds or replaces a file. `name` is its path within the root.
+    pub fn with(mut self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        self.0.insert(path::join(ROOT, name), bytes.as_ref().into());
+        self
+    }
+
+    pub fn call_tool(&self, caches: &mut Caches, name: &str, arguments: &str) -> Result<String> {
+        let mut context = QueryContext::new(self, caches, Some(NOW), Context::default());
+        query::call_tool(&mut context, name, arguments)
+    }
+
+    fn missing(path: &str) -> Error {
+        Error::NotFound(format!("{path} does not exist."))
+    }
+}
+
+impl Files for InMemory {
+    fn roots(&self) -> Vec<&str> {
+        vec![ROOT]
+    }
+
+    fn stat(&self, path: &str) -> Result<Stat> {
+        let modified_nanos = NOW as i64 * 1_000_000_000;
+        match self.0.get(path) {
+            Some(bytes) => {
+                Ok(Stat { kind: FileKind::File, size: bytes.len() as u64, modified_nanos })
+            }
+            None => {
+                self.list(path).map(|_| Stat { kind: FileKind::Folder, size: 0, modified_nanos })
+            }
+        }
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<(String, FileKind)>> {
+        let mut entries = BTreeMap::new();
+        for rest in self.0.keys().filter_map(|file| path::within(file, folder)) {
+            match rest.split_once('/') {
+                Some((name, _)) => entries.insert(name.to_owned(), FileKind::Folder),
+                None => entries.insert(rest.to_owned(), FileKind::File),
+            };
+        }
+        if entries.is_empty() {
+            return Err(Self::missing(folder));
+        }
+        Ok(entries.into_iter().collect())
+    }
+
+    fn open(&self, path: &str) -> Result<Rc<dyn File>> {
+        let bytes = self.0.get(path).ok_or_else(|| Self::missing(path))?;
+        Ok(Rc::new(bytes.clone()))
+    }
+}
+
+impl File for Rc<[u8]> {
+    fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
+        let rest = self.get(offset as usize..).unwrap_or_default();
+        Ok(rest[..length.min(rest.len())].to_vec())
+    }
+
+    fn identity(&self) -> u64 {
+        0
+    }
+}

@@ -1,0 +1,82 @@
+//! The one way to open a log.
+//!
+//! A [`Log`] gives [`Entries`], each of which is a client's [`Record`](crate::client::Record) or
+//! the reason why it is none. A [`DigestCache`] folds them, and remembers how far it got. Nothing
+//! above this module knows that a log is a file of lines.
+
+mod cache;
+mod entries;
+mod prefilter;
+mod recognition;
+
+pub use self::cache::{Digest, DigestCache, Reading};
+pub use self::entries::{Content, Damage, Entries, Entry, trimmed};
+pub use self::prefilter::Prefilter;
+use self::recognition::Recognition;
+use crate::client::Record;
+use crate::json::Scanner;
+use crate::prelude::*;
+use crate::source::{FileKind, Files, LogFile, Stat, read_fully};
+pub use crate::source::{Place, Stamp};
+
+/// A log as it was when it was opened: what is appended later is not read.
+pub struct Log(LogFile);
+
+impl Log {
+    pub fn open(files: &dyn Files, path: &str) -> Result<Self> {
+        Self::open_with_stat(files, path, files.stat(path)?)
+    }
+
+    /// Spares a second `stat` where one was just taken.
+    pub fn open_with_stat(files: &dyn Files, path: &str, stat: Stat) -> Result<Self> {
+        LogFile::open(files, path, stat).map(Self)
+    }
+
+    pub fn entries(&self) -> Result<Entries<'_>> {
+        Entries::from_start(&self.0)
+    }
+
+    /// Whether the places that were found at the time of `stamp` may now hold something else.
+    ///
+    /// A compressed log cannot be checked so cheaply, and is trusted.
+    pub fn was_rewritten_since(&self, stamp: &Stamp) -> Result<bool> {
+        Ok(self.0.stat != stamp.stat && self.0.is_plain() && !self.0.continues(stamp)?)
+    }
+
+    /// False only if no entry can pass the prefilter.
+    pub fn may_match(&self, prefilter: &Prefilter) -> Result<bool> {
+        prefilter.may_match_in(&self.0)
+    }
+}
+
+/// Calls `visit` with the records in the last `bytes` of a log, without reading up to them. It
+/// finds none in a log that is compressed.
+pub fn peek_at_end(
+    files: &dyn Files,
+    path: &str,
+    bytes: u64,
+    visit: &mut dyn FnMut(Record),
+) -> Result<()> {
+    let stat = files.stat(path)?;
+    if stat.kind != FileKind::File || crate::client::uncompressed(path) != path {
+        return Ok(());
+    }
+    let start = stat.size.saturating_sub(bytes);
+    let tail = read_fully(&*files.open(path)?, start, (stat.size - start) as usize)?;
+    let mut scanner = Scanner::default();
+    let mut recognition = Recognition::for_path(path);
+    let whole_lines = tail.split(|byte| *byte == b'\n').skip(usize::from(start > 0));
+    for line in whole_lines {
+        if let Ok(line) = scanner.scan(trimmed(line))
+            && let Some(record) = recognition.record(line)
+        {
+            visit(record);
+        }
+    }
+    Ok(())
+}
+
+/// The start of a small file that lies beside a log, as UTF-8.
+pub fn read_small_file(files: &dyn Files, path: &str, stat: Stat) -> Result<Vec<u8>> {
+    LogFile::open(files, path, stat)?.chunks(0)?.next()
+}

@@ -1,0 +1,77 @@
+//! What a query has at hand.
+
+use super::tail::TailIndex;
+use crate::api::{self, Caller, RecordedSession, UtcOffset};
+use crate::log::DigestCache;
+use crate::notes::Note;
+use crate::prelude::*;
+use crate::price::{PriceList, Prices};
+use crate::session::{Reader, SessionCaches};
+use crate::source::Files;
+use crate::time::Time;
+
+const TAIL_BUDGET: usize = 32 << 20;
+
+/// What a live instance keeps between queries. A fresh one gives the same answers, more slowly.
+pub struct Caches {
+    tails: DigestCache<TailIndex>,
+    sessions: SessionCaches,
+    built_in_prices: Option<Rc<PriceList>>,
+}
+
+impl Default for Caches {
+    fn default() -> Self {
+        let tails = DigestCache::new(TAIL_BUDGET);
+        Self { tails, sessions: SessionCaches::default(), built_in_prices: None }
+    }
+}
+
+pub struct QueryContext<'a> {
+    pub(super) reader: Reader<'a>,
+    pub(super) tails: &'a mut DigestCache<TailIndex>,
+    pub(super) caller: Caller,
+    pub(super) recorded: Vec<RecordedSession>,
+    pub(super) utc_offsets: Vec<UtcOffset>,
+    own_prices: Option<String>,
+    built_in_prices: &'a mut Option<Rc<PriceList>>,
+}
+
+impl<'a> QueryContext<'a> {
+    /// `now` is in seconds since the epoch.
+    pub fn new(
+        files: &'a dyn Files,
+        caches: &'a mut Caches,
+        now: Option<f64>,
+        from_host: api::Context,
+    ) -> Self {
+        let api::Context { caller, prices, recorded, utc_offsets, notes } = from_host;
+        let mut reader = Reader::new(files, &mut caches.sessions, now.map(Time::from_seconds));
+        notes.into_iter().for_each(|sentence| reader.notes.add(Note::FromHost(sentence)));
+        Self {
+            reader,
+            tails: &mut caches.tails,
+            caller,
+            recorded,
+            utc_offsets,
+            own_prices: prices,
+            built_in_prices: &mut caches.built_in_prices,
+        }
+    }
+
+    pub(super) fn prices(&mut self) -> Result<Prices> {
+        let built_in = match self.built_in_prices {
+            Some(prices) => prices,
+            None => self.built_in_prices.insert(Rc::new(PriceList::built_in()?)),
+        };
+        Prices::new(built_in.clone(), self.own_prices.as_deref())
+    }
+
+    pub(super) fn note(&mut self, note: Note) {
+        self.reader.notes.add(note);
+    }
+
+    /// The notes so far, for the reply.
+    pub(super) fn take_notes(&mut self) -> Vec<String> {
+        self.reader.notes.take()
+    }
+}

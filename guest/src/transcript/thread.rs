@@ -1,0 +1,87 @@
+//! One agent's lines in a log.
+
+use super::activity::Activity;
+use super::{At, Blocks};
+use crate::event::{Envelope, Event, InjectionKind};
+use crate::excerpt::{self, Excerpt};
+use crate::key::Key;
+use crate::prelude::*;
+use crate::time::Time;
+
+const PROMPT_CHARS: usize = 1000;
+pub(super) const COMMAND_CHARS: usize = 80;
+
+#[derive(Default)]
+pub struct Thread {
+    /// The agent id that its lines give.
+    pub id: Option<String>,
+    pub launched_by: Option<Key>,
+    pub first_line: u64,
+    pub last_line: u64,
+    pub first_time: Option<Time>,
+    pub last_time: Option<Time>,
+    pub prompt: Option<FirstPrompt>,
+    /// The first command given to the client, which is all that some sessions have.
+    pub command: Option<Excerpt>,
+    /// The model of the last response.
+    pub model: String,
+    pub activity: Activity,
+    pub blocks: Blocks,
+    /// The working folder of its last line.
+    pub(super) cwd: String,
+}
+
+pub struct FirstPrompt {
+    pub start: Excerpt,
+    /// The key of all of it.
+    pub key: Key,
+    /// The client gives this prompt to its own helpers.
+    pub is_for_helper: bool,
+    /// It is an image or a document, which the next prompt replaces.
+    is_media: bool,
+}
+
+impl Thread {
+    pub(super) fn new(id: Option<String>, launched_by: Option<Key>) -> Self {
+        Self { id, launched_by, ..Self::default() }
+    }
+
+    pub(super) fn note(&mut self, envelope: &Envelope, at: At) {
+        if self.first_line == 0 {
+            self.first_line = at.place.line;
+        }
+        self.last_line = at.place.line;
+        if let Some(time) = at.time {
+            self.first_time = Some(self.first_time.map_or(time, |first| first.min(time)));
+            self.last_time = self.last_time.max(Some(time));
+        }
+        if envelope.cwd.text().is_some() && !envelope.cwd.is_spelled(&self.cwd) {
+            self.cwd = envelope.cwd.word().into_owned();
+        }
+    }
+
+    pub(super) fn apply(&mut self, at: At, event: &Event) {
+        match event {
+            Event::Prompt(body) if self.prompt.as_ref().is_none_or(|prompt| prompt.is_media) => {
+                let text = body.text();
+                self.prompt = Some(FirstPrompt {
+                    start: excerpt::head(&*text, PROMPT_CHARS),
+                    key: Key::of(&*text),
+                    is_for_helper: at.client.is_helper_prompt(&text),
+                    is_media: body.is_media(),
+                });
+            }
+            Event::Injection(injection)
+                if injection.kind == InjectionKind::Command && self.command.is_none() =>
+            {
+                self.command = Some(excerpt::one_line(&injection.body, COMMAND_CHARS));
+            }
+            Event::Model(model) => self.model = model.word().into_owned(),
+            _ => {}
+        }
+    }
+
+    pub(super) fn weight(&self) -> usize {
+        size_of::<Self>() + 2 * PROMPT_CHARS + self.blocks.weight()
+    }
+}

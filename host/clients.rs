@@ -1,0 +1,74 @@
+//! All that the host knows of the clients: where their logs lie, and how they say who is calling.
+//!
+//! The guest knows everything else. These are here because the host decides what it grants.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+struct Client {
+    /// Names the client's own folder, which holds credentials too and is never granted.
+    home_variable: &'static str,
+    /// That folder without the variable, within the user's home.
+    usual_homes: &'static [&'static str],
+    /// The folders within it that hold logs.
+    log_folders: &'static [&'static str],
+    /// Set for the commands and servers that the client starts.
+    session_variable: Option<&'static str>,
+    /// The key in an MCP call's `_meta` that has the id of that call.
+    call_id_key: Option<&'static str>,
+}
+
+const CLIENTS: [Client; 2] = [
+    Client {
+        home_variable: "CLAUDE_CONFIG_DIR",
+        usual_homes: &[".claude", ".config/claude"],
+        log_folders: &["projects"],
+        session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+        call_id_key: Some("claudecode/toolUseId"),
+    },
+    Client {
+        home_variable: "CODEX_HOME",
+        usual_homes: &[".codex"],
+        log_folders: &["sessions", "archived_sessions"],
+        session_variable: None,
+        call_id_key: None,
+    },
+];
+
+pub fn log_folders() -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for client in &CLIENTS {
+        for home in client.homes() {
+            folders.extend(client.log_folders.iter().map(|name| home.join(name)));
+        }
+    }
+    folders
+}
+
+/// The session of the client that started this process, if it says.
+pub fn session_in_environment() -> Option<String> {
+    CLIENTS.iter().find_map(|client| env::var(client.session_variable?).ok())
+}
+
+pub fn call_id_keys() -> impl Iterator<Item = &'static str> {
+    CLIENTS.iter().filter_map(|client| client.call_id_key)
+}
+
+/// Whether this is the `tasks/<agent id>.output` that Claude Code gives a parent. It lies outside
+/// the roots, and the guest finds the agent's log by its name alone.
+pub fn is_task_link(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "output")
+        && path.parent().is_some_and(|folder| folder.ends_with("tasks"))
+}
+
+impl Client {
+    fn homes(&self) -> Vec<PathBuf> {
+        if let Some(home) = env::var_os(self.home_variable).filter(|value| !value.is_empty()) {
+            return vec![home.into()];
+        }
+        match env::home_dir() {
+            Some(user) => self.usual_homes.iter().map(|name| user.join(name)).collect(),
+            None => Vec::new(),
+        }
+    }
+}
