@@ -5,6 +5,10 @@
 mod backend;
 #[cfg(feature = "dynamodb")]
 mod dynamodb;
+// These rules need no AWS SDK, so they are tested without the feature too.
+#[cfg(all(test, not(feature = "dynamodb")))]
+#[path = "dynamodb/retry.rs"]
+mod dynamodb_retry;
 pub(crate) mod import;
 pub(crate) mod journal;
 mod loop_result;

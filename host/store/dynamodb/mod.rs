@@ -5,6 +5,7 @@
 
 mod item;
 mod journal;
+mod retry;
 mod sessions;
 mod setup;
 mod table;

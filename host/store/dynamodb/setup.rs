@@ -21,7 +21,7 @@ use crate::store::FORMAT;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Of one request with all of its attempts.
+/// This limits one request together with the SDK's own repeats of it.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
 const ATTEMPTS: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
@@ -33,15 +33,10 @@ const NOT_A_STORE: &str = "is not a subwatch store, and is left as it is. \
 
 pub async fn open(name: &str) -> Result<Table> {
     let table = connect(name).await?;
-    match has_format(&table).await {
-        Ok(true) => Ok(table),
-        Ok(false) => Err(table.error(NOT_A_STORE)),
-        // Other keys show only as an invalid request.
-        Err(error) if error.message().contains("ValidationException") => {
-            Err(table.error(NOT_A_STORE))
-        }
-        Err(error) => Err(error),
+    if !has_format(&table).await? {
+        return Err(table.error(NOT_A_STORE));
     }
+    Ok(table)
 }
 
 /// Also adopts an empty table with the right keys, as Terraform or CloudFormation would make it.
@@ -101,13 +96,21 @@ async fn connect(name: &str) -> Result<Table> {
 }
 
 async fn has_format(table: &Table) -> Result<bool> {
-    match table.get(format_key()).await?.map(|item| item.number("version")).transpose()? {
-        None => Ok(false),
-        Some(FORMAT) => Ok(true),
-        Some(format) => Err(table.error(&format!(
-            "has format {format}, from a newer subwatch; this one knows format {FORMAT}. Upgrade subwatch."
-        ))),
+    let item = match table.get_request(format_key()).send().await {
+        Ok(reply) => reply.item,
+        // A table with other keys shows only as an invalid request.
+        Err(error) if error.code() == Some("ValidationException") => None,
+        Err(error) => return Err(table.explain(&error)),
+    };
+    let Some(item) = item else { return Ok(false) };
+    let format: i32 = Item(item).number("version")?;
+    if format != FORMAT {
+        return Err(table.error(&format!(
+            "has format {format}, from a newer subwatch; this one knows format {FORMAT}. Upgrade \
+             subwatch."
+        )));
     }
+    Ok(true)
 }
 
 async fn describe(table: &Table) -> Result<Option<TableDescription>> {

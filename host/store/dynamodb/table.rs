@@ -1,32 +1,35 @@
 //! The few requests that the store makes, each within DynamoDB's limits and with its retries.
 //!
-//! The SDK repeats a request that was throttled or lost. It does not repeat the unprocessed part of
-//! a batch, nor a transaction that was cancelled by a conflict or by throttling.
+//! The SDK repeats a request that was throttled or lost, for about a second. It does not repeat the
+//! unprocessed part of a batch, nor a cancelled transaction. And a transaction whose outcome is
+//! unknown has to be repeated for longer, as `retry` describes.
 
-use std::time::Duration;
+use std::time::Instant;
 
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
+use aws_sdk_dynamodb::operation::get_item::builders::GetItemFluentBuilder;
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::types::{
     AttributeValue, Delete, Put, PutRequest, TransactWriteItem, Update, WriteRequest,
 };
+use tracing::debug;
+use uuid::Uuid;
 
 use super::item::Item;
+use super::retry::{self, Attempts, Fault, Next};
 use crate::{Error, ErrorKind, Result};
 
 /// A batch may have 25 items and 16 MB. Fewer keep a request of large items within its timeout.
 const BATCH_ITEMS: usize = 4;
 
-/// Pauses double from this one, to about ten seconds in all.
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
-const PAUSES: u32 = 9;
-
-/// The reasons for cancelling a transaction that pass with time.
-const PASSING: [&str; 3] =
-    ["TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"];
+/// This many pauses for unprocessed items take about ten seconds in all.
+const MAX_BATCH_PAUSES: u32 = 10;
 
 const THROTTLED: &str = "is throttled. Try again, or give it more capacity.";
+
+const MAY_BE_WRITTEN: &str =
+    "The write may have been stored all the same: list before you repeat it.";
 
 pub struct Table {
     pub client: Client,
@@ -55,13 +58,12 @@ pub enum Range<'a> {
 
 impl Table {
     pub async fn get(&self, key: Item) -> Result<Option<Item>> {
-        let request = self
-            .client
-            .get_item()
-            .table_name(&self.name)
-            .set_key(Some(key.0))
-            .consistent_read(true);
-        Ok(request.send().await.map_err(|error| self.explain(&error))?.item.map(Item))
+        let reply = self.get_request(key).send().await.map_err(|error| self.explain(&error))?;
+        Ok(reply.item.map(Item))
+    }
+
+    pub fn get_request(&self, key: Item) -> GetItemFluentBuilder {
+        self.client.get_item().table_name(&self.name).set_key(Some(key.0)).consistent_read(true)
     }
 
     /// The last `limit` items, last first, over as many pages of 1 MB as that takes.
@@ -104,14 +106,14 @@ impl Table {
         Ok(items)
     }
 
-    /// Not atomic: if this fails, some of the items may be there.
+    /// This is not atomic: if it fails, some of the items may be there.
     pub async fn put_all(&self, items: impl Iterator<Item = Item>) -> Result<()> {
         let request = |item: Item| {
             PutRequest::builder().set_item(Some(item.0)).build().expect("it has its item")
         };
         let mut waiting: Vec<_> =
             items.map(|item| WriteRequest::builder().put_request(request(item)).build()).collect();
-        let mut backoff = Backoff::default();
+        let mut pauses = 0;
         while !waiting.is_empty() {
             let batch = waiting.split_off(waiting.len().saturating_sub(BATCH_ITEMS));
             let reply =
@@ -120,40 +122,46 @@ impl Table {
                 reply.map_err(|error| self.explain(&error))?.unprocessed_items.unwrap_or_default();
             let sent_later = waiting.len();
             waiting.extend(unprocessed.into_values().flatten());
-            if waiting.len() > sent_later && !backoff.pause().await {
-                return Err(self.error(THROTTLED));
+            if waiting.len() > sent_later {
+                if pauses == MAX_BATCH_PAUSES {
+                    return Err(self.error(THROTTLED));
+                }
+                pause(&mut pauses).await;
             }
         }
         Ok(())
     }
 
-    /// Does all of the actions; or none, with false, if a condition fails. At most 100 actions and 4 MB.
+    /// Does all of the actions, or returns false and does none if a condition fails. A transaction
+    /// may have 100 actions and 4 MB.
     pub async fn transact(&self, actions: Vec<Action>) -> Result<bool> {
         let actions = actions.into_iter().map(|action| self.request_for(action)).collect();
-        let (request, mut backoff) = (
-            self.client.transact_write_items().set_transact_items(Some(actions)),
-            Backoff::default(),
-        );
+        let request = self.client.transact_write_items().set_transact_items(Some(actions));
+        let mut request_token = Uuid::new_v4();
+        let mut attempts = Attempts::default();
+        let mut pauses = 0;
+        let start = Instant::now();
         loop {
-            // The SDK gives each request a token, so that its own repeats apply once.
-            let Err(error) = request.clone().send().await else { return Ok(true) };
-            let reasons: Vec<_> = match error.as_service_error() {
-                Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) => cancelled
-                    .cancellation_reasons()
-                    .iter()
-                    .filter_map(|reason| reason.code())
-                    .collect(),
-                _ => Vec::new(),
-            };
-            if reasons.contains(&"ConditionalCheckFailed") {
+            let began = start.elapsed();
+            let attempt = request.clone().client_request_token(request_token.to_string());
+            let Err(error) = attempt.send().await else { return Ok(true) };
+            let fault = classify(&error, &cancellation_reasons(&error));
+            if fault == Fault::ConditionFailed {
                 return Ok(false);
             }
-            if !reasons.iter().any(|reason| PASSING.contains(reason)) {
-                return Err(self.explain(&error));
+            match attempts.after(fault, began, start.elapsed()) {
+                Next::Repeat => {}
+                Next::StartOver => request_token = Uuid::new_v4(),
+                Next::GiveUp { may_be_written } => {
+                    let mut cause = describe(fault, &error);
+                    if may_be_written {
+                        cause = format!("{cause} {MAY_BE_WRITTEN}");
+                    }
+                    return Err(self.error(&cause));
+                }
             }
-            if !backoff.pause().await {
-                return Err(self.error(THROTTLED));
-            }
+            debug!(?fault, code = error.code(), "sending a DynamoDB transaction again");
+            pause(&mut pauses).await;
         }
     }
 
@@ -188,37 +196,11 @@ impl Table {
         request.build()
     }
 
-    pub fn explain<E: ProvideErrorMetadata + std::error::Error + 'static>(
-        &self,
-        error: &SdkError<E>,
-    ) -> Error {
-        let causes =
-            std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
-        let causes: Vec<_> = causes.map(ToString::to_string).collect();
-        let root = causes
-            .last()
-            .map_or("", |cause| cause.lines().next().unwrap_or_default().trim_end_matches('.'));
-        self.error(&match error.code() {
-            Some("ResourceNotFoundException") => {
-                "does not exist. Check METRICS_TABLE and AWS_REGION, or run `subwatch create-table`.".into()
-            }
-            Some("ProvisionedThroughputExceededException" | "ThrottlingException" | "RequestLimitExceeded") => {
-                THROTTLED.into()
-            }
-            Some(code) => format!(
-                "refused a request ({code}: {}). Check the table, the AWS credentials and their permissions.",
-                error.message().unwrap_or_default()
-            ),
-            None if causes.iter().any(|cause| cause.contains("credential")) => {
-                format!(
-                    "needs AWS credentials ({root}). Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
-                )
-            }
-            None => format!(
-                "cannot be reached ({root}). Check the network, AWS_REGION and AWS_ENDPOINT_URL. \
-                 A write may have arrived all the same: list before you repeat it."
-            ),
-        })
+    pub fn explain<E>(&self, error: &SdkError<E>) -> Error
+    where
+        E: ProvideErrorMetadata + std::error::Error + 'static,
+    {
+        self.error(&describe(classify(error, &[]), error))
     }
 
     pub fn error(&self, cause: &str) -> Error {
@@ -226,19 +208,70 @@ impl Table {
     }
 }
 
-#[derive(Default)]
-struct Backoff(u32);
-
-impl Backoff {
-    /// False when it is time to give up.
-    async fn pause(&mut self) -> bool {
-        if self.0 == PAUSES {
-            return false;
+fn cancellation_reasons(error: &SdkError<TransactWriteItemsError>) -> Vec<&str> {
+    match error.as_service_error() {
+        Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) => {
+            cancelled.cancellation_reasons().iter().filter_map(|reason| reason.code()).collect()
         }
-        // By chance from half to one and a half, so that rivals do not meet again.
-        let jitter = 0.5 + f64::from(getrandom::u32().unwrap_or(0)) / f64::from(u32::MAX);
-        tokio::time::sleep((FIRST_PAUSE * (1 << self.0)).mul_f64(jitter)).await;
-        self.0 += 1;
-        true
+        _ => Vec::new(),
     }
+}
+
+fn classify<E: ProvideErrorMetadata>(error: &SdkError<E>, reasons: &[&str]) -> Fault {
+    match error {
+        SdkError::ServiceError(answer) => {
+            Fault::of_answer(answer.raw().status().as_u16(), answer.err().code(), reasons)
+        }
+        SdkError::ConstructionFailure(_) => Fault::NotSent,
+        // A network error has a kind. A failure to find credentials or an endpoint has none.
+        SdkError::DispatchFailure(failure)
+            if failure.is_other() && failure.as_other().is_none() =>
+        {
+            Fault::NotSent
+        }
+        _ => Fault::Unreachable,
+    }
+}
+
+/// The cause and what to do about it, to follow the table's name.
+fn describe<E>(fault: Fault, error: &SdkError<E>) -> String
+where
+    E: ProvideErrorMetadata + std::error::Error + 'static,
+{
+    let cause = match error.code() {
+        Some(code) => format!("{code}: {}", error.message().unwrap_or_default()),
+        None => root_cause(error),
+    };
+    match fault {
+        Fault::NoTable => {
+            "does not exist. Check METRICS_TABLE and AWS_REGION, or run `subwatch create-table`."
+                .into()
+        }
+        Fault::Contended | Fault::Throttled => THROTTLED.into(),
+        Fault::Unfinished => format!("did not finish a request ({cause}). Try again shortly."),
+        Fault::Unreachable => format!(
+            "cannot be reached ({cause}). Check the network, AWS_REGION and AWS_ENDPOINT_URL."
+        ),
+        Fault::NotSent => format!(
+            "needs AWS credentials and a valid endpoint ({cause}). Set AWS_PROFILE, or \
+             AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and check AWS_ENDPOINT_URL."
+        ),
+        Fault::ConditionFailed | Fault::Refused => format!(
+            "refused a request ({cause}). Check the table, the AWS credentials and their \
+             permissions."
+        ),
+    }
+}
+
+fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string().lines().next().unwrap_or_default().trim_end_matches('.').to_owned()
+}
+
+async fn pause(pauses: &mut u32) {
+    // Without a random number the pause is only shorter.
+    tokio::time::sleep(retry::pause(*pauses, getrandom::u32().unwrap_or(0))).await;
+    *pauses += 1;
 }

@@ -1,4 +1,6 @@
-//! The table: making it, and what happens when it cannot be used. `with_moto.py` serves it, and its faults.
+//! The table: making it, and what happens when it cannot be used.
+//!
+//! `with_moto.py` serves it, and adds its faults.
 
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -6,7 +8,7 @@ use std::net::{TcpListener, TcpStream};
 use serde_json::{Value, json};
 
 use super::on_sqlite::only_the_store_fails;
-use super::site::{Site, large_run, recent};
+use super::site::{Site, bodies, large_run, recent, write};
 use super::{journal, sessions};
 
 fn address() -> String {
@@ -38,7 +40,8 @@ impl Site {
     pub fn ask_dynamodb(&self, operation: &str, mut request: Value) -> Value {
         request["TableName"] =
             json!(self.environment.iter().find(|(name, _)| *name == "METRICS_TABLE").unwrap().1);
-        let (body, mut reply) = (request.to_string(), String::new());
+        let body = request.to_string();
+        let mut reply = String::new();
         let mut moto = TcpStream::connect(address()).unwrap();
         let head = format!(
             "X-Amz-Target: DynamoDB_20120810.{operation}\r\nContent-Length: {}",
@@ -54,7 +57,9 @@ impl Site {
         let keys = [(partition_key, "HASH"), ("sk", "RANGE")];
         let schema = keys.map(|(name, role)| json!({"AttributeName": name, "KeyType": role}));
         let types = keys.map(|(name, _)| json!({"AttributeName": name, "AttributeType": "S"}));
-        let table = json!({"KeySchema": schema, "AttributeDefinitions": types, "BillingMode": "PAY_PER_REQUEST"});
+        let table = json!({
+            "KeySchema": schema, "AttributeDefinitions": types, "BillingMode": "PAY_PER_REQUEST",
+        });
         self.ask_dynamodb("CreateTable", table);
     }
 
@@ -67,7 +72,8 @@ impl Site {
 fn a_missing_table_is_named_and_used_once_it_is_made() {
     let site = Site::without_table("");
     only_the_store_fails(&site, "subwatch create-table");
-    let (mut server, entry) = (site.server(), json!({"account_id": "acme", "body": "b"}));
+    let mut server = site.server();
+    let entry = json!({"account_id": "acme", "body": "b"});
     server.refuses("storage", "agent_log_write", entry.clone());
     assert!(site.printed(&["create-table"]).contains("is ready"));
     assert_eq!(server.call("agent_log_write", entry)["created"], true);
@@ -121,6 +127,9 @@ fn a_missing_setting_is_named() {
     let mut site = Site::without_table("");
     site.environment.retain(|(name, _)| *name != "AWS_REGION");
     site.fails(&["create-table"], "storage", "Set AWS_REGION");
+    let mut site = Site::without_table("");
+    site.environment.retain(|(name, _)| !name.contains("ACCESS_KEY"));
+    site.fails(&["create-table"], "storage", "needs AWS credentials");
 }
 
 #[test]
@@ -130,12 +139,31 @@ fn throttling_conflicts_short_pages_and_lost_replies_change_nothing() {
 }
 
 #[test]
+fn a_transaction_in_progress_is_repeated_with_its_token_until_it_ends() {
+    let site = Site::dynamodb("slow-");
+    let mut server = site.server();
+    let claim = json!({"body": "once", "subject": "job:1", "unless_exists": true});
+    assert_eq!(write(&mut server, claim)["created"], true);
+    assert_eq!(bodies(&mut server, json!({})), ["once"]);
+}
+
+#[test]
+fn a_write_that_is_never_confirmed_is_not_called_refused() {
+    let site = Site::dynamodb("lost-");
+    let mut server = site.server();
+    let entry = json!({"account_id": "acme", "body": "landed"});
+    let error = server.refuses("storage", "agent_log_write", entry);
+    assert!(error.contains("InternalServerError") && error.contains("may have been"), "{error}");
+    assert!(!error.contains("refused") && !error.contains("credentials"), "{error}");
+    assert_eq!(bodies(&mut server, json!({})), ["landed"]);
+}
+
+#[test]
 fn a_session_that_was_cut_off_is_never_seen() {
     let site = Site::dynamodb("cut-");
     let mut server = site.server();
-    assert!(
-        server.refuses("storage", "record_session", large_run()).contains("AccessDeniedException")
-    );
+    let error = server.refuses("storage", "record_session", large_run());
+    assert!(error.contains("AccessDeniedException") && !error.contains("may have been"), "{error}");
     assert!(site.items() > 9, "its parts were written");
     assert_eq!(recent(&mut server, "session_id"), json!([]));
 }

@@ -5,6 +5,8 @@ The start of a table's name chooses its faults:
 
     flaky-   throttles, cancels transactions, leaves items unprocessed, cuts pages short,
              loses replies
+    slow-    stores a journal entry, but says that it is in progress until its token came 8 times
+    lost-    stores a journal entry, and answers every attempt with a 500
     cut-     takes a session's parts, and refuses the transaction that would list it
 """
 
@@ -32,17 +34,13 @@ def reply(body, status=200):
 
 
 def error(code, message, status=400, **more):
-    return reply(
-        {"__type": f"com.amazonaws.dynamodb.v20120810#{code}", "message": message, **more}, status
-    )
+    kind = f"com.amazonaws.dynamodb.v20120810#{code}"
+    return reply({"__type": kind, "message": message, **more}, status)
 
 
 def cancelled(reason):
-    return error(
-        "TransactionCanceledException",
-        "cancelled",
-        CancellationReasons=[{"Code": "None"}, {"Code": reason}],
-    )
+    reasons = [{"Code": "None"}, {"Code": reason}]
+    return error("TransactionCanceledException", "cancelled", CancellationReasons=reasons)
 
 
 def ask_moto(target, body):
@@ -80,6 +78,19 @@ def flaky(target, operation, table, body):
     return None
 
 
+def unfinished(target, table, body):
+    """Applies a transaction once for each token, and does not say so."""
+    token = body["ClientRequestToken"]
+    REQUESTS[token] += 1
+    if REQUESTS[token] == 1:
+        ask_moto(target, body)
+    if table.startswith("lost-") or REQUESTS[token] == 1:
+        return error("InternalServerError", "the reply was lost", 500)
+    if REQUESTS[token] < 8:
+        return error("TransactionInProgressException", "in progress")
+    return reply({})
+
+
 @Request.application
 def front(request):
     target, body = request.headers["X-Amz-Target"], json.loads(request.data)
@@ -90,26 +101,21 @@ def front(request):
         return error("TestFailure", "this reads the whole table")
     if operation == "TransactWriteItems" and len(request.data) > 4_000_000:
         return error("ValidationException", "the transaction is over 4 MB")
-    if (
-        table.startswith("cut-")
-        and operation == "TransactWriteItems"
-        and b'"session#' in request.data
-    ):
+    is_transaction = operation == "TransactWriteItems"
+    if table.startswith("cut-") and is_transaction and b'"session#' in request.data:
         return error("AccessDeniedException", "cut off")
     with ONE_AT_A_TIME:
+        if table.startswith(("slow-", "lost-")) and is_transaction and b'"journal#' in request.data:
+            return unfinished(target, table, body)
         if body.get("ClientRequestToken") in APPLIED_TOKENS:
             return reply({})
-        return (table.startswith("flaky-") and flaky(target, operation, table, body)) or ask_moto(
-            target, body
-        )
+        fault = table.startswith("flaky-") and flaky(target, operation, table, body)
+        return fault or ask_moto(target, body)
 
 
 if __name__ == "__main__":
     logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
     server = make_server("127.0.0.1", 0, front, threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    sys.exit(
-        subprocess.call(
-            sys.argv[1:], env={**os.environ, "SUBWATCH_TEST_DYNAMODB": f"127.0.0.1:{server.port}"}
-        )
-    )
+    environment = {**os.environ, "SUBWATCH_TEST_DYNAMODB": f"127.0.0.1:{server.port}"}
+    sys.exit(subprocess.call(sys.argv[1:], env=environment))
