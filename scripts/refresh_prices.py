@@ -6,6 +6,7 @@ Only its figures are taken. The package is downloaded, and neither installed nor
 """
 
 import json
+import math
 import re
 import subprocess
 import sys
@@ -26,6 +27,14 @@ RATES = {
 }
 # Anthropic's cache rates as multiples of the input rate, for entries that leave one out.
 CLAUDE_CACHE = {"cache_read": 0.1, "cache_write_5m": 1.25, "cache_write_1h": 2}
+# Claude Code gives these models the first window, and the second only when `[1m]` is asked for.
+# LiteLLM lists one of the two. An entry of additions.json replaces a whole model, and needs both.
+WINDOWS_WITHOUT_AND_WITH_1M = {
+    "claude-opus-4-6": (200_000, 1_000_000),
+    "claude-sonnet-4": (200_000, 1_000_000),
+    "claude-sonnet-4-5": (200_000, 1_000_000),
+    "claude-sonnet-4-6": (200_000, 1_000_000),
+}
 BEDROCK_ID = re.compile(
     r"(?:[a-z-]+\.)?anthropic\.(claude-[a-z-]*\d-[a-z0-9-]+?|claude-[a-z]+-\d)(?:-v\d+(?::\d+)?)?"
 )
@@ -62,14 +71,34 @@ def rates(model: str, entry: Entry, suffix: str = "") -> Entry:
     return {name: round(found[name], 6) for name in RATES if name in found}
 
 
-def price(model: str, entry: Entry) -> Entry:
+def priority_multiplier(model: str, entry: Entry) -> float | None:
+    """The premium of OpenAI's priority tier, if one factor gives all of that tier's rates."""
+    factors = [
+        entry[f"{key}_priority"] / rate
+        for key, rate in entry.items()
+        if key.startswith(tuple(RATES.values())) and rate and entry.get(f"{key}_priority")
+    ]
+    if not factors:
+        return None
+    if not math.isclose(min(factors), max(factors), rel_tol=1e-3):
+        print(f"{model}: left out priority rates that share no factor", file=sys.stderr)
+        return None
+    return round(float(factors[0]), 6)
+
+
+def price(model: str, plain_name: str, entry: Entry) -> Entry:
     result = rates(model, entry)
     for key in entry:
         if tier := re.fullmatch(r"input_cost_per_token(_above_(\d+)k_tokens)", key):
             result["long_context"] = {"above": int(tier[2]) * 1000, **rates(model, entry, tier[1])}
-    if fast := entry.get("provider_specific_entry", {}).get("fast"):
+    premiums = entry.get("provider_specific_entry", {})
+    if fast := premiums.get("fast") or priority_multiplier(model, entry):
         result["fast_multiplier"] = fast
-    if window := entry.get("max_input_tokens"):
+    if us_only := premiums.get("us"):
+        result["us_multiplier"] = us_only
+    if windows := WINDOWS_WITHOUT_AND_WITH_1M.get(plain_name):
+        result["default_context_window"], result["context_window"] = windows
+    elif window := entry.get("max_input_tokens"):
         result["context_window"] = window
     return result
 
@@ -98,7 +127,7 @@ def models(table: dict[str, Entry]) -> dict[str, Entry]:
 
     result: dict[str, Entry] = {}
     for name, plain in plain_names.items():
-        own = price(name, chat[name])
+        own = price(name, plain, chat[name])
         if plain not in result and (name in direct or name.startswith("anthropic.")):
             result[plain] = own
         elif plain not in result or rates(name, chat[name]) != {
