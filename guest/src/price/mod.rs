@@ -12,8 +12,15 @@ const BUILT_IN: [&str; 2] =
     [include_str!("../../../prices/litellm.json"), include_str!("../../../prices/additions.json")];
 
 const RATE_NAMES: [&str; 5] = ["input", "output", "cache_read", "cache_write_5m", "cache_write_1h"];
-const OTHER_NAMES: [&str; 5] =
-    ["context_window", "fast_multiplier", "long_context", "above", "source"];
+const OTHER_NAMES: [&str; 7] = [
+    "context_window",
+    "default_context_window",
+    "fast_multiplier",
+    "us_multiplier",
+    "long_context",
+    "above",
+    "source",
+];
 
 /// US dollars per million tokens.
 #[derive(Clone, Copy)]
