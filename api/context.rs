@@ -28,6 +28,8 @@ pub struct Context {
 pub struct Caller {
     /// The id of the tool call that asks, which appears in the caller's own log.
     pub tool_use_id: Option<String>,
+    /// The session that the call itself names as its own.
+    pub calling_session_id: Option<String>,
     /// The session that its environment names.
     pub session_id: Option<String>,
 }

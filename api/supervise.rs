@@ -52,6 +52,13 @@ records! {
         pub description: Option<Excerpt>,
         /// `failed`, `interrupted`, `waiting`, `finished`, `stalled`, `looping` or `working`.
         pub state: State,
+        /// For `waiting`: `approval`, `question`, `subagents`, `background` or `timer`. For
+        /// `interrupted`: `stopped`, `killed` or `turn_limit`. For `failed`: `usage_limit` or
+        /// `error`. For `stalled`: `silent`. For `looping`: `repeats` or `no_progress`. For
+        /// `working`: `retrying`.
+        pub reason: Option<Reason>,
+        /// Set when a person or its parent should look at it.
+        pub attention: Option<bool>,
         /// What in the logs shows that state.
         pub evidence: String,
         pub idle_seconds: u64,
@@ -88,12 +95,19 @@ names! {
 names! {
     /// Why an agent is in its state.
     pub enum Reason {
+        Approval = "approval",
         Question = "question",
         Subagents = "subagents",
+        Background = "background",
+        Timer = "timer",
         Stopped = "stopped",
+        Killed = "killed",
+        TurnLimit = "turn_limit",
+        UsageLimit = "usage_limit",
         Error = "error",
         Silent = "silent",
         Repeats = "repeats",
+        NoProgress = "no_progress",
         Retrying = "retrying",
     }
 }

@@ -16,6 +16,8 @@ struct Client {
     session_variable: Option<&'static str>,
     /// The key in an MCP call's `_meta` that has the id of that call.
     call_id_key: Option<&'static str>,
+    /// The keys there that have the id of the calling session, or of an agent of it.
+    session_keys: &'static [&'static str],
 }
 
 const CLIENTS: [Client; 2] = [
@@ -25,6 +27,7 @@ const CLIENTS: [Client; 2] = [
         log_folders: &["projects"],
         session_variable: Some("CLAUDE_CODE_SESSION_ID"),
         call_id_key: Some("claudecode/toolUseId"),
+        session_keys: &[],
     },
     Client {
         home_variable: "CODEX_HOME",
@@ -32,6 +35,7 @@ const CLIENTS: [Client; 2] = [
         log_folders: &["sessions", "archived_sessions"],
         session_variable: None,
         call_id_key: None,
+        session_keys: &["sessionId", "threadId"],
     },
 ];
 
@@ -52,6 +56,16 @@ pub fn session_in_environment() -> Option<String> {
 
 pub fn call_id_keys() -> impl Iterator<Item = &'static str> {
     CLIENTS.iter().filter_map(|client| client.call_id_key)
+}
+
+pub fn session_keys() -> impl Iterator<Item = &'static str> {
+    CLIENTS.iter().flat_map(|client| client.session_keys).copied()
+}
+
+/// Whether this has the shape of a Codex task name, such as `/root/review`.
+pub fn is_task_name(name: &str) -> bool {
+    let is_in_name = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'/');
+    name.strip_prefix("/root/").is_some_and(|rest| !rest.is_empty() && rest.bytes().all(is_in_name))
 }
 
 /// Whether this is the `tasks/<agent id>.output` that Claude Code gives a parent. It lies outside

@@ -68,7 +68,7 @@ impl ResolvedRoots {
 
     /// What to tell the guest for a path or an id. The guest cannot follow an absolute symlink.
     pub fn locate(&self, name: &str) -> Result<String> {
-        if !name.contains(std::path::is_separator) {
+        if !name.contains(std::path::is_separator) || clients::is_task_name(name) {
             return Ok(name.to_owned());
         }
         let path = expand_home(Path::new(name));

@@ -20,15 +20,16 @@ pub enum Note {
     BlocksAreEstimates,
     BlocksWereRecorded,
     FailedAgents { first: String, evidence: String, others: u64 },
-    FastPremiumUnknown { responses: u64 },
     ForkOriginMissing,
     FromHost(String),
     MainLogMissing,
+    NameIsShared { name: String, agents: usize, chosen: String },
     NoCallFits { tools: String, statuses: String },
     NoTimes,
     NoTokenCounts { logs: u64 },
     OutputUnfinished { responses: u64 },
     PartOfList { shown: usize, total: usize, of: &'static str },
+    PremiumUnknown { responses: u64 },
     RecordWithoutText { kind: String },
     SameCursorForEachPage,
     UnknownLine,
@@ -39,6 +40,7 @@ pub enum Note {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum WindowBasis {
+    Compaction,
     PriceList,
     UsualSizes,
 }
@@ -62,11 +64,6 @@ impl fmt::Display for Note {
                 }
                 Ok(())
             }
-            Self::FastPremiumUnknown { responses } => write!(
-                out,
-                "Cost is a lower bound: {} ran in fast mode on a model whose premium is not known.",
-                counted(*responses, "response")
-            ),
             Self::ForkOriginMissing => write!(
                 out,
                 "A fork's parent log is missing, so the fork's totals may include what it \
@@ -76,6 +73,11 @@ impl fmt::Display for Note {
             Self::MainLogMissing => {
                 write!(out, "The session's own log is missing; only its subagents are left.")
             }
+            Self::NameIsShared { name, agents, chosen } => write!(
+                out,
+                "{agents} agents are called {name}. This is {chosen}, which wrote last; give an id \
+                 for another."
+            ),
             Self::NoCallFits { tools, statuses } => write!(
                 out,
                 "The session's calls have the tools {tools}, and the statuses {statuses}."
@@ -95,6 +97,12 @@ impl fmt::Display for Note {
             Self::PartOfList { shown, total, of } => {
                 write!(out, "Showing {shown} of {total} {of}.")
             }
+            Self::PremiumUnknown { responses } => write!(
+                out,
+                "Cost is a lower bound: {} ran in fast mode or in the US only, on a model whose \
+                 premium for that is not known.",
+                counted(*responses, "response")
+            ),
             Self::RecordWithoutText { kind } => write!(
                 out,
                 "This is a record of type {kind}, with no prompt, text, call or result."
@@ -118,6 +126,7 @@ impl fmt::Display for Note {
             }
             Self::WindowAssumed { tokens, basis } => {
                 let basis = match basis {
+                    WindowBasis::Compaction => "since the client compacted it just below that",
                     WindowBasis::PriceList => "the model's listed size",
                     WindowBasis::UsualSizes => "the smallest usual size that fits",
                 };

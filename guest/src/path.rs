@@ -24,19 +24,54 @@ pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 }
 
 /// `path` as seen from `folder`, without `.` and `..`. It stays relative if both are.
+///
+/// A Windows path comes out with `\` and a capital drive letter, however it was spelled.
 pub fn resolve(folder: &str, path: &str) -> String {
-    let is_anchored = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
-    let whole = if is_anchored || folder.is_empty() { path.to_owned() } else { join(folder, path) };
+    if is_windows(path) {
+        return resolve_on_windows(path);
+    }
+    if !is_windows(folder) || path.starts_with('~') {
+        let is_anchored = path.starts_with(['/', '\\', '~']) || folder.is_empty();
+        return without_dots(&if is_anchored { path.to_owned() } else { join(folder, path) });
+    }
+    match path.as_bytes() {
+        // Git Bash spells `C:\app` so.
+        [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
+            resolve_on_windows(&format!("{}:{}", *drive as char, &path[2..]))
+        }
+        [b'/' | b'\\', ..] => without_dots(path),
+        _ => resolve_on_windows(&join(folder, path)),
+    }
+}
+
+/// Whether it starts with a drive or a network share.
+pub fn is_windows(path: &str) -> bool {
+    match path.as_bytes() {
+        [drive, b':', b'/' | b'\\', ..] | [drive, b':'] => drive.is_ascii_alphabetic(),
+        _ => path.starts_with("\\\\"),
+    }
+}
+
+fn resolve_on_windows(path: &str) -> String {
+    let path = path.strip_prefix("\\\\?\\").filter(|rest| is_windows(rest)).unwrap_or(path);
+    // The start of a share is two separators, of which the rest keeps one.
+    let (drive, rest) = path.split_at(if path.starts_with('\\') { 1 } else { 2 });
+    let rest = without_dots(&rest.replace('\\', "/"));
+    format!("{}{}", drive.to_ascii_uppercase(), rest.replace('/', "\\"))
+}
+
+fn without_dots(path: &str) -> String {
+    let is_absolute = path.starts_with('/');
     let mut parts = Vec::new();
-    for part in whole.split('/') {
+    for part in path.split('/') {
         match part {
             "" | "." => {}
             ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            ".." if whole.starts_with('/') => {}
+            ".." if is_absolute => {}
             name => parts.push(name),
         }
     }
-    format!("{}{}", if whole.starts_with('/') { "/" } else { "" }, parts.join("/"))
+    format!("{}{}", if is_absolute { "/" } else { "" }, parts.join("/"))
 }
 
 #[cfg(test)]
@@ -49,7 +84,22 @@ mod tests {
         assert_eq!(resolve("/app", "/../etc//x"), "/etc/x");
         assert_eq!(resolve("sub", "../../x"), "../x");
         assert_eq!(resolve("/app", "~/x"), "~/x");
-        assert_eq!(resolve("C:\\app", "C:\\app\\x"), "C:\\app\\x");
+        assert_eq!(resolve("/app", r"odd\name"), r"/app/odd\name");
+    }
+
+    #[test]
+    fn a_windows_file_has_one_spelling() {
+        for path in [
+            "src/a.rs",
+            r".\lib\..\src\a.rs",
+            r"C:\app\src\a.rs",
+            "c:/app/src/a.rs",
+            "/c/app/src/a.rs",
+            r"\\?\C:\app\src\a.rs",
+        ] {
+            assert_eq!(resolve(r"C:\app", path), r"C:\app\src\a.rs", "{path}");
+        }
+        assert_eq!(resolve(r"\\host\share", "a/b"), r"\\host\share\a\b");
     }
 
     #[test]

@@ -66,6 +66,12 @@ pub fn spoken(millis: u64) -> String {
     }
 }
 
+/// `YYYY-MM-DD HH:MM UTC`, for the years 0 to 9999.
+pub fn date_and_time(time: Time) -> Option<String> {
+    let minutes = time.0.rem_euclid(DAY_MILLIS) / 60_000;
+    Some(format!("{} {:02}:{:02} UTC", date(time)?, minutes / 60, minutes % 60))
+}
+
 /// YYYY-MM-DD in UTC, for the years 0 to 9999.
 pub fn date(time: Time) -> Option<String> {
     let date = Offset::UTC.to_datetime(Timestamp::from_millisecond(time.0).ok()?).date();

@@ -67,10 +67,14 @@ impl ServerHandler for Server {
             ));
         };
         let (report, mut reports) = mpsc::unbounded_channel();
-        let tool_use_id =
-            clients::call_id_keys().find_map(|key| Some(context.meta.get(key)?.as_str()?.into()));
+        let in_meta = |key| Some(context.meta.get(key)?.as_str()?.to_owned());
+        let caller = Caller {
+            tool_use_id: clients::call_id_keys().find_map(in_meta),
+            calling_session_id: clients::session_keys().find_map(in_meta),
+            session_id: self.client_session.clone(),
+        };
         let call = Invocation {
-            caller: Caller { tool_use_id, session_id: self.client_session.clone() },
+            caller,
             cancelled: context.ct.clone(),
             progress: Box::new(move |message| _ = report.send(message)),
             ..self.call()

@@ -1,8 +1,10 @@
 //! What a tool call is for. Each client says which of these its own tools are.
 
+mod changes;
 pub mod patch;
 mod shell;
 
+pub use self::changes::{Changes, Progress};
 use crate::api::{AgentStates, Query, QueryInfo};
 use crate::event::Verdict;
 use crate::excerpt::{self, Excerpt, WholeText};
@@ -39,12 +41,14 @@ pub struct Action {
     /// Equal for calls that ask for the same thing.
     pub identity: Key,
     pub role: CallRole,
-    /// The files that it changes if it succeeds, absolute or relative to the agent's folder.
-    pub writes: Vec<String>,
-    /// False when `writes` was read from a shell command.
-    pub writes_are_certain: bool,
-    /// Its success changes the work. Saving a command's own output to a file does not.
-    pub is_progress: bool,
+    /// What it changes if it succeeds.
+    pub changes: Changes,
+    /// It asks a question that the exit status answers, as `grep` does.
+    pub is_probe: bool,
+    /// The id of the job that it looks at, or writes to.
+    pub job: Option<String>,
+    /// For a script, the keys of the commands that its source spells out. It may run none of them.
+    pub script_commands: Option<Vec<Key>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,11 +60,19 @@ pub enum CallRole {
     Await,
     /// It asks a person.
     Question,
+    /// It asks a person to approve a plan.
+    Approval,
     Launch(Box<Assignment>),
-    /// It ends the agent with this id.
+    /// It ends the agent or the job with this id.
     Stop(Box<str>, Verdict),
     /// It gives the agent's final report.
     HandBack(Excerpt),
+}
+
+impl CallRole {
+    pub fn awaits_person(&self) -> bool {
+        matches!(self, Self::Question | Self::Approval)
+    }
 }
 
 /// What a subagent was launched with.
@@ -81,14 +93,20 @@ impl Action {
             summary: summary(input),
             identity: input.fingerprint(incidental).and(Key::of(tool).0),
             role: CallRole::Work,
-            writes: Vec::new(),
-            writes_are_certain: false,
-            is_progress: false,
+            changes: Changes::default(),
+            is_probe: false,
+            job: None,
+            script_commands: None,
         }
     }
 
     pub fn with_role(self, role: CallRole) -> Self {
         Self { role, ..self }
+    }
+
+    /// The call looks at the job with this id.
+    pub fn polling(self, job: Option<String>) -> Self {
+        Self { role: CallRole::Poll, job, ..self }
     }
 
     /// The call is one of `tool` on the MCP server `server`. A supervisor calls subwatch's own
@@ -122,22 +140,47 @@ impl Action {
         if !files.is_empty() {
             self.summary = excerpt::ends(&files.join(", "), SUMMARY_CHARS);
         }
-        Self { is_progress: !files.is_empty(), writes: files, writes_are_certain: true, ..self }
+        self.changes.edited = files;
+        self
     }
 
     /// The call runs this shell command in `folder`, which is empty for the agent's own.
     pub fn running(self, command: &str, folder: &str) -> Self {
-        if command.trim_start().starts_with("apply_patch") {
-            return self.editing(patch::files(command, folder));
-        }
         let effects = shell::effects(command, folder);
-        Self {
+        let action = Self {
             summary: excerpt::one_line(command.trim_start(), SUMMARY_CHARS),
             role: if effects.waits { CallRole::Poll } else { self.role },
-            writes: effects.writes,
-            is_progress: effects.edits,
+            changes: Changes::by_shell(effects.writes, effects.progress),
+            is_probe: effects.is_probe,
             ..self
+        };
+        action.editing(effects.patched)
+    }
+
+    /// As [`running`](Self::running), in PowerShell, where `\` separates folders and escapes nothing.
+    pub fn running_in_powershell(self, command: &str, folder: &str) -> Self {
+        let summary = excerpt::one_line(command.trim_start(), SUMMARY_CHARS);
+        Self { summary, ..self.running(&command.replace('\\', "/"), folder) }
+    }
+
+    /// The call runs a script whose source holds these calls.
+    pub fn scripting(mut self, calls: Vec<Self>) -> Self {
+        let summaries: Vec<&str> = calls.iter().map(|call| &*call.summary).collect();
+        if summaries.iter().any(|summary| !summary.is_empty()) {
+            self.summary = excerpt::one_line(&*summaries.join("; "), SUMMARY_CHARS);
         }
+        self.script_commands = Some(summaries.iter().map(Key::of).collect());
+        self.is_probe = calls.iter().any(|call| call.is_probe);
+        if let [only] = &calls[..] {
+            self.job = only.job.clone();
+        }
+        for call in calls {
+            if matches!(call.role, CallRole::Poll | CallRole::Await) {
+                self.role = call.role;
+            }
+            self.changes.add(call.changes);
+        }
+        self
     }
 }
 

@@ -12,9 +12,9 @@ pub use self::place::{
     Finder, LogRef, LogRole, SessionPlace, Sidecar, TaskLink, is_uuid, stem, that_names,
     uncompressed,
 };
-pub use self::record::{Record, RecordType};
+pub use self::record::{History, Record, RecordType};
 use crate::action::Action;
-use crate::event::{Call, CallResult, Envelope, Event, Launched};
+use crate::event::{Call, CallResult, Envelope, Event, Expected, Returned, Step};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -40,6 +40,12 @@ pub trait Client {
     /// pass, so a `type` alone is too little. `has_its_name` says that the file's name fits.
     fn recognizes(&self, kind: &str, line: Json, has_its_name: bool) -> bool;
 
+    /// Whose history this line is, given that of the line before. It is asked until the answer is
+    /// [`History::Own`].
+    fn history(&self, _before: History, _kind: &str, _line: Json) -> History {
+        History::Own
+    }
+
     fn envelope<'a>(&self, kind: &str, line: Json<'a>) -> Envelope<'a>;
 
     fn events<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>);
@@ -51,11 +57,13 @@ pub trait Client {
 
     fn action(&self, call: &Call) -> Action;
 
-    /// The text of a result, without what the client wraps around it.
-    fn unwrap_result<'t>(&self, text: &'t str) -> Cow<'t, str>;
+    /// What a step did, if it ran a command or edited files.
+    fn action_of_step(&self, _step: &Step) -> Option<Action> {
+        None
+    }
 
-    /// Reads a result as that of a call which launched a subagent.
-    fn launched(&self, result: &CallResult) -> Launched;
+    /// Reads a result closely. `text` is that of its body.
+    fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t>;
 
     /// Whether a subagent with this first prompt is a helper of the client itself.
     fn is_helper_prompt(&self, _prompt: &str) -> bool {
@@ -82,14 +90,19 @@ pub trait Client {
         None
     }
 
+    /// Whether `name` is short for the name of an agent.
+    fn is_short_for(&self, _name: &str, _whole_name: &str) -> bool {
+        false
+    }
+
     /// The logs of a session's subagents and helpers, at any depth.
     fn members(&self, _session: &SessionPlace, _finder: &mut dyn Finder) -> Vec<LogRef> {
         Vec::new()
     }
 
-    /// What the client keeps about an agent beside its log.
-    fn sidecar(&self, _log: &LogRef, _finder: &mut dyn Finder) -> Sidecar {
-        Sidecar::default()
+    /// What the client keeps about each of these agents beside its log.
+    fn sidecars(&self, logs: &[&LogRef], _finder: &mut dyn Finder) -> Vec<Sidecar> {
+        vec![Sidecar::default(); logs.len()]
     }
 }
 

@@ -1,7 +1,9 @@
 //! What clients and sessions tell each other about where logs lie. No file is opened here.
 
 use super::{CLIENTS, Client};
+use crate::event::Verdict;
 use crate::excerpt::Excerpt;
+use crate::json::Json;
 use crate::key::Key;
 use crate::path;
 use crate::prelude::*;
@@ -81,6 +83,8 @@ pub struct SessionPlace<'a> {
     /// The first and last times in its own logs.
     pub began: Time,
     pub ended: Time,
+    /// The agents that it launched and knows only by name, each with the time of the launch.
+    pub launched_by_name: Vec<(&'a str, Time)>,
 }
 
 /// A client's view of the roots. Whatever cannot be read is noted for the reply, and is absent.
@@ -102,6 +106,15 @@ pub trait Finder {
     /// The agent that launched a log's own, where its lines name one.
     fn parent_id_in(&mut self, log: &LogRef) -> Option<String>;
 
+    /// The name of a log's own agent, and the time of its first line.
+    fn name_in(&mut self, log: &LogRef) -> Option<(String, Time)>;
+
+    /// When a file was last written.
+    fn modified(&mut self, path: &str) -> Option<Time>;
+
+    /// Calls `visit` with each line of JSON in a file that is no log.
+    fn json_lines(&mut self, path: &str, visit: &mut dyn FnMut(Json));
+
     /// The text of a small file of JSON, validated.
     fn json_file(&mut self, path: &str) -> Option<Rc<[u8]>>;
 }
@@ -114,6 +127,12 @@ pub struct Sidecar {
     pub description: Option<Excerpt>,
     /// The key of the whole description.
     pub wording: Option<Key>,
+    /// The name by which the other agents know it.
+    pub name: Option<String>,
+    /// The job, such as a workflow, that it is one of the agents of.
+    pub group: Option<String>,
+    /// How that job says that it ended.
+    pub verdict: Option<Verdict>,
 }
 
 pub struct TaskLink {

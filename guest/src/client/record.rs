@@ -4,16 +4,47 @@ use super::{Client, Emit};
 use crate::event::Envelope;
 use crate::json::Json;
 use crate::prelude::*;
+use crate::time::Time;
 
 pub struct Record<'a> {
     pub client: &'static dyn Client,
+    /// It is part of the history that its log starts with a copy of. It is in the agent's window,
+    /// but is nothing that the agent said or did.
+    pub is_copied: bool,
     kind: Cow<'a, str>,
     line: Json<'a>,
 }
 
+/// Where a line stands, in a log that may start with a copy of another's history.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum History {
+    /// No line was read yet.
+    #[default]
+    Unread,
+    /// The log is a fork, and no line has shown yet whether it copied anything.
+    Undecided { forked_at: Option<Time> },
+    /// The copy ends where the client's count of lines reaches this.
+    CopiedUntil { ordinal: u64, is_header: bool },
+    /// Nothing marks the end of the copy.
+    Copied { forked_at: Option<Time>, written_at: Option<Time>, turn_is_open: bool },
+    /// This line and all that follow are the agent's own.
+    Own,
+}
+
+impl History {
+    pub fn is_copied(self) -> bool {
+        matches!(self, Self::CopiedUntil { is_header: false, .. } | Self::Copied { .. })
+    }
+}
+
 impl<'a> Record<'a> {
-    pub fn new(client: &'static dyn Client, kind: Cow<'a, str>, line: Json<'a>) -> Self {
-        Self { client, kind, line }
+    pub fn new(
+        client: &'static dyn Client,
+        kind: Cow<'a, str>,
+        line: Json<'a>,
+        history: History,
+    ) -> Self {
+        Self { client, is_copied: history.is_copied(), kind, line }
     }
 
     /// Its top-level `type`, which may be empty.

@@ -3,11 +3,13 @@
 
 mod body;
 mod call;
+mod ending;
 mod usage;
 
 pub use body::{Body, Size};
-pub use call::{Call, CallResult, Input, Launched};
-pub use usage::{ResponseId, Tokens, Usage};
+pub use call::{Call, CallResult, Expected, Input, Job, Launched, Returned, Step};
+pub use ending::{Ending, Notice, Verdict};
+pub use usage::{Premiums, ResponseId, Tokens, Total, TotalCovers, Usage};
 
 use crate::json::{Json, Text};
 use crate::key::Key;
@@ -24,9 +26,11 @@ pub struct Envelope<'a> {
     pub session: Json<'a>,
     pub cwd: Json<'a>,
     pub author: Author<'a>,
-    /// The record's place in its thread's history, where the client counts it.
-    pub ordinal: Option<u64>,
-    /// It was copied from the session that this one forked from.
+    /// The name by which the other agents of a team know the author.
+    pub author_name: Option<String>,
+    /// The id of the record that it follows in the conversation.
+    pub follows: Json<'a>,
+    /// The session that this one forked from has paid for it.
     pub is_inherited: bool,
 }
 
@@ -53,21 +57,26 @@ pub enum Event<'a> {
     Header(Header<'a>),
     /// A person or a parent asks for something.
     Prompt(Body<'a>),
+    /// A person typed this during a turn. It may come again as a prompt, or never.
+    QueuedPrompt(Body<'a>),
+    /// Another agent reports or sends a message.
+    Report(Body<'a>),
     /// The client puts something into the window.
     Injection(Injection<'a>),
     Text(Text<'a>),
     Thinking(Body<'a>),
     Call(Call<'a>),
     Result(CallResult<'a>),
+    Step(Step<'a>),
+    /// This log has a step for every command and edit, so that none has to be guessed.
+    RecordsSteps,
     /// It comes after the blocks that it paid for.
     Usage(Usage<'a>),
     /// The true output count of the last response.
     FinalOutput(u64),
-    /// The client's own running total for one model.
-    Total {
-        model: String,
-        tokens: Tokens,
-    },
+    Total(Total),
+    /// Whether the responses that follow are paid for at the fast tier.
+    FastTier(bool),
     /// The model of the responses that follow.
     Model(Json<'a>),
     /// The size of a model's context window; without a model, of the current one.
@@ -75,7 +84,13 @@ pub enum Event<'a> {
         model: Option<String>,
         tokens: u64,
     },
-    Compaction,
+    /// The window that the agent was set up with, where that is not the model's default.
+    WindowChosen(Option<u64>),
+    Compaction(Compaction),
+    /// So many of the last prompts leave the window, with all that followed them.
+    Rollback {
+        prompts: u64,
+    },
     /// The model is at work on a turn, or is about to be.
     Underway,
     /// The client is retrying a request after this error.
@@ -85,21 +100,25 @@ pub enum Event<'a> {
         ending: Ending,
         cause: Body<'a>,
     },
+    /// The client says, as a turn ends, that subagents or workflows have yet to report.
+    ReportsPending,
+    /// When the usage limit that was reached is lifted.
+    LimitResets(Time),
+    /// The client's process has ended.
+    Exit,
     /// The call launched the agent with this id.
     Launch {
         call: Key,
         agent: Text<'a>,
     },
     Notice(Notice),
+    /// What was queued for the agent has left the queue, in no way that starts a turn.
+    QueueEmptied,
 }
 
 impl<'a> Event<'a> {
     pub fn end(ending: Ending) -> Self {
         Self::End { ending, cause: Body::Plain("".into()) }
-    }
-
-    pub fn failure(cause: Body<'a>) -> Self {
-        Self::End { ending: Ending::Failed, cause }
     }
 
     pub fn injection(kind: InjectionKind, label: impl Into<Cow<'a, str>>, body: Body<'a>) -> Self {
@@ -111,10 +130,21 @@ impl<'a> Event<'a> {
 pub struct Header<'a> {
     /// The agent that launched this one.
     pub parent: Json<'a>,
-    pub forked_from: Json<'a>,
+    /// The log that this one starts with a copy of, unless it marks where that copy ends.
+    pub copied_from: Json<'a>,
+    /// The name by which the other agents know it.
+    pub name: Json<'a>,
     pub description: Json<'a>,
-    /// Records with a lower ordinal are inherited.
-    pub first_own_ordinal: u64,
+    /// It is the client's own helper, which nobody launched.
+    pub is_helper: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Compaction {
+    /// The size of the window, if the client compacted it because it was full.
+    pub full_at: Option<u64>,
+    /// The last response was the request for the summary.
+    pub took_last_response: bool,
 }
 
 pub struct Injection<'a> {
@@ -133,33 +163,4 @@ pub enum InjectionKind {
     Tools,
     /// A command that a person gave to the client and not to the model. It is its own label.
     Command,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Finished,
-    /// The client closed the turn, however it went.
-    Closed,
-    Interrupted,
-    Failed,
-}
-
-/// A parent is told that an agent has ended.
-#[derive(Debug)]
-pub struct Notice {
-    pub agent: String,
-    pub verdict: Verdict,
-    /// A notice may be written when it is queued, and again when it is delivered.
-    pub is_queued: bool,
-    /// The same for both of those.
-    pub key: Key,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Completed,
-    Failed,
-    Stopped,
-    /// Its parent is done with it. That stops an agent at work, and leaves a finished one finished.
-    Dismissed,
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::api::SideRequest;
 use crate::json::Json;
 use crate::key::Key;
+use crate::prelude::*;
 
 pub struct Usage<'a> {
     pub id: ResponseId,
@@ -15,9 +16,50 @@ pub struct Usage<'a> {
     pub context: u64,
     /// False while the output count may still be a placeholder.
     pub is_final: bool,
-    pub is_fast: bool,
+    pub premiums: Premiums,
+    /// It is read from a running total, and yields to the responses' own records in a log with both.
+    pub is_from_total: bool,
     /// `None` for a response in the conversation.
     pub side_request: Option<SideRequest>,
+}
+
+impl<'a> Usage<'a> {
+    /// The final usage of a response in the conversation, at the standard rates.
+    pub fn new(id: ResponseId, model: Json<'a>, tokens: Tokens) -> Self {
+        Self {
+            id,
+            model,
+            tokens,
+            context: tokens.sent(),
+            is_final: true,
+            premiums: Premiums::default(),
+            is_from_total: false,
+            side_request: None,
+        }
+    }
+}
+
+/// What makes a response dearer than the list price.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Premiums {
+    pub is_fast: bool,
+    pub is_in_us_only: bool,
+}
+
+/// The client's own count of what each model used, subagents included.
+pub struct Total {
+    pub by_model: Vec<(String, Tokens)>,
+    pub covers: TotalCovers,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TotalCovers {
+    /// All since the last total in this log.
+    Latest,
+    /// All since the client's process began.
+    Process,
+    /// The whole session so far, which has other logs too.
+    Session,
 }
 
 /// What tells one response from another; every line of a response repeats its usage.
@@ -40,6 +82,8 @@ pub struct Tokens {
     pub cache_write: u64,
     /// The part of `cache_write` that lives for an hour.
     pub cache_write_1h: u64,
+    /// They are no tokens, but are counted with them and have a fee each.
+    pub web_searches: u64,
 }
 
 impl Tokens {
@@ -71,6 +115,7 @@ impl Tokens {
             cache_read: merge(self.cache_read, other.cache_read),
             cache_write: merge(self.cache_write, other.cache_write),
             cache_write_1h: merge(self.cache_write_1h, other.cache_write_1h),
+            web_searches: merge(self.web_searches, other.web_searches),
         }
     }
 }

@@ -125,9 +125,10 @@ impl<'a> Entries<'a> {
         self.progress.recognition.check(self.path)
     }
 
-    /// Passes the lines before `line`. Once the client is known, they are only counted.
+    /// Passes the lines before `line`. Once the start of the file has told all, they are only
+    /// counted.
     pub fn skip_to(&mut self, line: u64) -> Result<()> {
-        while self.client().is_none() && self.progress.next.line < line {
+        while !self.progress.recognition.is_settled() && self.progress.next.line < line {
             if self.next()?.is_none() {
                 return Ok(());
             }
@@ -145,8 +146,7 @@ impl<'a> Entries<'a> {
     pub fn next(&mut self) -> Result<Option<Entry<'_>>> {
         let Some(line) = self.lines.next()? else { return Ok(None) };
         let recognition = &mut self.progress.recognition;
-        // No line is passed over before the client is known, since it may be the one that tells.
-        let may_pass_over = recognition.client.is_some();
+        let may_pass_over = recognition.is_settled();
         let content = match line.bytes.map(trimmed) {
             None => Content::Damaged(Damage::TooLong),
             Some([]) => Content::Blank,

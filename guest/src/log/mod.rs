@@ -14,9 +14,9 @@ pub use self::entries::{Content, Damage, Entries, Entry, trimmed};
 pub use self::prefilter::Prefilter;
 use self::recognition::Recognition;
 use crate::client::Record;
-use crate::json::Scanner;
+use crate::json::{Json, Scanner};
 use crate::prelude::*;
-use crate::source::{FileKind, Files, LogFile, Stat, read_fully};
+use crate::source::{FileKind, Files, Lines, LogFile, Stat, read_fully};
 pub use crate::source::{Place, Stamp};
 
 /// A log as it was when it was opened: what is appended later is not read.
@@ -71,6 +71,19 @@ pub fn peek_at_end(
             && let Some(record) = recognition.record(line)
         {
             visit(record);
+        }
+    }
+    Ok(())
+}
+
+/// Calls `visit` with each line of JSON in a file that lies beside a log.
+pub fn read_json_lines(files: &dyn Files, path: &str, visit: &mut dyn FnMut(Json)) -> Result<()> {
+    let file = LogFile::open(files, path, files.stat(path)?)?;
+    let mut lines = Lines::new(&file, Place::START)?;
+    let mut scanner = Scanner::default();
+    while let Some(line) = lines.next()? {
+        if let Ok(value) = scanner.scan(trimmed(line.bytes.unwrap_or_default())) {
+            visit(value);
         }
     }
     Ok(())

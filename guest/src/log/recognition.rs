@@ -1,6 +1,6 @@
 //! Deciding, once for a file, which client wrote it.
 
-use crate::client::{self, CLIENTS, Client, Record};
+use crate::client::{self, CLIENTS, Client, History, Record};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -15,11 +15,20 @@ pub struct Recognition {
     /// The client that gives its files such names.
     named_by: Option<&'static dyn Client>,
     has_foreign_objects: bool,
+    history: History,
 }
 
 impl Recognition {
     pub fn for_path(path: &str) -> Self {
-        Self { client: None, named_by: client::that_names(path), has_foreign_objects: false }
+        let named_by = client::that_names(path);
+        Self { client: None, named_by, has_foreign_objects: false, history: History::Unread }
+    }
+
+    /// Whether all that the start of a file has to tell is known: its client, and where any copied
+    /// history ends. No line may be passed over before that.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        matches!(self.history, History::Own)
     }
 
     #[inline]
@@ -37,7 +46,10 @@ impl Recognition {
                 self.client?
             }
         };
-        Some(Record::new(client, kind, line))
+        if !self.is_settled() {
+            self.history = client.history(self.history, &kind, line);
+        }
+        Some(Record::new(client, kind, line, self.history))
     }
 
     fn recognize(&self, kind: &str, line: Json) -> Option<&'static dyn Client> {

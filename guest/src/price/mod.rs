@@ -1,8 +1,8 @@
 //! What tokens cost, and how large a model's window is. The figures are data: see `prices/`.
 
-mod names;
+pub mod names;
 
-use crate::event::Tokens;
+use crate::event::{Premiums, Tokens};
 use crate::json::Json;
 use crate::prelude::*;
 use crate::words;
@@ -22,6 +22,9 @@ const OTHER_NAMES: [&str; 7] = [
     "source",
 ];
 
+/// The fee for each search that a model's maker runs for it, as the clients count it.
+const DOLLARS_PER_WEB_SEARCH: f64 = 0.01;
+
 /// US dollars per million tokens.
 #[derive(Clone, Copy)]
 struct Rates {
@@ -37,17 +40,36 @@ pub struct Price {
     rates: Rates,
     /// For a request that sends more than so many tokens.
     long_context: Option<(u64, Rates)>,
-    pub fast_multiplier: Option<f64>,
+    fast_multiplier: Option<f64>,
+    us_multiplier: Option<f64>,
+    /// The window that a session gets unless it asks for the largest.
+    pub default_context_window: Option<u64>,
     pub context_window: Option<u64>,
+}
+
+pub enum Multiplier {
+    Known(f64),
+    /// A premium applies whose size is not known.
+    AtLeast(f64),
 }
 
 impl Price {
     /// The dollars for one request.
     pub fn of_request(&self, tokens: Tokens) -> f64 {
-        self.long_context
-            .filter(|(above, _)| tokens.sent() > *above)
-            .map_or(self.rates, |(_, rates)| rates)
-            .of(tokens)
+        match self.long_context {
+            Some((above, rates)) if tokens.sent() > above => rates.of(tokens),
+            _ => self.rates.of(tokens),
+        }
+    }
+
+    /// Premiums come on top of each other.
+    pub fn multiplier(&self, premiums: Premiums) -> Multiplier {
+        let fast = if premiums.is_fast { self.fast_multiplier } else { Some(1.0) };
+        let region = if premiums.is_in_us_only { self.us_multiplier } else { Some(1.0) };
+        match (fast, region) {
+            (Some(fast), Some(region)) => Multiplier::Known(fast * region),
+            _ => Multiplier::AtLeast(fast.or(region).unwrap_or(1.0)),
+        }
     }
 
     /// The dollars for a sum of requests, none of which is known to be long.
@@ -56,20 +78,24 @@ impl Price {
     }
 
     fn read(entry: Json) -> Result<Self, String> {
-        let [window, fast, long] =
-            entry.pick(["context_window", "fast_multiplier", "long_context"]);
+        let multiplier = |name| match entry.get(name).exists() {
+            true => amount(entry, name, None).map(Some),
+            false => Ok(None),
+        };
+        let window = |name| Some(entry.get(name).count()).filter(|tokens| *tokens > 0);
+        let long = entry.get("long_context");
+        let mut long_context = None;
+        let rates = Rates::read(entry)?;
+        if long.exists() {
+            long_context = Some((amount(long, "above", None)? as u64, Rates::read(long)?));
+        }
         Ok(Self {
-            rates: Rates::read(entry)?,
-            long_context: if long.exists() {
-                Some((amount(long, "above", None)? as u64, Rates::read(long)?))
-            } else {
-                None
-            },
-            fast_multiplier: fast
-                .exists()
-                .then(|| amount(entry, "fast_multiplier", None))
-                .transpose()?,
-            context_window: Some(window.count()).filter(|tokens| *tokens > 0),
+            rates,
+            long_context,
+            fast_multiplier: multiplier("fast_multiplier")?,
+            us_multiplier: multiplier("us_multiplier")?,
+            default_context_window: window("default_context_window"),
+            context_window: window("context_window"),
         })
     }
 }
@@ -102,7 +128,8 @@ impl Rates {
             (tokens.cache_write - long_lived, self.cache_write_5m),
             (long_lived, self.cache_write_1h),
         ];
-        parts.into_iter().map(|(count, rate)| count as f64 * rate).sum::<f64>() / 1e6
+        let of_tokens: f64 = parts.into_iter().map(|(count, rate)| count as f64 * rate).sum();
+        of_tokens / 1e6 + tokens.web_searches as f64 * DOLLARS_PER_WEB_SEARCH
     }
 }
 
@@ -119,16 +146,18 @@ type Table = Map<String, Price>;
 fn table(text: &str) -> Result<Table, String> {
     let file =
         Json::parse(text.trim_start_matches('\u{FEFF}').as_bytes()).map_err(|_| "is not JSON")?;
-    let models = Some(file.get("models"))
-        .filter(|models| models.is_object())
-        .ok_or("has no object called models")?;
-    let entry = |(id, entry): (crate::json::Text, Json)| {
+    let models = file.get("models");
+    if !models.is_object() {
+        return Err("has no object called models".into());
+    }
+    let mut table = Table::default();
+    for (id, entry) in models.members() {
         let id = id.decode().to_ascii_lowercase();
-        Price::read(entry)
-            .map_err(|why| format!("{why} in {}", words::shortened(&id, 100)))
-            .map(|price| (id, price))
-    };
-    models.members().map(entry).collect()
+        let price =
+            Price::read(entry).map_err(|why| format!("{why} in {}", words::shortened(&id, 100)))?;
+        table.insert(id, price);
+    }
+    Ok(table)
 }
 
 /// The built-in prices.
@@ -157,11 +186,12 @@ pub struct Prices {
 
 impl Prices {
     pub fn new(built_in: Rc<PriceList>, own: Option<&str>) -> Result<Self> {
-        let advice = r#"Write it as {"models": {"ID": {"input": 3, "output": 15}}}, in dollars per million tokens."#;
-        let own = own
-            .map(table)
-            .transpose()
-            .map_err(|why| Error::InvalidArgument(format!("the price file {why}. {advice}")))?;
+        let own = own.map(table).transpose().map_err(|why| {
+            let example = r#"{"models": {"ID": {"input": 3, "output": 15}}}"#;
+            Error::InvalidArgument(format!(
+                "the price file {why}. Write it as {example}, in dollars per million tokens."
+            ))
+        })?;
         Ok(Self { own: own.unwrap_or_default(), built_in, looked_up: Map::default() })
     }
 
@@ -171,11 +201,13 @@ impl Prices {
             let names = names::from_specific_to_plain(model);
             let look_up = |table: &Table| names.iter().find_map(|name| table.get(name).copied());
             let built_in = look_up(&self.built_in.0);
-            let with_window = |own: Price| Price {
-                context_window: own.context_window.or(built_in.and_then(|b| b.context_window)),
-                ..own
-            };
-            look_up(&self.own).map(with_window).or(built_in)
+            let Some(mut own) = look_up(&self.own) else { return built_in };
+            if let Some(built_in) = built_in.filter(|_| own.context_window.is_none()) {
+                own.context_window = built_in.context_window;
+                own.default_context_window =
+                    own.default_context_window.or(built_in.default_context_window);
+            }
+            Some(own)
         })
     }
 }

@@ -46,6 +46,7 @@ impl<'a> QueryContext<'a> {
     ) -> Self {
         let api::Context { caller, prices, recorded, utc_offsets, notes } = from_host;
         let mut reader = Reader::new(files, &mut caches.sessions, now.map(Time::from_seconds));
+        reader.callers_session = caller.calling_session_id.clone().or(caller.session_id.clone());
         notes.into_iter().for_each(|sentence| reader.notes.add(Note::FromHost(sentence)));
         Self {
             reader,

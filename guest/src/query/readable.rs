@@ -20,13 +20,13 @@ pub enum Arguments {
 /// `None` for an event that has no text.
 pub fn kind(event: &Event) -> Option<TextKind> {
     match event {
-        Event::Prompt(_) => Some(TextKind::Prompt),
+        Event::Prompt(_) | Event::QueuedPrompt(_) => Some(TextKind::Prompt),
         Event::Injection(typed) if typed.kind == InjectionKind::Command => Some(TextKind::Prompt),
         Event::Injection(_) => Some(TextKind::System),
         Event::Text(_) => Some(TextKind::Text),
         Event::Thinking(_) => Some(TextKind::Thinking),
         Event::Call(_) => Some(TextKind::ToolCall),
-        Event::Result(_) => Some(TextKind::ToolResult),
+        Event::Result(_) | Event::Report(_) | Event::Step(_) => Some(TextKind::ToolResult),
         _ => None,
     }
 }
@@ -34,7 +34,9 @@ pub fn kind(event: &Event) -> Option<TextKind> {
 /// The whole text of an event. A call gives its name and arguments.
 pub fn text<'a>(event: &Event<'a>, arguments: Arguments) -> Cow<'a, str> {
     match event {
-        Event::Prompt(body) | Event::Thinking(body) => body.text(),
+        Event::Prompt(body) | Event::QueuedPrompt(body) => body.text(),
+        Event::Thinking(body) | Event::Report(body) => body.text(),
+        Event::Step(step) => step.output.text(),
         Event::Injection(injection) => injection.body.text(),
         Event::Result(result) => result.body.text(),
         Event::Text(text) => text.decode(),

@@ -3,10 +3,11 @@
 use super::CopiedFrom;
 use crate::api::LinkRule;
 use crate::client::Client;
+use crate::event::Verdict;
 use crate::excerpt::Excerpt;
 use crate::prelude::*;
 use crate::time::{DAY_MILLIS, Time};
-use crate::transcript::{CallRecord, EndNotice, Thread, Transcript};
+use crate::transcript::{CallRecord, EndNotice, Identity, JobRecord, Thread, Transcript};
 
 /// The id of a session's own agent.
 pub const MAIN: &str = "main";
@@ -17,6 +18,8 @@ const MAX_SKEW_MILLIS: u64 = DAY_MILLIS as u64;
 #[derive(Clone)]
 pub struct Agent {
     pub id: String,
+    /// The name by which the other agents know it, where that is not its id.
+    pub name: Option<String>,
     /// An index into the session's agents.
     pub parent: Option<usize>,
     pub linked_by: Option<LinkRule>,
@@ -33,6 +36,9 @@ pub struct Agent {
     pub last_line: u64,
     /// What its parent was last told of its end, unless it has written since.
     pub end_notice: Option<EndNotice>,
+    pub background_work: Option<BackgroundWork>,
+    /// The client has written that the process which ran it has ended.
+    pub has_exited: bool,
     pub unlogged_subagents: Vec<UnloggedSubagent>,
     /// The client's own helper: its cost counts, but nobody supervises it.
     pub is_helper: bool,
@@ -44,8 +50,24 @@ pub struct Agent {
 #[derive(Clone)]
 pub struct UnloggedSubagent {
     pub id: String,
+    /// `id` is its name. No notice may ever come of such a one.
+    pub is_known_only_by_name: bool,
     pub description: Option<Excerpt>,
     pub launched_at: Time,
+}
+
+/// Something that will wake an agent whose turn is over.
+#[derive(Clone)]
+pub struct BackgroundWork {
+    pub awaited: Awaited,
+    pub since: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    Command(Excerpt),
+    Workflow,
+    Report,
 }
 
 impl Agent {
@@ -58,6 +80,23 @@ impl Agent {
         self.thread_index == 0
     }
 
+    /// What its log says of whose it is, unless that is another's.
+    pub fn own_identity(&self) -> Option<&Identity> {
+        if self.has_own_log() { Some(&self.log.identity) } else { None }
+    }
+
+    /// Whether `name` is its id, its name, or short for its name.
+    pub fn answers_to(&self, name: &str) -> bool {
+        let is_short = |whole| self.client.is_some_and(|client| client.is_short_for(name, whole));
+        self.id == name || self.name.as_deref().is_some_and(|own| own == name || is_short(own))
+    }
+
+    /// The jobs that its own calls started.
+    pub fn jobs(&self) -> impl Iterator<Item = &JobRecord> {
+        let is_own = |job: &&JobRecord| self.call_indexes.binary_search(&job.call).is_ok();
+        self.log.calls.jobs.all.iter().filter(is_own)
+    }
+
     /// Its calls in order, without those that a fork inherited.
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &CallRecord> + ExactSizeIterator {
         self.call_indexes.iter().map(|index| &self.log.calls.all[*index])
@@ -65,9 +104,14 @@ impl Agent {
 
     /// The calls that it is waiting for, oldest first. An agent that has ended waits for none.
     pub fn open_calls(&self) -> impl Iterator<Item = &CallRecord> {
-        let has_ended = self.end_notice.is_some() || self.is_superseded;
+        let has_ended = self.verdict().is_some() || self.is_superseded || self.has_exited;
         let open = self.thread().activity.open_calls.iter().filter(move |_| !has_ended);
         open.map(|index| &self.log.calls.all[*index])
+    }
+
+    /// How its parent was told that it ended, where that says more than its own log.
+    pub fn verdict(&self) -> Option<Verdict> {
+        Some(self.end_notice?.verdict).filter(|verdict| *verdict != Verdict::Reported)
     }
 
     /// How long ago it made the call.

@@ -42,14 +42,19 @@ pub fn session_of_log(reader: &mut Reader, log: &LogRef, detail: Detail) -> Resu
 
 fn assemble(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Session> {
     let mut agents = Vec::new();
-    let mut sidecars = Vec::new();
     let mut seen_calls = Set::default();
-    for member in read_members(reader, owner, detail)? {
+    let members = read_members(reader, owner, detail)?;
+    let logs: Vec<&LogRef> = members.iter().map(|member| &member.log).collect();
+    let client = members.first().and_then(|first| first.reading.client).or(owner.named_by);
+    let mut sidecars_of_logs =
+        client.map(|it| it.sidecars(&logs, reader)).unwrap_or_default().into_iter();
+    let mut sidecars = Vec::new();
+    for member in &members {
         let transcript = &member.reading.digest;
         let copied_from = Rc::new(CopiedFrom::of(reader, &member.log, transcript, detail));
         let first = agents.len();
         for thread in 0..transcript.threads.len() {
-            agents.push(agent_of(&member, thread, &owner.session, &copied_from));
+            agents.push(agent_of(member, thread, &owner.session, &copied_from));
         }
         for (index, call) in transcript.calls.all.iter().enumerate() {
             // A forked subagent's log repeats the call that launched it.
@@ -57,11 +62,11 @@ fn assemble(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Sessio
                 agents[first + call.thread].call_indexes.push(index);
             }
         }
-        sidecars.extend(agents[first].client.map(|client| client.sidecar(&member.log, reader)));
+        sidecars.extend(sidecars_of_logs.next());
         sidecars.resize(agents.len(), Sidecar::default());
     }
     mark_superseded(&mut agents);
-    link::link(&mut agents, &sidecars);
+    link::link(&owner.session, &mut agents, &sidecars);
     // A child thread whose ancestors are gone is the top of its own session.
     let is_its_own_session =
         owner.agent.as_ref() == Some(&owner.session) && !owner.main_logs.is_empty();
@@ -98,11 +103,15 @@ fn read_members(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Ve
     let readings = || members.iter().map(|main| &main.reading);
     let began = readings().filter_map(|main| main.digest.threads[0].first_time).min();
     let ended = readings().map(|main| main.digest.last_time().unwrap_or(main.modified())).max();
+    // A cached transcript may hold more than was asked for, and that must not change an answer.
+    let with_calls = readings().filter(|_| detail >= Detail::Activity);
+    let launched_by_name = with_calls.flat_map(|main| main.digest.launched_by_name()).collect();
     let place = SessionPlace {
         id: &owner.session,
         folder: &owner.folder,
         began: began.unwrap_or_default(),
         ended: ended.unwrap_or_default(),
+        launched_by_name,
     };
     let mut others = Vec::new();
     for log in client.members(&place, reader) {
@@ -127,9 +136,12 @@ fn agent_of(member: &Member, index: usize, session: &str, copied_from: &Rc<Copie
         _ => (inline_id(&reading.digest, index, session), thread.last_line),
     };
     let has_helper_prompt = thread.prompt.as_ref().is_some_and(|prompt| prompt.is_for_helper);
+    let identity = Some(&reading.digest.identity).filter(|_| index == 0);
+    let says_it_is_helper = has_helper_prompt || identity.is_some_and(|own| own.is_helper);
     Agent {
-        is_helper: log.role == LogRole::Helper || (has_helper_prompt && id != MAIN),
+        is_helper: log.role == LogRole::Helper || (says_it_is_helper && id != MAIN),
         id,
+        name: identity.and_then(|own| own.name.clone()),
         parent: None,
         linked_by: None,
         description: None,
@@ -142,6 +154,8 @@ fn agent_of(member: &Member, index: usize, session: &str, copied_from: &Rc<Copie
         modified: reading.modified(),
         last_line,
         end_notice: None,
+        background_work: None,
+        has_exited: false,
         unlogged_subagents: Vec::new(),
         is_superseded: false,
     }

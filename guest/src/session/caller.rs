@@ -39,6 +39,11 @@ pub fn named_or_own_session(
 
 fn own_log(reader: &mut Reader, caller: &Caller) -> Option<(LogRef, ChosenBy)> {
     let catalog = reader.catalog();
+    if let Some(session) = &caller.calling_session_id
+        && let Some(log) = catalog.named(session).into_iter().next()
+    {
+        return Some((log, ChosenBy::ToolCall));
+    }
     let logs = reader.by_age(catalog.logs.iter().filter(|log| log.role != LogRole::Helper));
     if let Some(call) = &caller.tool_use_id
         && let Some(log) = log_with_call(reader, &logs, Key::of(call))
@@ -84,6 +89,7 @@ fn latest_conversation<'l>(reader: &mut Reader, logs: &[(Stat, &'l LogRef)]) -> 
     let mut latest_without = None;
     for (_, log) in logs {
         match reader.read_or_note(&log.path, Detail::Activity) {
+            Some(reading) if reading.digest.identity.is_helper => {}
             Some(reading) if reading.digest.has_conversation() => return Some(log),
             Some(_) => latest_without = latest_without.or(Some(*log)),
             None => {}

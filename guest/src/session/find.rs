@@ -2,7 +2,7 @@
 
 use core::cmp::Reverse;
 
-use super::{MAIN, Reader, inline_id};
+use super::{MAIN, Reader, inline_id, names};
 use crate::client::{self, CLIENTS, Finder, LogRef, LogRole, TaskLink};
 use crate::prelude::*;
 use crate::transcript::Detail;
@@ -81,7 +81,10 @@ pub fn find(reader: &mut Reader, name: &str) -> Result<Found> {
         return follow_task_link(reader, name, &link).map(Found::Log);
     }
     if name.contains('/') {
-        return Ok(Found::Log(LogRef::at(name)));
+        // The whole name of an agent may look like a path, but has no ending as a file's has.
+        let may_be_name = !name.contains('.') && reader.files.stat(name).is_err();
+        let named = if may_be_name { names::log_of(reader, name) } else { None };
+        return Ok(Found::Log(named.unwrap_or_else(|| LogRef::at(name))));
     }
     if let Some((session, line)) = name.rsplit_once('@')
         && line.parse::<u64>().is_ok()
@@ -95,6 +98,7 @@ pub fn find(reader: &mut Reader, name: &str) -> Result<Found> {
     by_prefix
         .or_else(|| find_by_file_name(reader, name))
         .or_else(|| find_by_content(reader, name))
+        .or_else(|| names::log_of(reader, name).map(Found::Log))
         .ok_or_else(|| not_found(reader, name))
 }
 

@@ -19,11 +19,7 @@ pub struct CopiedFrom {
 impl CopiedFrom {
     pub fn of(reader: &mut Reader, log: &LogRef, transcript: &Transcript, detail: Detail) -> Self {
         let mut paths = resumed_from(log, transcript);
-        let identity = &transcript.identity;
-        // A log that marks where its own lines begin needs no comparing.
-        if let Some(origin) = &identity.forked_from
-            && identity.first_own_ordinal == 0
-        {
+        if let Some(origin) = &transcript.identity.copied_from {
             match find_id(reader, origin) {
                 Some(Found::Logs { logs, .. }) => {
                     paths.extend(logs.into_iter().map(|log| log.path))
@@ -50,6 +46,13 @@ impl CopiedFrom {
         rest.filter(|response| {
             !response.is_inherited && (response.key_is_local || !self.holds(response))
         })
+    }
+
+    /// Whether the log starts with another session's history.
+    pub fn is_fork(&self, log: &Transcript) -> bool {
+        !self.logs.is_empty()
+            || log.identity.sessions.len() > 1
+            || log.ledger.responses.iter().any(|response| response.is_inherited)
     }
 
     pub fn is_own_call(&self, call: &CallRecord) -> bool {

@@ -8,10 +8,11 @@ mod find;
 mod folders;
 mod inheritance;
 mod link;
+mod names;
 mod owner;
 mod reader;
 
-pub use self::agent::{Agent, MAIN, UnloggedSubagent, inline_id};
+pub use self::agent::{Agent, Awaited, MAIN, UnloggedSubagent, inline_id};
 pub use self::assemble::{session_named, session_of_log};
 pub use self::caller::named_or_own_session;
 pub use self::find::{log_holding, log_named, transcript_of_capture};

@@ -31,6 +31,8 @@ impl Default for SessionCaches {
 pub struct Reader<'a> {
     pub files: &'a dyn Files,
     pub notes: Notes,
+    /// The session of the agent that asks, where that is known without a search.
+    pub callers_session: Option<String>,
     /// The typed exports of the tail queries are not told the time.
     now: Option<Time>,
     caches: &'a mut SessionCaches,
@@ -43,7 +45,15 @@ impl<'a> Reader<'a> {
     pub fn new(files: &'a dyn Files, caches: &'a mut SessionCaches, now: Option<Time>) -> Self {
         caches.transcripts.begin_query();
         let folders = Folders::new(files);
-        Self { files, notes: Notes::default(), now, caches, folders, catalog: None }
+        Self {
+            files,
+            notes: Notes::default(),
+            callers_session: None,
+            now,
+            caches,
+            folders,
+            catalog: None,
+        }
     }
 
     pub fn now(&self) -> Time {
@@ -158,6 +168,22 @@ impl Finder for Reader<'_> {
 
     fn parent_id_in(&mut self, log: &LogRef) -> Option<String> {
         self.read_if_log(&log.path, Detail::Identity)?.digest.identity.parent.clone()
+    }
+
+    fn name_in(&mut self, log: &LogRef) -> Option<(String, Time)> {
+        let head = self.read_if_log(&log.path, Detail::Identity)?.digest;
+        Some((head.identity.name.clone()?, head.threads[0].first_time?))
+    }
+
+    fn modified(&mut self, path: &str) -> Option<Time> {
+        self.files.stat(path).ok().map(|stat| stat.modified())
+    }
+
+    fn json_lines(&mut self, path: &str, visit: &mut dyn FnMut(Json)) {
+        match log::read_json_lines(self.files, path, visit) {
+            Ok(()) | Err(Error::NotFound(_)) => {}
+            Err(error) => self.notes.unreadable(path, &error),
+        }
     }
 
     fn json_file(&mut self, path: &str) -> Option<Rc<[u8]>> {

@@ -1,5 +1,6 @@
 //! The rules for an agent's state, as one pure function.
 
+use super::loops::LoopKind;
 use super::observe::Observations;
 use crate::api::{Reason, State};
 use crate::event::{Ending, Verdict};
@@ -9,12 +10,22 @@ use crate::transcript::LastEvent;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
     EndedOnError,
+    MetUsageLimit,
     ToldFailed,
     Interrupted,
     ToldStopped,
+    /// Its parent or its workflow was done with it while it was at work.
+    Dismissed,
+    MetTurnLimit,
+    /// The client wrote that its process had ended.
+    Exited,
     AsksPerson,
+    AwaitsApproval,
+    ProposedPlan,
     AwaitsStalledSubagents,
     AwaitsSubagents,
+    AwaitsBackgroundWork,
+    AwaitsTimer,
     TurnEnded,
     ToldCompleted,
     /// Older clients give no stop reason.
@@ -22,6 +33,7 @@ pub enum Rule {
     SilentWithoutMessages,
     Silent,
     Repeats,
+    MakesNoProgress,
     Retries,
     Works,
 }
@@ -31,49 +43,83 @@ pub fn decide(seen: &Observations) -> Rule {
     if let Some(rule) = bad_end(seen) {
         return rule;
     }
-    if seen.open_question.is_some() {
-        return Rule::AsksPerson;
-    }
     let end_of_turn = end_of_turn(seen);
-    if seen.subagents.active > 0 && (end_of_turn.is_some() || seen.call_awaits_subagents) {
-        let all_are_stalled = seen.subagents.stalled == seen.subagents.active;
-        if all_are_stalled && seen.is_silent {
-            return Rule::AwaitsStalledSubagents;
-        }
-        return Rule::AwaitsSubagents;
+    let wait = wait(seen, end_of_turn.is_some());
+    let had_not_ended = wait.is_some() || end_of_turn.is_none() || seen.subagents.killed > 0;
+    if seen.has_exited && had_not_ended {
+        return Rule::Exited;
     }
-    match end_of_turn {
-        Some(rule) => rule,
-        None if seen.is_silent => Rule::Silent,
-        None if seen.current_loop.is_some() => Rule::Repeats,
+    if let Some(rule) = wait.or(end_of_turn) {
+        return rule;
+    }
+    match &seen.current_loop {
+        _ if seen.is_silent => Rule::Silent,
+        Some(current) if current.kind == LoopKind::Repeats => Rule::Repeats,
+        Some(_) => Rule::MakesNoProgress,
         None if matches!(seen.last_event, LastEvent::Retry(_)) => Rule::Retries,
         None => Rule::Works,
     }
 }
 
 fn bad_end(seen: &Observations) -> Option<Rule> {
-    let ending = match seen.last_event {
-        LastEvent::End(ending, _) => Some(ending),
-        _ => None,
-    };
-    match (ending, seen.parent_was_told) {
+    match (seen.ending(), seen.verdict) {
+        (Some(Ending::UsageLimit), _) => Some(Rule::MetUsageLimit),
         (Some(Ending::Failed), _) => Some(Rule::EndedOnError),
         (_, Some(Verdict::Failed)) => Some(Rule::ToldFailed),
+        (Some(Ending::TurnLimit), _) | (_, Some(Verdict::TurnLimit)) => Some(Rule::MetTurnLimit),
         (Some(Ending::Interrupted), _) => Some(Rule::Interrupted),
-        (_, Some(Verdict::Stopped)) | (None, Some(Verdict::Dismissed)) => Some(Rule::ToldStopped),
+        (_, Some(Verdict::Stopped)) => Some(Rule::ToldStopped),
+        (None, Some(Verdict::Dismissed)) => Some(Rule::Dismissed),
         _ => None,
     }
 }
 
+fn wait(seen: &Observations, turn_is_over: bool) -> Option<Rule> {
+    if let Some(call) = seen.call_for_person {
+        return Some(if call.is_for_approval { Rule::AwaitsApproval } else { Rule::AsksPerson });
+    }
+    // A subagent's plan goes to its parent, as any report does.
+    if seen.is_main && seen.ending() == Some(Ending::PlanProposed) {
+        return Some(Rule::ProposedPlan);
+    }
+    if seen.subagents.active > 0 && (turn_is_over || seen.call_awaits_subagents) {
+        let all_are_stalled = seen.subagents.stalled == seen.subagents.active;
+        if all_are_stalled && seen.is_silent {
+            return Some(Rule::AwaitsStalledSubagents);
+        }
+        return Some(Rule::AwaitsSubagents);
+    }
+    // Nothing wakes a subagent whose parent has had its last word.
+    let can_be_woken = turn_is_over && matches!(seen.verdict, None | Some(Verdict::Parked));
+    if can_be_woken && seen.background_work.is_some() {
+        return Some(Rule::AwaitsBackgroundWork);
+    }
+    if can_be_woken && seen.millis_to_wake_up.is_some() {
+        return Some(Rule::AwaitsTimer);
+    }
+    None
+}
+
 fn end_of_turn(seen: &Observations) -> Option<Rule> {
+    let writes_no_more = seen.is_silent || seen.has_exited;
     match seen.last_event {
         LastEvent::End(..) => Some(Rule::TurnEnded),
-        _ if seen.parent_was_told.is_some() => Some(Rule::ToldCompleted),
-        LastEvent::Text if seen.is_silent && seen.open_call.is_none() => {
+        _ if seen.verdict.is_some() => Some(Rule::ToldCompleted),
+        LastEvent::Text if writes_no_more && seen.open_call.is_none() => {
             Some(Rule::SilentAfterText)
         }
-        LastEvent::Nothing if seen.is_silent && seen.is_main => Some(Rule::SilentWithoutMessages),
+        LastEvent::Nothing if writes_no_more && seen.is_main => Some(Rule::SilentWithoutMessages),
         _ => None,
+    }
+}
+
+/// An agent that has ended needs no more attention once its parent has been told.
+pub fn needs_attention(rule: Rule, seen: &Observations) -> bool {
+    use Reason::*;
+    match rule.reason() {
+        Some(Approval | Question | Silent | Repeats | NoProgress) => true,
+        Some(Killed | TurnLimit | UsageLimit | Error) => !seen.parent_knows_of_end,
+        Some(Subagents | Background | Timer | Stopped | Retrying) | None => false,
     }
 }
 
@@ -89,8 +135,16 @@ impl Rule {
     fn state_and_reason(self) -> (State, Option<Reason>) {
         match self {
             Self::EndedOnError | Self::ToldFailed => (State::Failed, Some(Reason::Error)),
-            Self::Interrupted | Self::ToldStopped => (State::Interrupted, Some(Reason::Stopped)),
+            Self::MetUsageLimit => (State::Failed, Some(Reason::UsageLimit)),
+            Self::Interrupted | Self::ToldStopped | Self::Dismissed => {
+                (State::Interrupted, Some(Reason::Stopped))
+            }
+            Self::MetTurnLimit => (State::Interrupted, Some(Reason::TurnLimit)),
+            Self::Exited => (State::Interrupted, Some(Reason::Killed)),
             Self::AsksPerson => (State::Waiting, Some(Reason::Question)),
+            Self::AwaitsApproval | Self::ProposedPlan => (State::Waiting, Some(Reason::Approval)),
+            Self::AwaitsBackgroundWork => (State::Waiting, Some(Reason::Background)),
+            Self::AwaitsTimer => (State::Waiting, Some(Reason::Timer)),
             Self::AwaitsSubagents => (State::Waiting, Some(Reason::Subagents)),
             Self::AwaitsStalledSubagents | Self::Silent => (State::Stalled, Some(Reason::Silent)),
             Self::TurnEnded
@@ -98,6 +152,7 @@ impl Rule {
             | Self::SilentAfterText
             | Self::SilentWithoutMessages => (State::Finished, None),
             Self::Repeats => (State::Looping, Some(Reason::Repeats)),
+            Self::MakesNoProgress => (State::Looping, Some(Reason::NoProgress)),
             Self::Retries => (State::Working, Some(Reason::Retrying)),
             Self::Works => (State::Working, None),
         }
@@ -109,7 +164,7 @@ impl Rule {
             (State::Failed, _) => 0,
             (State::Looping, _) => 1,
             (State::Stalled, _) => 2,
-            (State::Waiting, Some(Reason::Question)) => 3,
+            (State::Waiting, Some(Reason::Approval | Reason::Question)) => 3,
             (State::Interrupted, _) => 4,
             (State::Waiting, _) => 5,
             (State::Working, _) => 6,

@@ -4,11 +4,12 @@ use super::Rule;
 use super::observe::Observations;
 use crate::excerpt;
 use crate::prelude::*;
-use crate::time::spoken;
+use crate::session::Awaited;
+use crate::time::{self, spoken};
 use crate::transcript::LastEvent;
 use crate::words::counted;
 
-const LOOP_CALL_CHARS: usize = 80;
+const CALL_CHARS: usize = 80;
 
 pub fn evidence(rule: Rule, seen: &Observations) -> String {
     let line = seen.last_event_line;
@@ -16,10 +17,33 @@ pub fn evidence(rule: Rule, seen: &Observations) -> String {
     let subagents = counted(seen.subagents.active, "subagent");
     match rule {
         Rule::EndedOnError => format!("ended on an error at line {line}: {}", cause(seen)),
+        Rule::MetUsageLimit => {
+            let reset = seen.limit_resets_at.and_then(time::date_and_time);
+            let reset = reset.map(|time| format!(", until {time}")).unwrap_or_default();
+            format!("met a usage limit at line {line}{reset}: {}", cause(seen))
+        }
         Rule::ToldFailed => "its parent was told that it failed".into(),
         Rule::Interrupted => format!("interrupted at line {line}"),
         Rule::ToldStopped => "its parent was told that it was stopped".into(),
-        Rule::AsksPerson => match seen.open_question {
+        Rule::Dismissed => "its parent or its workflow was done with it in mid-turn".into(),
+        Rule::MetTurnLimit => "cut off at its limit of turns, so its work may be unfinished".into(),
+        Rule::Exited if seen.ending().is_some() => "its client exited while it waited".into(),
+        Rule::Exited => "its client exited in mid-turn".into(),
+        Rule::ProposedPlan => format!("its plan has awaited approval for {idle}, or was dismissed"),
+        Rule::AwaitsBackgroundWork => match &seen.background_work {
+            Some(Awaited::Command(command)) => {
+                let command = excerpt::head(&**command, CALL_CHARS);
+                format!("its turn is over, but its command runs in the background: {command}")
+            }
+            Some(Awaited::Workflow) => "its turn is over, but its workflow still runs".into(),
+            Some(Awaited::Report) | None => {
+                "its turn is over, but word of its background work is still to come".into()
+            }
+        },
+        Rule::AwaitsTimer => {
+            format!("it has asked to be woken in {}", spoken(seen.millis_to_wake_up.unwrap_or(0)))
+        }
+        Rule::AsksPerson | Rule::AwaitsApproval => match seen.call_for_person {
             Some(call) => {
                 format!("{} has awaited a person for {}", call.tool, spoken(call.age_millis))
             }
@@ -41,15 +65,16 @@ pub fn evidence(rule: Rule, seen: &Observations) -> String {
             "inferred: its log is silent, and holds no message to or from the model".into()
         }
         Rule::Silent => format!("silent for {idle}; {}", doing(seen)),
-        Rule::Repeats => match &seen.current_loop {
-            Some(repeats) => {
-                let call = excerpt::head(&*repeats.call, LOOP_CALL_CHARS);
-                format!("same call and result {} times: {call}", repeats.count)
-            }
-            None => doing(seen),
-        },
+        Rule::Repeats => in_loop("same call and result", seen),
+        Rule::MakesNoProgress => in_loop("same failure, whatever was edited,", seen),
         Rule::Retries | Rule::Works => doing(seen),
     }
+}
+
+fn in_loop(what_comes_again: &str, seen: &Observations) -> String {
+    let Some(current) = &seen.current_loop else { return doing(seen) };
+    let call = excerpt::head(&*current.call, CALL_CHARS);
+    format!("{what_comes_again} {} times: {call}", current.count)
 }
 
 fn cause<'a>(seen: &'a Observations) -> &'a str {

@@ -44,6 +44,10 @@ impl<'a> Judged<'a> {
         matches!(self.rule.state(), State::Failed | State::Interrupted | State::Finished)
     }
 
+    pub fn needs_attention(&self) -> bool {
+        decide::needs_attention(self.rule, &self.observed)
+    }
+
     pub fn idle_millis(&self) -> u64 {
         self.observed.idle_millis
     }
@@ -55,6 +59,11 @@ impl<'a> Judged<'a> {
     fn count_among(&self, subagents: &mut Subagents) {
         subagents.active += u64::from(!self.has_ended());
         subagents.stalled += u64::from(self.rule.state() == State::Stalled);
+        // Its parent was waiting for it when the client exited.
+        subagents.killed += u64::from(self.rule == Rule::Exited);
+        if let Subject::Logged(agent) = self.subject {
+            subagents.last_active = subagents.last_active.max(Some(agent.last_active()));
+        }
     }
 }
 
@@ -65,7 +74,9 @@ pub fn judge(session: &Session, now: Time, stall_millis: u64) -> Vec<Judged<'_>>
     // A parent's state depends on its children's. They come after it, so this meets them first.
     for (index, agent) in session.agents.iter().enumerate().rev() {
         for subagent in agent.unlogged_subagents.iter().rev() {
-            let observed = observe::unlogged(subagent, now, stall_millis);
+            let Some(observed) = observe::unlogged(subagent, agent, now, stall_millis) else {
+                continue;
+            };
             let judged = Judged::new(Subject::Unlogged { subagent, parent: agent }, observed);
             judged.count_among(&mut subagents[index]);
             all.push(judged);

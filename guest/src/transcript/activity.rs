@@ -13,6 +13,9 @@ use crate::time::Time;
 const LAST_TEXT_CHARS: usize = 120;
 const ERROR_CHARS: usize = 100;
 
+/// The words on a usage limit often end with the time at which it is lifted.
+const LIMIT_CHARS: usize = 140;
+
 #[derive(Default)]
 pub struct Activity {
     pub last: LastEvent,
@@ -23,6 +26,14 @@ pub struct Activity {
     /// The calls of this turn that have no result, as indexes into the log's calls.
     pub open_calls: BTreeSet<usize>,
     pub prompts: u32,
+    /// When it has last asked to be woken.
+    pub wakes_at: Option<Time>,
+    /// The client said, as the last turn ended, that subagents or workflows have yet to report.
+    pub has_reports_pending: bool,
+    /// When the usage limit that was last reached is lifted.
+    pub limit_resets_at: Option<Time>,
+    /// The last line that says that the client's process has ended, or 0.
+    pub exit_line: u64,
 }
 
 /// The last thing that says anything about an agent's state.
@@ -46,6 +57,13 @@ pub enum LastEvent {
 impl Activity {
     /// `call` is the call that the event begins or ends.
     pub(super) fn apply(&mut self, at: At, event: &Event, call: Option<usize>, calls: &Calls) {
+        match event {
+            Event::QueuedPrompt(_) => self.prompts += 1,
+            Event::ReportsPending => self.has_reports_pending = true,
+            Event::LimitResets(time) => self.limit_resets_at = Some(*time),
+            Event::Exit => self.exit_line = at.place.line,
+            _ => {}
+        }
         self.last = match (event, call) {
             (Event::Prompt(_), _) => {
                 self.prompts += 1;
@@ -67,14 +85,34 @@ impl Activity {
             (Event::Retry(error), _) => LastEvent::Retry(excerpt::one_line(error, ERROR_CHARS)),
             // The client closes a turn that failed or was interrupted, too.
             (Event::End { ending: Ending::Closed, .. }, _) if self.has_ended() => return,
+            // A second account of the same failure may not say that it was a limit.
+            (Event::End { ending: Ending::Failed, .. }, _) if self.has_met_usage_limit() => return,
             (Event::End { ending, cause }, _) => {
                 self.open_calls.clear();
-                LastEvent::End(*ending, excerpt::one_line(cause, ERROR_CHARS))
+                let cause = match ending {
+                    Ending::UsageLimit => excerpt::ends(&cause.text(), LIMIT_CHARS),
+                    _ => excerpt::one_line(cause, ERROR_CHARS),
+                };
+                LastEvent::End(*ending, cause)
             }
             _ => return,
         };
+        if self.has_exited() {
+            // The session was resumed, and a timer does not outlive its process.
+            self.wakes_at = None;
+        }
         self.line = at.place.line;
         self.time = at.time;
+        self.has_reports_pending = false;
+    }
+
+    /// Whether the client's process has ended since the agent last did anything.
+    pub fn has_exited(&self) -> bool {
+        self.exit_line > self.line
+    }
+
+    fn has_met_usage_limit(&self) -> bool {
+        matches!(self.last, LastEvent::End(Ending::UsageLimit, _))
     }
 
     fn is_at_a_call(&self) -> bool {

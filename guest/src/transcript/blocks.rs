@@ -2,10 +2,11 @@
 
 use super::ledger::Measurement;
 use super::thread::COMMAND_CHARS;
-use super::{At, CallRecord};
+use super::{At, CallRecord, Calls};
 use crate::api::{CallStatus, Category};
-use crate::event::{Body, Event, Injection, InjectionKind, Size};
+use crate::event::{Body, Envelope, Event, Injection, InjectionKind, Size};
 use crate::excerpt::{self, Excerpt};
+use crate::key::Key;
 use crate::prelude::*;
 
 const PROMPT_LABEL_CHARS: usize = 60;
@@ -17,6 +18,9 @@ pub struct Block {
     pub label: Excerpt,
     pub size: Size,
     pub line: u64,
+    /// For a result, the index of its call, whose status may still change.
+    pub call: Option<usize>,
+    /// For a result, what it says by itself.
     pub status: Option<CallStatus>,
     /// Set on a response's first block.
     pub measurement: Option<Measurement>,
@@ -24,7 +28,15 @@ pub struct Block {
 
 impl Block {
     fn new(at: At, category: Category, label: Excerpt, size: Size) -> Self {
-        Self { category, label, size, line: at.place.line, status: None, measurement: None }
+        Self {
+            category,
+            label,
+            size,
+            line: at.place.line,
+            call: None,
+            status: None,
+            measurement: None,
+        }
     }
 }
 
@@ -41,17 +53,34 @@ pub struct Blocks {
     /// Texts that are the answer, unless a call follows.
     open_texts: Vec<usize>,
     label_bytes: usize,
+    lines_by_record: Map<Key, u64>,
+    /// The line of the record that the present one follows.
+    line_followed: Option<u64>,
+    last_compaction_line: u64,
+    /// Its length and its key.
+    system_prompt: Option<(u64, Key)>,
 }
 
 impl Blocks {
+    pub(super) fn note(&mut self, envelope: &Envelope, at: At) {
+        let followed = envelope.follows.key();
+        self.line_followed = followed.and_then(|record| self.lines_by_record.get(&record)).copied();
+        self.lines_by_record.extend(envelope.id.map(|record| (record, at.place.line)));
+    }
+
     /// `call` is the call that the event begins or ends. A response's first usage has `measurement`.
     pub(super) fn apply(
         &mut self,
         at: At,
         event: &Event,
-        call: Option<&CallRecord>,
+        call_index: Option<usize>,
+        calls: &Calls,
         measurement: Option<Measurement>,
     ) {
+        let call = call_index.map(|index| &calls.all[index]);
+        if matches!(event, Event::Prompt(_) | Event::Injection(_)) {
+            self.rewind();
+        }
         match event {
             Event::Prompt(body) => {
                 self.open_texts.clear();
@@ -60,6 +89,10 @@ impl Blocks {
                 self.first_unmeasured = None;
                 let label = excerpt::one_line(body, PROMPT_LABEL_CHARS);
                 self.push(Block::new(at, Category::User, label, body.size()));
+            }
+            Event::Report(body) => {
+                let label = excerpt::whole("Message from another agent");
+                self.push(Block::new(at, Category::ToolResult, label, body.size()));
             }
             Event::Injection(injection) => self.inject(at, injection),
             Event::Text(text) => {
@@ -83,16 +116,47 @@ impl Blocks {
             Event::Result(result) => {
                 let label = call.map_or_else(|| excerpt::whole("Tool result"), CallRecord::label);
                 let block = Block::new(at, Category::ToolResult, label, result.body.size());
-                self.push(Block { status: Some(result.status), ..block });
+                self.push(Block { call: call_index, status: Some(result.status), ..block });
             }
             Event::Usage(_) => self.measure(at, measurement),
-            Event::Compaction => {
+            Event::Rollback { prompts } => self.roll_back(*prompts),
+            Event::Compaction(_) => {
+                self.last_compaction_line = at.place.line;
                 self.first_unmeasured = None;
                 self.compactions.push(self.list.len());
             }
             Event::End { .. } => self.open_texts.clear(),
             _ => {}
         }
+    }
+
+    /// A rewind writes no mark: the next prompt just follows an earlier record than the last prompt.
+    /// The results of parallel calls also follow earlier records, but skip no prompt.
+    fn rewind(&mut self) {
+        let Some(line) = self.line_followed.take() else { return };
+        let kept = self.list.partition_point(|block| block.line <= line);
+        let skips_prompt = self.list[kept..].iter().any(|block| block.category == Category::User);
+        if skips_prompt && line >= self.last_compaction_line {
+            self.drop_from(kept);
+        }
+    }
+
+    fn roll_back(&mut self, prompts: u64) {
+        let start_of_phase = self.compactions.last().copied().unwrap_or(0);
+        for _ in 0..prompts {
+            let mut of_phase = self.list[start_of_phase..].iter();
+            let Some(prompt) = of_phase.rfind(|block| block.category == Category::User) else {
+                return;
+            };
+            // A prompt with an image is several blocks of one line.
+            self.drop_from(self.list.partition_point(|block| block.line < prompt.line));
+        }
+    }
+
+    fn drop_from(&mut self, first: usize) {
+        self.list.truncate(first);
+        self.first_unmeasured = None;
+        self.open_texts.clear();
     }
 
     fn inject(&mut self, at: At, Injection { kind, label, body }: &Injection) {
@@ -102,11 +166,21 @@ impl Blocks {
         };
         let block = |category| Block::new(at, category, label, body.size());
         match kind {
+            InjectionKind::Aside if self.repeats_system_prompt(body) => {}
             InjectionKind::Aside => self.push(block(Category::System)),
             InjectionKind::Command => self.push(block(Category::User)),
-            InjectionKind::SystemPrompt => self.set_preamble(block(Category::System)),
+            InjectionKind::SystemPrompt => {
+                self.system_prompt = Some((body.size().chars, Key::of(&*body.text())));
+                self.set_preamble(block(Category::System));
+            }
             InjectionKind::Tools => self.set_preamble(block(Category::Tools)),
         }
+    }
+
+    /// A log may hold it again as a message, though it is sent once.
+    fn repeats_system_prompt(&self, body: &Body) -> bool {
+        let Some((chars, key)) = self.system_prompt else { return false };
+        body.size().chars == chars && Key::of(&*body.text()) == key
     }
 
     /// A usage that is only repeated covers the blocks of its own line, and no others.
@@ -138,6 +212,8 @@ impl Blocks {
     }
 
     pub(super) fn weight(&self) -> usize {
-        size_of::<Block>() * (self.list.capacity() + self.preambles.len()) + self.label_bytes
+        size_of::<Block>() * (self.list.capacity() + self.preambles.len())
+            + 17 * self.lines_by_record.capacity()
+            + self.label_bytes
     }
 }

@@ -14,12 +14,14 @@ pub struct Identity {
     pub sessions: Vec<String>,
     /// The agent that launched this log's own, where the log names it.
     pub parent: Option<String>,
-    pub forked_from: Option<String>,
+    /// The log that this one starts with a copy of, unless it marks where that copy ends.
+    pub copied_from: Option<String>,
+    /// The name by which the other agents know it.
+    pub name: Option<String>,
+    pub is_helper: bool,
     pub description: Option<Excerpt>,
     /// The first working folder.
     pub cwd: Option<String>,
-    /// Records with a lower ordinal are inherited.
-    pub first_own_ordinal: u64,
     has_header: bool,
 }
 
@@ -39,6 +41,7 @@ impl Identity {
         }
         if self.cwd.is_none() {
             self.cwd = envelope.cwd.string();
+            self.name = self.name.take().or_else(|| envelope.author_name.clone());
         }
     }
 
@@ -49,13 +52,14 @@ impl Identity {
         }
         self.has_header = true;
         self.parent = header.parent.string();
-        self.forked_from = header.forked_from.string();
+        self.copied_from = header.copied_from.string();
+        self.name = header.name.string();
+        self.is_helper = header.is_helper;
         self.description = description_of(header.description);
-        self.first_own_ordinal = header.first_own_ordinal;
     }
 
-    pub(super) fn has_inherited(&self, envelope: &Envelope) -> bool {
-        envelope.is_inherited
-            || envelope.ordinal.is_some_and(|ordinal| ordinal < self.first_own_ordinal)
+    /// Lines of bookkeeping name only the session. The first with a folder tells the rest.
+    pub(super) fn is_known(&self) -> bool {
+        !self.sessions.is_empty() && (self.has_header || self.cwd.is_some())
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::At;
 use crate::api::SideRequest;
-use crate::event::{Ending, Event, ResponseId, Tokens, Usage};
+use crate::event::{Event, Premiums, ResponseId, Tokens, Total, TotalCovers, Usage};
 use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
@@ -25,7 +25,7 @@ pub struct Response {
     pub latency_ms: u32,
     /// False while the output count may still be a placeholder.
     pub is_final: bool,
-    pub is_fast: bool,
+    pub premiums: Premiums,
     pub is_inherited: bool,
     pub side_request: Option<SideRequest>,
 }
@@ -38,13 +38,29 @@ pub struct Measurement {
     pub response: usize,
 }
 
+/// The client's last count for a whole session. Only all of the session's logs together can tell
+/// what it holds beyond their lines.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SessionTotal {
+    /// With the responses of this log's later runs, which the client's count cannot hold.
+    pub by_model: Vec<(Rc<str>, Tokens)>,
+    pub line: u64,
+    pub time: Option<Time>,
+    /// A prompt has come since, so the session was resumed.
+    is_resumed: bool,
+}
+
 #[derive(Default)]
 pub struct Ledger {
     pub responses: Vec<Response>,
+    pub session_total: Option<SessionTotal>,
     by_key: Map<Key, usize>,
     models: Map<Rc<str>, ModelTotals>,
     threads: Vec<ThreadState>,
     model_has_written: bool,
+    is_on_fast_tier: bool,
+    /// Some response had a record of its own, so a running total only repeats those.
+    has_own_records: bool,
 }
 
 /// What is needed to set the client's own running total against the responses.
@@ -83,18 +99,25 @@ impl Ledger {
         let thread = &mut self.threads[at.thread];
         match event {
             Event::Prompt(_) | Event::Result(_) | Event::Notice(_) => {
+                if let (Event::Prompt(_), Some(total)) = (event, &mut self.session_total) {
+                    total.is_resumed = true;
+                }
                 thread.asked_at = at.time;
                 thread.has_answered = false;
             }
             Event::Text(_) | Event::Call(_) => self.model_has_written |= !at.is_inherited,
             // The text of an error is the client's, and costs nothing.
-            Event::End { ending: Ending::Failed, .. } => self.model_has_written = false,
+            Event::End { ending, .. } if ending.is_failure() => self.model_has_written = false,
             Event::Usage(usage) => return self.charge(at, usage, model),
             Event::FinalOutput(output) => {
                 let index = thread.last_response?;
                 self.raise(index, Tokens { output: *output, ..Tokens::default() }, true);
             }
-            Event::Total { model, tokens } => self.reconcile(at, model, *tokens),
+            Event::Total(total) => self.take_total(at, total),
+            Event::FastTier(is_fast) => self.is_on_fast_tier = *is_fast,
+            Event::Compaction(compaction) if compaction.took_last_response => {
+                self.responses[thread.last_response?].side_request = Some(SideRequest::Compaction);
+            }
             _ => {}
         }
         None
@@ -119,13 +142,19 @@ impl Ledger {
             }
             return None;
         }
+        if let Some(index) = self.already_counted(at, usage) {
+            // A fork's copy may hold only this form of it.
+            self.by_key.insert(key, index);
+            return None;
+        }
         let named_model = usage.model.word();
         let model = self.model(if named_model.is_empty() { current_model } else { &named_model });
         let index = self.responses.len();
         let mut response = Response::new(key, model, at, usage.side_request);
         response.key_is_local = key_is_local;
         response.is_final = usage.is_final;
-        response.is_fast = usage.is_fast;
+        response.premiums = usage.premiums;
+        response.premiums.is_fast |= self.is_on_fast_tier;
         if usage.side_request.is_some() {
             self.add(response, usage.tokens);
             return None;
@@ -138,6 +167,17 @@ impl Ledger {
             ThreadState { last_response: Some(index), asked_at: at.time, has_answered: true };
         self.add(response, usage.tokens);
         Some(Measurement { window: usage.context, response: index })
+    }
+
+    /// The response that this is the other form of, in a log that has both records and totals.
+    fn already_counted(&mut self, at: At, usage: &Usage) -> Option<usize> {
+        let last = self.threads[at.thread].last_response;
+        if usage.is_from_total {
+            return last.filter(|_| self.has_own_records);
+        }
+        // A total may come before the first record.
+        let is_first_record = !core::mem::replace(&mut self.has_own_records, true);
+        last.filter(|last| is_first_record && self.responses[*last].tokens == usage.tokens)
     }
 
     /// Without ids, lines are one response while they follow each other with the same input.
@@ -156,6 +196,21 @@ impl Ledger {
         at.record.and(usage.tokens.total())
     }
 
+    fn take_total(&mut self, at: At, total: &Total) {
+        if total.covers != TotalCovers::Session {
+            for (model, tokens) in &total.by_model {
+                self.reconcile(at, model, *tokens, total.covers);
+            }
+            return;
+        }
+        self.session_total = Some(SessionTotal {
+            by_model: total.by_model.iter().map(|(model, it)| (self.model(model), *it)).collect(),
+            line: at.place.line,
+            time: self.responses.last().and_then(|last| last.time),
+            is_resumed: false,
+        });
+    }
+
     /// Adds what the client's own total for a model holds beyond the responses in the log.
     ///
     /// Invariant: after a report, what was counted since the client's process began is at least the
@@ -167,13 +222,16 @@ impl Ledger {
     /// | a response of 1   |      800 |            501 |       299 |
     /// | a response of 1   |      100 |              1 |        99 |
     ///
-    /// The last total has fallen, so it is that of a new process, and counting starts again.
-    fn reconcile(&mut self, at: At, model: &str, reported: Tokens) {
+    /// The last total has fallen, so it is that of a new process, and counting starts again. Totals
+    /// that hold only what is new are added up first, and so never fall.
+    fn reconcile(&mut self, at: At, model: &str, mut reported: Tokens, covers: TotalCovers) {
         let model = self.model(model);
         let totals = self.models.entry(model.clone()).or_default();
         let is_new_process = reported.total() < totals.reported.total()
             || reported.sent() < totals.counted.minus(totals.counted_at_start).sent();
-        if is_new_process {
+        if covers == TotalCovers::Latest {
+            reported = reported.plus(totals.reported);
+        } else if is_new_process {
             totals.counted_at_start = totals.counted_at_report;
         }
         let remainder = reported.minus(totals.counted.minus(totals.counted_at_start));
@@ -184,7 +242,7 @@ impl Ledger {
         for response in &mut self.responses[first_new..] {
             response.is_final |= response.model == model;
         }
-        if remainder.total() > 0 {
+        if remainder != Tokens::default() {
             let time = at.time.or(self.responses.last().and_then(|last| last.time));
             let key = at.record.and(Key::of(&*model).0);
             let side_request = Some(SideRequest::Remainder);
@@ -202,8 +260,15 @@ impl Ledger {
     /// Counts grow from line to line of a response, and never fall.
     fn raise(&mut self, index: usize, tokens: Tokens, is_final: bool) {
         let response = &mut self.responses[index];
+        let growth = tokens.minus(response.tokens);
         if let Some(totals) = self.models.get_mut(&response.model) {
-            totals.counted = totals.counted.plus(tokens.minus(response.tokens));
+            totals.counted = totals.counted.plus(growth);
+        }
+        if let Some(total) = self.session_total.as_mut().filter(|total| total.is_resumed) {
+            match total.by_model.iter_mut().find(|(model, _)| *model == response.model) {
+                Some((_, tokens)) => *tokens = tokens.plus(growth),
+                None => total.by_model.push((response.model.clone(), growth)),
+            }
         }
         response.tokens = response.tokens.max(tokens);
         response.is_final |= is_final;
@@ -243,9 +308,32 @@ impl Response {
             time: at.time,
             latency_ms: 0,
             is_final: true,
-            is_fast: false,
+            premiums: Premiums::default(),
             is_inherited: at.is_inherited,
             side_request,
+        }
+    }
+
+    /// What `total` holds beyond the lines of its session.
+    pub fn remainder_of(
+        total: &SessionTotal,
+        session: Key,
+        model: Rc<str>,
+        tokens: Tokens,
+    ) -> Self {
+        Self {
+            key: session.and(Key::of(&*model).0),
+            key_is_local: false,
+            model,
+            tokens,
+            thread: 0,
+            line: total.line,
+            time: total.time,
+            latency_ms: 0,
+            is_final: true,
+            premiums: Premiums::default(),
+            is_inherited: false,
+            side_request: Some(SideRequest::Remainder),
         }
     }
 

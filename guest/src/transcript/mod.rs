@@ -2,22 +2,27 @@
 
 mod activity;
 mod blocks;
+mod call_record;
 mod calls;
 mod identity;
+mod jobs;
 mod ledger;
 mod notices;
 mod result_fingerprint;
+mod steps;
 mod thread;
 mod thread_router;
 
 pub use self::activity::LastEvent;
 pub use self::blocks::{Block, Blocks};
-pub use self::calls::{CallRecord, Calls};
+pub use self::call_record::CallRecord;
+pub use self::calls::Calls;
 pub use self::identity::Identity;
-pub use self::ledger::{Ledger, Response};
+pub use self::jobs::JobRecord;
+pub use self::ledger::{Ledger, Response, SessionTotal};
 pub use self::notices::EndNotice;
 use self::notices::Notices;
-pub use self::thread::Thread;
+pub use self::thread::{Thread, WindowSigns};
 use self::thread_router::ThreadRouter;
 use crate::client::{Client, LogRef, Record};
 use crate::event::Event;
@@ -75,7 +80,10 @@ pub struct At {
     pub record: Key,
     pub time: Option<Time>,
     pub thread: usize,
+    /// Another log has paid for it.
     pub is_inherited: bool,
+    /// It is in the agent's window, but is nothing that the agent said or did.
+    pub is_copied: bool,
 }
 
 impl Digest for Transcript {
@@ -104,7 +112,7 @@ impl Digest for Transcript {
 
     fn suffices(&self, detail: &Detail) -> bool {
         *detail == Detail::Identity
-            && (!self.identity.sessions.is_empty() || self.lines_seen >= MAX_LINES_FOR_IDENTITY)
+            && (self.identity.is_known() || self.lines_seen >= MAX_LINES_FOR_IDENTITY)
     }
 
     fn absorb(&mut self, Entry { place, content }: Entry) {
@@ -140,9 +148,13 @@ impl Transcript {
             record: envelope.id.unwrap_or(self.own_key.and(place.line)),
             time: envelope.time(),
             thread: self.router.route(&envelope, place.line, &mut self.threads),
-            is_inherited: self.identity.has_inherited(&envelope),
+            is_inherited: envelope.is_inherited || record.is_copied,
+            is_copied: record.is_copied,
         };
         self.threads[at.thread].note(&envelope, at);
+        if self.detail == Detail::Blocks {
+            self.threads[at.thread].blocks.note(&envelope, at);
+        }
         record.events(&mut |event| self.apply(at, &event));
     }
 
@@ -161,18 +173,27 @@ impl Transcript {
             return;
         }
         let call = self.calls.apply(at, event, thread);
-        thread.activity.apply(at, event, call, &self.calls);
-        if let Event::Notice(notice) = event {
-            self.notices.apply(at, notice);
+        if !at.is_copied {
+            thread.activity.apply(at, event, call, &self.calls);
+            self.notices.apply(at, event);
         }
         if self.detail == Detail::Blocks {
-            thread.blocks.apply(at, event, call.map(|index| &self.calls.all[index]), measurement);
+            thread.blocks.apply(at, event, call, &self.calls, measurement);
         }
     }
 
     /// The latest time in the log.
     pub fn last_time(&self) -> Option<Time> {
         self.threads.iter().filter_map(|thread| thread.last_time).max()
+    }
+
+    /// The agents that were launched and are known only by name, each with the time of its launch.
+    pub fn launched_by_name(&self) -> impl Iterator<Item = (&str, Time)> {
+        self.calls.all.iter().filter_map(|call| {
+            let launched = call.outcome.as_ref()?.launched.as_ref()?;
+            let name = launched.name.as_deref().filter(|_| launched.agent.is_none())?;
+            Some((name, call.time?))
+        })
     }
 
     /// Whether anyone asked or answered anything.

@@ -1,7 +1,7 @@
 //! What the agents of a log were told of the end of others.
 
 use super::At;
-use crate::event::{Notice, Verdict};
+use crate::event::{Event, Notice, Verdict};
 use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
@@ -23,22 +23,34 @@ impl EndNotice {
 
 #[derive(Default)]
 pub struct Notices {
-    /// The last notice about each agent, by its id.
-    pub by_agent: Map<String, EndNotice>,
+    /// The last notice about each agent or job, by its id or name.
+    pub by_subject: Map<String, EndNotice>,
+    /// When each notice was queued that the agent has yet to get, by what it is about.
+    pub undelivered: Map<String, Option<Time>>,
     /// How many times each notice is in the queue.
     queued: Map<Key, u32>,
 }
 
 impl Notices {
-    pub(super) fn apply(&mut self, at: At, notice: &Notice) {
+    pub(super) fn apply(&mut self, at: At, event: &Event) {
+        match event {
+            Event::Notice(notice) => self.add(at, notice),
+            Event::QueueEmptied | Event::Exit => self.undelivered.clear(),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, at: At, notice: &Notice) {
+        self.undelivered.remove(&notice.about);
         if notice.is_queued {
+            self.undelivered.insert(notice.about.clone(), at.time);
             *self.queued.entry(notice.key).or_default() += 1;
         } else if let Some(count @ 1..) = self.queued.get_mut(&notice.key) {
-            // The delivery may come long after the queueing, and the agent ended at the earlier time.
+            // The agent ended when the notice was queued, which may be long before its delivery.
             *count -= 1;
             return;
         }
         let told = EndNotice { verdict: notice.verdict, line: at.place.line, time: at.time };
-        self.by_agent.insert(notice.agent.clone(), told);
+        self.by_subject.insert(notice.about.clone(), told);
     }
 }

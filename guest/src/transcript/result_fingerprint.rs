@@ -52,6 +52,12 @@ pub fn of(text: &str) -> Key {
     Key(hash.digest())
 }
 
+/// For a piece of an output. The sum over the pieces is the same at whichever lines it was cut.
+pub fn of_piece(text: &str) -> u64 {
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    lines.map(|line| of(line).0).fold(0, u64::wrapping_add)
+}
+
 /// If `number` is a time, the length of the unit that follows it.
 fn as_time(before: &str, number: &str, after: &str) -> Option<usize> {
     if TIME_SHAPES.iter().any(|shape| starts_like(number, shape)) {

@@ -25,10 +25,22 @@ pub struct Thread {
     pub command: Option<Excerpt>,
     /// The model of the last response.
     pub model: String,
+    pub window: WindowSigns,
     pub activity: Activity,
     pub blocks: Blocks,
     /// The working folder of its last line.
     pub(super) cwd: String,
+}
+
+/// What the log shows of the size of an agent's context window.
+#[derive(Clone, Copy, Default)]
+pub struct WindowSigns {
+    /// The size that it was set up with, where that is not the model's default.
+    pub chosen: Option<u64>,
+    /// The most that it was ever sent.
+    pub peak: u64,
+    /// The most that it held when the client compacted it for being full.
+    pub full_at: Option<u64>,
 }
 
 pub struct FirstPrompt {
@@ -62,6 +74,7 @@ impl Thread {
 
     pub(super) fn apply(&mut self, at: At, event: &Event) {
         match event {
+            Event::Prompt(_) if at.is_copied => {}
             Event::Prompt(body) if self.prompt.as_ref().is_none_or(|prompt| prompt.is_media) => {
                 let text = body.text();
                 self.prompt = Some(FirstPrompt {
@@ -77,6 +90,11 @@ impl Thread {
                 self.command = Some(excerpt::one_line(&injection.body, COMMAND_CHARS));
             }
             Event::Model(model) => self.model = model.word().into_owned(),
+            Event::WindowChosen(tokens) => self.window.chosen = *tokens,
+            Event::Compaction(it) => self.window.full_at = self.window.full_at.max(it.full_at),
+            Event::Usage(usage) if usage.side_request.is_none() => {
+                self.window.peak = self.window.peak.max(usage.context);
+            }
             _ => {}
         }
     }

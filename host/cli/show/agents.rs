@@ -64,7 +64,9 @@ fn show_agent(screen: &mut Screen, agent: &AgentState, branch: &str, trunk: &str
     ]);
     let pending =
         agent.pending.as_ref().map_or(String::new(), |call| format!(": {}", call.summary));
-    screen.line([dim(trunk), plain(&agent.evidence), plain(pending)]);
+    let reason = agent.reason.map_or(String::new(), |reason| format!("{}: ", reason.name()));
+    let reason = if agent.attention.is_some() { span(reason, style.bold()) } else { dim(reason) };
+    screen.line([dim(trunk), reason, plain(&agent.evidence), plain(pending)]);
     if let Some(words) = &agent.last_text {
         screen.line([dim(trunk), dim(format!("“{words}”"))]);
     }

@@ -3,6 +3,7 @@
 mod words;
 
 use self::words::{Token, Tokens, UNKNOWN};
+use super::{Progress, patch};
 use crate::path;
 use crate::prelude::*;
 
@@ -12,22 +13,36 @@ const PREFIXES: [&str; 15] = [
     "until", "!", "{",
 ];
 
+/// Programs whose exit status is an answer.
+const PROBES: [&str; 11] =
+    ["grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "pgrep", "which", "lsof"];
+
+/// PowerShell's commands that write text to a file. Their names have no case.
+const POWERSHELL_WRITERS: [&str; 2] = ["set-content", "add-content"];
+
 /// These bound the cost of a command that is nothing but `cd`s, brackets or file names.
 const MAX_PATH: usize = 4096;
 const MAX_NESTING: usize = 32;
 const MAX_WRITES: usize = 1000;
+const MAX_INNER_SHELLS: u8 = 2;
 
 #[derive(Default)]
 pub struct Effects {
     pub writes: Vec<String>,
-    /// It changes a file in some other way than by saving a program's output there.
-    pub edits: bool,
+    /// The files of the patches that it applies with `apply_patch`.
+    pub patched: Vec<String>,
+    pub progress: Progress,
     pub waits: bool,
+    /// Its last program is one whose exit status is an answer.
+    pub is_probe: bool,
 }
 
 /// The effects of `command`, run in `folder`. Paths that only the shell could know are left out.
 pub fn effects(command: &str, folder: &str) -> Effects {
-    let mut shell = Shell { folder: folder.to_owned(), ..Shell::default() };
+    run(command, Shell { folder: folder.to_owned(), ..Shell::default() })
+}
+
+fn run(command: &str, mut shell: Shell) -> Effects {
     let mut outer_folders = Vec::new();
     for token in Tokens::new(command).chain([Token::End]) {
         match token {
@@ -37,6 +52,7 @@ pub fn effects(command: &str, folder: &str) -> Effects {
             }
             Token::Output(_) if shell.in_test => {}
             Token::Output(target) => shell.redirects.push(target),
+            Token::HereDocument => shell.has_here_document = true,
             Token::Open if outer_folders.len() < MAX_NESTING => {
                 outer_folders.push(shell.folder.clone());
             }
@@ -51,6 +67,9 @@ pub fn effects(command: &str, folder: &str) -> Effects {
                 shell.folder = outer_folders.pop().unwrap_or(shell.folder);
             }
         }
+    }
+    if let Some(folder) = &shell.patch_folder {
+        shell.effects.patched.extend(patch::files(command, folder));
     }
     shell.effects
 }
@@ -73,6 +92,11 @@ struct Shell {
     input_is_computed: bool,
     /// Within `[[ … ]]`, where `>` compares.
     in_test: bool,
+    has_here_document: bool,
+    /// Where `apply_patch` first ran.
+    patch_folder: Option<String>,
+    /// How many `sh -c` it lies within.
+    depth: u8,
     effects: Effects,
 }
 
@@ -94,8 +118,25 @@ impl Shell {
         for file in core::mem::take(&mut self.redirects) {
             self.save(output, &file);
         }
-        match program {
-            "sleep" | "wait" | "subwatch" => self.effects.waits = true,
+        if !program.is_empty() {
+            self.effects.is_probe = PROBES.contains(&program);
+        }
+        if core::mem::take(&mut self.has_here_document) && output == Output::Computed {
+            self.may_edit();
+        }
+        match &*program.to_ascii_lowercase() {
+            "sleep" | "start-sleep" | "wait" | "subwatch" => self.effects.waits = true,
+            "apply_patch" | "applypatch" => {
+                self.patch_folder.get_or_insert_with(|| self.folder.clone());
+            }
+            "sh" | "bash" | "zsh" => self.run_inner_shell(arguments),
+            "patch" => self.may_edit(),
+            "git" if matches!(arguments, ["apply" | "restore", ..]) => self.may_edit(),
+            "perl" if arguments.iter().any(|word| is_perls_in_place_flag(word)) => self.may_edit(),
+            writer if POWERSHELL_WRITERS.contains(&writer) => {
+                let operands = operands(arguments, &["-Value", "-Encoding"]);
+                self.edit_all(operands.get(..1).unwrap_or_default());
+            }
             "cd" => self.enter(operands(arguments, &[]).first().unwrap_or(&"~")),
             "tee" => operands(arguments, &[]).iter().for_each(|file| self.save(output, file)),
             "rm" => self.edit_all(&operands(arguments, &[])),
@@ -106,6 +147,21 @@ impl Shell {
             _ => {}
         }
         output
+    }
+
+    fn run_inner_shell(&mut self, arguments: &[&str]) {
+        let [flag, script, ..] = arguments else { return };
+        if !flag.starts_with('-') || !flag.ends_with('c') || self.depth >= MAX_INNER_SHELLS {
+            return;
+        }
+        let effects = core::mem::take(&mut self.effects);
+        let folder = self.folder.clone();
+        self.effects =
+            run(script, Self { folder, effects, depth: self.depth + 1, ..Self::default() });
+    }
+
+    fn may_edit(&mut self) {
+        self.effects.progress = self.effects.progress.max(Progress::IfNew);
     }
 
     fn enter(&mut self, folder: &str) {
@@ -159,7 +215,9 @@ impl Shell {
         if resolved.is_empty() || resolved.starts_with("/dev/") || file.contains("{}") {
             return;
         }
-        self.effects.edits |= output == Output::Given;
+        if output == Output::Given {
+            self.effects.progress = Progress::Certain;
+        }
         let is_unknown = file.contains(UNKNOWN)
             || (self.folder.contains(UNKNOWN) && !file.starts_with(['/', '~']));
         if !is_unknown && !self.effects.writes.contains(&resolved) {
@@ -186,6 +244,12 @@ fn has_sed_flag(arguments: &[&str], letter: char, long: &str) -> bool {
         Some(flags) => flags.trim_start_matches(['E', 'n', 'r', 's', 'z']).starts_with(letter),
         None => false,
     })
+}
+
+/// Such as `-pi` and `-0pi.bak`.
+fn is_perls_in_place_flag(word: &str) -> bool {
+    let Some(flags) = word.strip_prefix('-') else { return false };
+    flags.trim_start_matches(['0', '7', 'l', 'n', 'p']).starts_with('i')
 }
 
 /// The arguments that are neither flags nor the values of the flags in `with_value`.

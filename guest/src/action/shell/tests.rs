@@ -1,4 +1,4 @@
-use super::effects;
+use super::{Progress, effects};
 
 #[test]
 fn what_commands_write() {
@@ -16,6 +16,8 @@ fn what_commands_write() {
         ("cat > out <<'EOF'\nrm inner > no\nEOF\nrm after", "/app/out /app/after"),
         ("git commit -m \"$(cat <<'EOF'\n1) a -> b, \"c > d\"\nEOF\n)\"", ""),
         ("[[ $a > b && c > d ]] && (( n > 3 )) && diff <(ls) x < in", ""),
+        ("bash -lc 'cd lib && touch a'; touch b", "/app/lib/a /app/b"),
+        ("Set-Content -Path notes.txt -Value 'a b'", "/app/notes.txt"),
         ("python -c 'print(1 > 0)'; find . -exec rm {} \\;", ""),
     ] {
         assert_eq!(effects(command, "/app").writes.join(" "), expected, "{command}");
@@ -32,7 +34,7 @@ fn saving_a_programs_output_is_no_edit() {
         "cargo test > out; echo \"exit $?\" >> out",
         "echo hi > /dev/null",
     ] {
-        assert!(!effects(command, "/app").edits, "{command}");
+        assert_eq!(effects(command, "/app").progress, Progress::None, "{command}");
     }
     for command in [
         "cat > a.py <<EOF\nx = 1\nEOF",
@@ -41,12 +43,37 @@ fn saving_a_programs_output_is_no_edit() {
         "sed -i s/a/b/ \"$FILE\"",
         "mv a b",
     ] {
-        assert!(effects(command, "/app").edits, "{command}");
+        assert_eq!(effects(command, "/app").progress, Progress::Certain, "{command}");
     }
 }
 
 #[test]
+fn a_program_that_the_agent_wrote_out_may_edit() {
+    for command in ["python3 - <<'EOF'\nfix()\nEOF", "perl -0pi -e s/a/b/ x", "git apply fix.diff"]
+    {
+        assert_eq!(effects(command, "/app").progress, Progress::IfNew, "{command}");
+    }
+    assert_eq!(effects("cat <<EOF\nhello\nEOF", "/app").progress, Progress::None);
+}
+
+#[test]
+fn a_patch_is_applied_where_the_shell_is() {
+    let patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a.js\n+1\n*** End Patch\nEOF";
+    for command in [format!("cd web && {patch}"), format!("bash -lc \"cd web; {patch}\"")] {
+        assert_eq!(effects(&command, "/app").patched, ["/app/web/a.js"], "{command}");
+    }
+    assert!(effects(&patch.replace("apply_patch", "cat"), "/app").patched.is_empty());
+}
+
+#[test]
+fn only_the_last_program_makes_a_probe() {
+    assert!(effects("cd src && rg TODO\n", "").is_probe);
+    assert!(!effects("rg TODO; make", "").is_probe);
+}
+
+#[test]
 fn what_commands_wait() {
+    assert!(effects("Start-Sleep -Seconds 30", "").waits);
     assert!(effects("sleep 5 && curl -s localhost", "").waits);
     assert!(effects("until test -f done; do sleep 1; done", "").waits);
     assert!(!effects("grep sleep notes.txt", "").waits);

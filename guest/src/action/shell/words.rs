@@ -12,6 +12,8 @@ pub enum Token {
     Word(String),
     /// The target of `>`, `>>` and their kin.
     Output(String),
+    /// The command reads a here-document.
+    HereDocument,
     /// `;`, `&&`, `||` or a new line.
     End,
     Pipe,
@@ -140,7 +142,10 @@ impl<'a> Tokens<'a> {
         match first {
             '>' => return self.output(),
             '&' if self.eat('>') => return self.output(),
-            '<' if self.eat('<') => self.begin_heredoc(),
+            '<' if self.eat('<') => {
+                self.begin_heredoc();
+                return Some(Token::HereDocument);
+            }
             '<' => _ = self.word(),
             '#' => while self.chars.next_if(|c| *c != '\n').is_some() {},
             '(' if self.eat('(') => (0..2).for_each(|_| self.skip_parentheses()),

@@ -2,9 +2,10 @@
 
 use crate::api::SideRequest;
 use crate::client::Emit;
-use crate::event::{Body, Call, Ending, Event, Input, ResponseId, Tokens, Usage};
+use crate::event::{Body, Call, Ending, Event, Input, Premiums, ResponseId, Tokens, Usage};
 use crate::json::Json;
 use crate::key::Key;
+use crate::time::Time;
 
 /// The model of the lines that the client writes itself. They cost nothing.
 const SYNTHETIC: &str = "<synthetic>";
@@ -19,21 +20,19 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
     let has_call = blocks(content, response, emit);
     let is_synthetic = model.word() == SYNTHETIC;
     if is_api_error.is_true() || (is_synthetic && error.text().is_some()) {
-        return emit(Event::failure(Body::Blocks(content)));
+        return failure(Body::Blocks(content), error.is_spelled("rate_limit"), emit);
     }
     if is_synthetic {
         return;
     }
     if usage.is_object() {
-        let [speed, iterations] = usage.pick(["speed", "iterations"]);
+        let iterations = usage.get("iterations");
+        let id = response.map_or(ResponseId::Missing, ResponseId::Global);
         emit(Event::Usage(Usage {
-            id: response.map_or(ResponseId::Missing, ResponseId::Global),
-            model,
-            tokens,
             context: last_window(iterations).unwrap_or(tokens.sent()),
             is_final: stop_reason.text().is_some(),
-            is_fast: speed.is_spelled("fast"),
-            side_request: None,
+            premiums: premiums(usage),
+            ..Usage::new(id, model, tokens)
         }));
         advisors(iterations, response, emit);
     }
@@ -42,6 +41,17 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         "end_turn" | "stop_sequence" | "refusal" if !has_call => emit(Event::end(Ending::Finished)),
         _ => emit(Event::Underway),
     }
+}
+
+/// The API has ended the turn. Early versions marked a limit only by its words, which end in a time.
+pub fn failure<'a>(cause: Body<'a>, is_marked_as_limit: bool, emit: Emit<'_, 'a>) {
+    let start = cause.start(100);
+    let reset = start.strip_prefix("Claude AI usage limit reached|");
+    if let Some(seconds) = reset.and_then(|seconds| seconds.trim().parse().ok()) {
+        emit(Event::LimitResets(Time::from_seconds(seconds)));
+    }
+    let is_limit = is_marked_as_limit || start.contains("limit reached");
+    emit(Event::End { ending: if is_limit { Ending::UsageLimit } else { Ending::Failed }, cause });
 }
 
 /// Emits the blocks, and returns whether one is a call.
@@ -94,16 +104,15 @@ fn last_window(iterations: Json) -> Option<u64> {
 fn advisors<'a>(iterations: Json<'a>, response: Option<Key>, emit: Emit<'_, 'a>) {
     let steps = iterations.items().filter(|step| step.get("type").word() == "advisor_message");
     for (number, step) in (1..).zip(steps) {
-        emit(Event::Usage(Usage {
-            id: response.map_or(ResponseId::Missing, |key| ResponseId::Global(key.and(number))),
-            model: step.get("model"),
-            tokens: tokens(step),
-            context: 0,
-            is_final: true,
-            is_fast: false,
-            side_request: Some(SideRequest::Advisor),
-        }));
+        let id = response.map_or(ResponseId::Missing, |key| ResponseId::Global(key.and(number)));
+        let usage = Usage::new(id, step.get("model"), tokens(step));
+        emit(Event::Usage(Usage { side_request: Some(SideRequest::Advisor), ..usage }));
     }
+}
+
+pub fn premiums(usage: Json) -> Premiums {
+    let [speed, region] = usage.pick(["speed", "inference_geo"]);
+    Premiums { is_fast: speed.is_spelled("fast"), is_in_us_only: region.is_spelled("us") }
 }
 
 pub fn tokens(usage: Json) -> Tokens {
@@ -124,5 +133,6 @@ pub fn tokens(usage: Json) -> Tokens {
         // Some versions wrote 0 in the flat field beside a true split.
         cache_write: write.count().max(short.saturating_add(long)),
         cache_write_1h: long,
+        web_searches: 0,
     }
 }

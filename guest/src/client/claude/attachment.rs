@@ -1,9 +1,9 @@
 //! `attachment` lines: what the client adds to the conversation, and its own requests to a model.
 
-use super::{assistant, user};
+use super::{assistant, cost_record, user};
 use crate::api::SideRequest;
 use crate::client::Emit;
-use crate::event::{Body, Event, InjectionKind, ResponseId, Usage};
+use crate::event::{Body, Ending, Event, InjectionKind, ResponseId, Usage};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -13,6 +13,12 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         "prompt_snapshot" => prompt_snapshot(attachment, emit),
         "queued_command" => queued_command(attachment.get("prompt"), emit),
         "model_call" => model_call(attachment, emit),
+        "max_turns_reached" => emit(Event::end(Ending::TurnLimit)),
+        "model" => {
+            let id = attachment.get("identity").get("modelId").word();
+            emit(Event::WindowChosen(cost_record::window_of_variant(&id)));
+            aside("model", attachment, rendered, emit);
+        }
         "hook_success" if !rendered.exists() => {}
         kind => aside(kind, attachment, rendered, emit),
     }
@@ -43,14 +49,11 @@ fn model_call<'a>(attachment: Json<'a>, emit: Emit<'_, 'a>) {
     }
     let [request, model, usage] = came.pick(["requestId", "model", "usage"]);
     if usage.is_object() {
+        let id = request.key().map_or(ResponseId::Missing, ResponseId::Global);
         emit(Event::Usage(Usage {
-            id: request.key().map_or(ResponseId::Missing, ResponseId::Global),
-            model,
-            tokens: assistant::tokens(usage),
-            context: 0,
-            is_final: true,
-            is_fast: usage.get("speed").word() == "fast",
+            premiums: assistant::premiums(usage),
             side_request: Some(SideRequest::Compaction),
+            ..Usage::new(id, model, assistant::tokens(usage))
         }));
     }
 }

@@ -4,16 +4,25 @@
 //! <project>/<session>.jsonl
 //! <project>/agent-<id>.jsonl                          a subagent, in version 2.0
 //! <project>/<session>/subagents/**/agent-<id>.jsonl   a subagent, with agent-<id>.meta.json
+//! <project>/<session>/subagents/workflows/<run>/      a workflow's agents, and journal.jsonl
 //! <project>/<session>/subagents/model-calls/calls.jsonl.record
 //! ```
 
 use super::Claude;
 use crate::client::{Finder, LogRef, LogRole, SessionPlace, TaskLink, is_uuid, stem};
+use crate::json::Json;
 use crate::path;
 use crate::prelude::*;
+use crate::time::Time;
 
 /// The client's own requests to a model, such as for a compaction.
 const CLIENT_REQUESTS: &str = "calls.jsonl.record";
+
+pub const WORKFLOW_JOURNAL: &str = "journal.jsonl";
+
+/// A teammate writes its first line within this time of its launch. Teams and names are used again,
+/// so a later log is that of another launch.
+const TEAMMATE_START_MILLIS: u64 = 5 * 60 * 1000;
 
 const HELPER_IDS: [&str; 2] = ["acompact", "aprompt_suggestion"];
 
@@ -40,7 +49,18 @@ pub fn log_at(path: &str) -> Option<LogRef> {
 }
 
 pub fn is_workflow_journal(path: &str) -> bool {
-    path.ends_with("/journal.jsonl") && path.contains("/workflows/")
+    path::split(path).1 == WORKFLOW_JOURNAL && path.contains("/workflows/")
+}
+
+/// The id of the workflow's run in whose folder a log lies.
+pub fn workflow_run(path: &str) -> Option<&str> {
+    Some(path.rsplit_once("/subagents/workflows/")?.1.split_once('/')?.0)
+}
+
+/// `<name>@<team>`, as the result of a teammate's launch spells it.
+pub fn teammate_name(name: Json, team: Json) -> Option<String> {
+    let team = team.string()?;
+    Some(format!("{}@{team}", name.string()?))
 }
 
 /// Reads `…/<project>/<session>/tasks/<agent>.output`.
@@ -65,11 +85,60 @@ pub fn members(session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
         }
     }
     for project in projects_with(session, finder) {
-        let folder = path::join(&project, &format!("{}/subagents", session.id));
-        let logs = finder.logs_under(&folder, &|_| true);
-        members.extend(logs.into_iter().filter(|log| log.session.is_some()));
+        members.extend(subagents(&project, session.id, finder));
+    }
+    for (name, launched_at) in &session.launched_by_name {
+        // A teammate within the lead's process has the name in its id.
+        let start_of_id = format!("a{}-", name.split('@').next().unwrap_or_default());
+        if members.iter().filter_map(|log| log.id.as_ref()).any(|id| id.starts_with(&start_of_id)) {
+            continue;
+        }
+        if let Some(teammate) = teammate(session, name, *launched_at, finder) {
+            let id = teammate.id.as_deref().unwrap_or_default();
+            members.extend(subagents(teammate.folder(), id, finder));
+            members.push(teammate);
+        }
     }
     members
+}
+
+fn subagents(project: &str, session: &str, finder: &mut dyn Finder) -> Vec<LogRef> {
+    let folder = path::join(project, &format!("{session}/subagents"));
+    let mut logs = finder.logs_under(&folder, &|_| true);
+    logs.retain(|log| log.session.is_some());
+    logs
+}
+
+/// A teammate in a process of its own logs as a session, and nothing there names its lead's.
+fn teammate(
+    lead: &SessionPlace,
+    name: &str,
+    launched_at: Time,
+    finder: &mut dyn Finder,
+) -> Option<LogRef> {
+    let mut projects = vec![lead.folder.to_owned()];
+    for root in finder.roots() {
+        projects.extend(finder.folders_in(&root).iter().filter(|it| *it != lead.folder).cloned());
+    }
+    for project in projects {
+        let mut candidates = Vec::new();
+        for log in finder.logs_under(&project, &|_| false) {
+            if log.role == LogRole::Main
+                && log.id.as_deref() != Some(lead.id)
+                && finder.modified(&log.path) >= Some(launched_at)
+                && let Some((own_name, began)) = finder.name_in(&log)
+                && own_name == name
+                && began >= launched_at
+                && began.millis_since(launched_at) < TEAMMATE_START_MILLIS
+            {
+                candidates.push((began, log));
+            }
+        }
+        if let Some((_, first)) = candidates.into_iter().min_by_key(|(began, _)| *began) {
+            return Some(first);
+        }
+    }
+    None
 }
 
 /// The projects that have a folder for the session. A move into a worktree leaves some of its

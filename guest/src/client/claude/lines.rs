@@ -1,8 +1,8 @@
 //! The lines of a transcript.
 
-use super::{assistant, attachment, record_types, user};
+use super::{assistant, attachment, cost_record, layout, record_types, user};
 use crate::client::Emit;
-use crate::event::{Author, Body, Ending, Envelope, Event};
+use crate::event::{Author, Body, Compaction, Ending, Envelope, Event, TotalCovers};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -24,18 +24,30 @@ pub fn recognizes(kind: &str, line: Json, has_its_name: bool) -> bool {
 }
 
 pub fn envelope(line: Json<'_>) -> Envelope<'_> {
-    let [timestamp, uuid, parent, session, cwd, is_sidechain, agent, requested_in, forked_from] =
-        line.pick([
-            "timestamp",
-            "uuid",
-            "parentUuid",
-            "sessionId",
-            "cwd",
-            "isSidechain",
-            "agentId",
-            "requestSessionId",
-            "forkedFrom",
-        ]);
+    let [
+        timestamp,
+        uuid,
+        parent,
+        session,
+        cwd,
+        is_sidechain,
+        agent,
+        requested_in,
+        forked_from,
+        team,
+    ] = line.pick([
+        "timestamp",
+        "uuid",
+        "parentUuid",
+        "sessionId",
+        "cwd",
+        "isSidechain",
+        "agentId",
+        "requestSessionId",
+        "forkedFrom",
+        "teamName",
+    ]);
+    let name = if team.exists() { line.get("agentName") } else { Json::default() };
     let author = match agent.text() {
         _ if !is_sidechain.is_true() => Author::Main,
         Some(agent) => Author::Agent(agent),
@@ -47,7 +59,9 @@ pub fn envelope(line: Json<'_>) -> Envelope<'_> {
     };
     let is_inherited =
         was_requested_elsewhere || forked_from.is_object() || forked_from.key().is_some();
-    Envelope { timestamp, id: uuid.key(), session, cwd, author, ordinal: None, is_inherited }
+    let author_name = layout::teammate_name(name, team);
+    let id = uuid.key();
+    Envelope { timestamp, id, session, cwd, author, author_name, follows: parent, is_inherited }
 }
 
 pub fn events<'a>(kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
@@ -58,9 +72,15 @@ pub fn events<'a>(kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
         "system" => system(line, emit),
         "queue-operation" => {
             let [operation, content] = line.pick(["operation", "content"]);
-            if operation.word() == "enqueue" {
-                user::notices(content, true, emit);
+            match &*operation.word() {
+                "enqueue" => user::queued(content, emit),
+                "remove" | "popAll" => emit(Event::QueueEmptied),
+                _ => {}
             }
+        }
+        "cost-state" => {
+            cost_record::events(line.get("modelUsage"), TotalCovers::Session, emit);
+            emit(Event::Exit);
         }
         "progress" => {
             let [call, data] = line.pick(["parentToolUseID", "data"]);
@@ -72,11 +92,24 @@ pub fn events<'a>(kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
     }
 }
 
+pub fn compaction([trigger, tokens_before]: [Json; 2]) -> Event<'static> {
+    let full_at = if trigger.is_spelled("auto") { Some(tokens_before.count()) } else { None };
+    Event::Compaction(Compaction { full_at, took_last_response: false })
+}
+
 fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
     let [subtype, error] = line.pick(["subtype", "error"]);
     match &*subtype.word() {
-        "compact_boundary" => emit(Event::Compaction),
-        "turn_duration" => emit(Event::end(Ending::Closed)),
+        "compact_boundary" => {
+            emit(compaction(line.get("compactMetadata").pick(["trigger", "preTokens"])));
+        }
+        "turn_duration" => {
+            emit(Event::end(Ending::Closed));
+            let pending = line.pick(["pendingBackgroundAgentCount", "pendingWorkflowCount"]);
+            if pending.iter().any(|count| count.count() > 0) {
+                emit(Event::ReportsPending);
+            }
+        }
         "api_error" => {
             let [formatted, status] = error.pick(["formatted", "status"]);
             let status = status.number().map(|code| code.to_string());

@@ -2,8 +2,10 @@
 
 mod assistant;
 mod attachment;
+mod cost_record;
 mod layout;
 mod lines;
+mod notices;
 mod record_types;
 mod results;
 mod sidecar;
@@ -14,7 +16,7 @@ mod user;
 pub use self::stream::Stream;
 use super::{Client, Emit, Finder, LogRef, RecordType, SessionPlace, Sidecar, TaskLink};
 use crate::action::Action;
-use crate::event::{Call, CallResult, Envelope, Launched};
+use crate::event::{Call, CallResult, Envelope, Expected, Returned};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -51,12 +53,8 @@ impl Client for Claude {
         call.input.with(|input| tools::action(&call.name.decode(), input))
     }
 
-    fn unwrap_result<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        results::unwrapped(text).into()
-    }
-
-    fn launched(&self, result: &CallResult) -> Launched {
-        results::launched(result)
+    fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
+        results::returned(result, text, expected)
     }
 
     fn is_helper_prompt(&self, prompt: &str) -> bool {
@@ -79,11 +77,16 @@ impl Client for Claude {
         layout::task_link(path)
     }
 
+    /// A teammate's whole name is `<name>@<team>`.
+    fn is_short_for(&self, name: &str, whole_name: &str) -> bool {
+        whole_name.split_once('@').is_some_and(|(own_name, _)| own_name == name)
+    }
+
     fn members(&self, session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
         layout::members(session, finder)
     }
 
-    fn sidecar(&self, log: &LogRef, finder: &mut dyn Finder) -> Sidecar {
-        sidecar::beside(log, finder).unwrap_or_default()
+    fn sidecars(&self, logs: &[&LogRef], finder: &mut dyn Finder) -> Vec<Sidecar> {
+        sidecar::of_all(logs, finder)
     }
 }

@@ -1,10 +1,11 @@
 //! What the result of a tool call means.
 
-use super::user;
+use super::{layout, notices};
 use crate::api::CallStatus;
-use crate::event::{Body, CallResult, Launched};
+use crate::event::{Body, CallResult, Expected, Job, Launched, Returned, Verdict};
 use crate::json::Json;
 use crate::prelude::*;
+use crate::time::Time;
 use crate::words;
 
 const REFUSAL_STARTS: [&str; 6] = [
@@ -24,6 +25,13 @@ const CANCELLATION_STARTS: [&str; 4] = [
 ];
 
 const BACKGROUND_LAUNCH_STARTS: [&str; 2] = ["Async agent launched", "Spawned successfully"];
+
+/// How the result of a call begins whose command or workflow goes on, up to the id of that.
+const JOB_STARTS: [&str; 3] = [
+    "Command running in background with ID: ",
+    "Command was manually backgrounded by user with ID: ",
+    "Workflow launched in background. Task ID: ",
+];
 
 /// The error flag also covers refusals and cancellations, which are nobody's failure.
 pub fn kind_of_error(body: &Body, line: Json) -> CallStatus {
@@ -72,28 +80,80 @@ fn is_typed_refusal(text: &str, version: &str) -> bool {
         && !MARKS_OF_AN_ERROR.iter().any(|mark| text.contains(mark))
 }
 
-pub fn unwrapped(text: &str) -> &str {
+/// A subagent's own log has no structured copy of a result, so the text has to serve there.
+pub fn returned<'t>(result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
+    let [copy, stream_copy, ended] =
+        result.details.pick(["toolUseResult", "tool_use_result", "toolCallEnded"]);
+    let copy = if copy.exists() { copy } else { stream_copy };
+    let mut returned = Returned::new(unwrapped(text), result.status);
+    if matches!(expected, Expected::Launch | Expected::Anything) {
+        let mut launched = launched(copy, text);
+        launched.may_be_running |= ended.is_spelled("end_unknown");
+        returned.launched = Some(launched);
+    }
+    if result.status != CallStatus::Ok {
+        return returned;
+    }
+    if expected == Expected::NewsOfJob {
+        read_news_of_job(text, &mut returned);
+    } else {
+        returned.running.extend(job(copy, text));
+    }
+    returned.wakes_at = copy.get("scheduledFor").number().map(|millis| Time(millis as i64));
+    returned
+}
+
+fn unwrapped(text: &str) -> &str {
     if !text.trim_start().starts_with("<tool_use_error>") {
         return text;
     }
     words::tagged(text, "tool_use_error").unwrap_or(text)
 }
 
-/// A subagent's own log has no structured copy of a result, so the text has to serve there.
-pub fn launched(result: &CallResult) -> Launched {
-    let [copy, stream_copy, ended] =
-        result.details.pick(["toolUseResult", "tool_use_result", "toolCallEnded"]);
-    let copy = if copy.exists() { copy } else { stream_copy };
-    let [agent, status] = copy.pick(["agentId", "status"]);
-    let text = result.body.text();
-    let may_be_running = match &*status.word() {
-        "" => BACKGROUND_LAUNCH_STARTS.iter().any(|start| text.trim_start().starts_with(start)),
-        status => user::verdict(status).is_none(),
+fn job(copy: Json, text: &str) -> Option<Job> {
+    let [command, kind, task, run] = copy.pick(["backgroundTaskId", "taskType", "taskId", "runId"]);
+    let (id, group) = if kind.is_spelled("local_workflow") {
+        (task.string()?, run.string())
+    } else if copy.is_object() {
+        (command.string()?, None)
+    } else {
+        let from_id = JOB_STARTS.iter().find_map(|start| text.strip_prefix(start))?;
+        let run = text.lines().find_map(|line| line.strip_prefix("Run ID: "));
+        (first_word(from_id), run.map(first_word))
     };
-    Launched {
-        agent: agent.string().or_else(|| agent_named_in(&text)),
-        may_be_running: may_be_running || ended.word() == "end_unknown",
+    Some(Job { id, is_in_background: true, group })
+}
+
+/// Once the agent has looked at a job that has ended, it may get no notice of that end.
+fn read_news_of_job(text: &str, returned: &mut Returned) {
+    match words::tagged(text, "status").and_then(notices::verdict) {
+        Some(Verdict::Failed) => returned.failed_command = Some(text.to_owned()),
+        Some(_) => {}
+        None => returned.polled_job_runs = true,
     }
+}
+
+fn launched(copy: Json, text: &str) -> Launched {
+    let [agent, status, name, team, turn_limit] =
+        copy.pick(["agentId", "status", "name", "team_name", "turnLimit"]);
+    let first_line = text.trim_start().lines().next().unwrap_or_default();
+    let may_be_running = match &*status.word() {
+        "" => BACKGROUND_LAUNCH_STARTS.iter().any(|start| first_line.starts_with(start)),
+        status => notices::verdict(status).is_none(),
+    };
+    let was_cut_off = turn_limit.is_object()
+        || (first_line.starts_with("NOTE: this agent") && notices::tells_of_turn_limit(first_line));
+    Launched {
+        agent: agent.string().or_else(|| agent_named_in(text)),
+        name: layout::teammate_name(name, team),
+        may_be_running,
+        verdict: if was_cut_off { Some(Verdict::TurnLimit) } else { None },
+    }
+}
+
+fn first_word(text: &str) -> String {
+    let is_in_id = |character: &char| character.is_alphanumeric() || "_-".contains(*character);
+    text.chars().take_while(is_in_id).take(200).collect()
 }
 
 fn agent_named_in(text: &str) -> Option<String> {

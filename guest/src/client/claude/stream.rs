@@ -1,15 +1,14 @@
 //! `claude -p --output-format stream-json`: Claude Code's messages in another envelope, with the
 //! subagents' lines mixed in and placeholders for output counts.
 
-use super::{Claude, assistant, record_types, user};
+use super::{Claude, assistant, cost_record, lines, notices, record_types};
 use crate::action::Action;
 use crate::client::{Client, Emit, RecordType};
 use crate::event::{
-    Author, Body, Call, CallResult, Ending, Envelope, Event, Launched, Notice, Tokens,
+    Author, Body, Call, CallResult, Ending, Envelope, Event, Expected, Returned, TotalCovers,
 };
 use crate::json::Json;
-use crate::key::Key;
-use crate::prelude::*;
+use crate::time::Time;
 
 pub struct Stream;
 
@@ -54,6 +53,12 @@ impl Client for Stream {
             "assistant" | "user" => Claude.events(kind, line, emit),
             "system" => system(line, emit),
             "result" => result(line, emit),
+            "rate_limit_event" => {
+                let [status, reset] = line.get("rate_limit_info").pick(["status", "resetsAt"]);
+                if let Some(seconds) = reset.number().filter(|_| status.is_spelled("rejected")) {
+                    emit(Event::LimitResets(Time::from_seconds(seconds)));
+                }
+            }
             "stream_event" => {
                 let [kind, usage] = line.get("event").pick(["type", "usage"]);
                 if kind.word() == "message_delta" && usage.is_object() {
@@ -76,12 +81,8 @@ impl Client for Stream {
         Claude.action(call)
     }
 
-    fn unwrap_result<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        Claude.unwrap_result(text)
-    }
-
-    fn launched(&self, result: &CallResult) -> Launched {
-        Claude.launched(result)
+    fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
+        Claude.returned(result, text, expected)
     }
 }
 
@@ -90,7 +91,9 @@ fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         line.pick(["subtype", "task_id", "tool_use_id", "status", "error"]);
     match &*subtype.word() {
         "init" => emit(Event::Underway),
-        "compact_boundary" => emit(Event::Compaction),
+        "compact_boundary" => {
+            emit(lines::compaction(line.get("compact_metadata").pick(["trigger", "pre_tokens"])));
+        }
         "api_retry" => emit(Event::Retry(Body::Plain(error.word()))),
         "task_started" => {
             if let (Some(call), Some(agent)) = (call.key(), task.text()) {
@@ -98,9 +101,10 @@ fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
             }
         }
         "task_notification" => {
-            if let (Some(agent), Some(verdict)) = (task.string(), user::verdict(&status.word())) {
-                let key = Key::default();
-                emit(Event::Notice(Notice { agent, verdict, is_queued: false, key }));
+            if let Some(notice) =
+                notices::read(&task.word(), &status.word(), &line.get("summary").word())
+            {
+                emit(Event::Notice(notice));
             }
         }
         _ => {}
@@ -108,29 +112,29 @@ fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
 }
 
 fn result<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
-    let [by_model, is_error, text, subtype] =
-        line.pick(["modelUsage", "is_error", "result", "subtype"]);
-    for (model, usage) in by_model.members() {
-        let [input, output, cache_read, cache_write, cache_write_1h, window] = usage
-            .pick([
-                "inputTokens",
-                "outputTokens",
-                "cacheReadInputTokens",
-                "cacheCreationInputTokens",
-                "cacheCreationEphemeral1hInputTokens",
-                "contextWindow",
-            ])
-            .map(Json::count);
-        // The key may end in a variant, such as `[1m]`, that the responses leave out.
-        let model = model.start(200).split('[').next().unwrap_or_default().to_owned();
-        emit(Event::Window { model: Some(model.clone()), tokens: window });
-        let tokens = Tokens { input, output, cache_read, cache_write, cache_write_1h };
-        emit(Event::Total { model, tokens });
+    let [so_far, latest, is_error, text, errors, subtype, api_status] = line.pick([
+        "modelUsage",
+        "model_usage_since_last_result",
+        "is_error",
+        "result",
+        "errors",
+        "subtype",
+        "api_error_status",
+    ]);
+    // In a resumed or forked session, the first of these goes on from the earlier runs.
+    if latest.is_object() {
+        cost_record::events(latest, TotalCovers::Latest, emit);
+    } else {
+        cost_record::events(so_far, TotalCovers::Process, emit);
+    }
+    if subtype.is_spelled("error_max_turns") {
+        return emit(Event::end(Ending::TurnLimit));
     }
     // A failed run can have the subtype `success`.
     if !is_error.is_true() && !subtype.word().starts_with("error") {
         return emit(Event::end(Ending::Finished));
     }
-    let cause = if text.key().is_some() { text } else { subtype };
-    emit(Event::failure(Body::Blocks(cause)));
+    let has_words = |cause: &Json| cause.key().is_some() || cause.items().next().is_some();
+    let cause = [text, errors].into_iter().find(has_words).unwrap_or(subtype);
+    assistant::failure(Body::Blocks(cause), api_status.count() == 429, emit);
 }

@@ -3,11 +3,13 @@
 use crate::action::{Action, CallRole};
 use crate::event::{Body, Verdict};
 use crate::json::Json;
+use crate::prelude::*;
 
 pub fn action(name: &str, input: Json) -> Action {
     let action = Action::of(name, input, incidental_arguments(name));
     match name {
         "Bash" => action.running(&input.get("command").decoded(), ""),
+        "PowerShell" => action.running_in_powershell(&input.get("command").decoded(), ""),
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
             let files = input.pick(["file_path", "notebook_path"]);
             action.editing(files.into_iter().filter_map(Json::string).collect())
@@ -17,14 +19,18 @@ pub fn action(name: &str, input: Json) -> Action {
                 input.pick(["description", "prompt", "run_in_background"]);
             action.launching(description, prompt, in_background.is_true())
         }
-        "TaskStop" => {
-            action.with_role(CallRole::Stop(input.get("task_id").word().into(), Verdict::Stopped))
+        "TaskStop" | "KillShell" | "KillBash" => {
+            let task = task_id(input).unwrap_or_default();
+            action.with_role(CallRole::Stop(task.into(), Verdict::Stopped))
         }
-        "TaskOutput" | "AgentOutputTool" | "Workflow" => action.with_role(CallRole::Await),
-        "BashOutput" | "TaskList" | "TaskGet" | "Sleep" | "Monitor" | "ScheduleWakeup" => {
+        "TaskOutput" => action.polling(task_id(input)).with_role(CallRole::Await),
+        "BashOutput" => action.polling(task_id(input)),
+        "AgentOutputTool" | "Workflow" => action.with_role(CallRole::Await),
+        "ListAgents" | "TaskList" | "TaskGet" | "Sleep" | "Monitor" | "ScheduleWakeup" => {
             action.with_role(CallRole::Poll)
         }
-        "AskUserQuestion" | "ExitPlanMode" => action.with_role(CallRole::Question),
+        "AskUserQuestion" => action.with_role(CallRole::Question),
+        "ExitPlanMode" => action.with_role(CallRole::Approval),
         "SubagentHandback" => action.handing_back(&Body::Blocks(input.get("message"))),
         "StructuredOutput" => action.handing_back(&Body::Data(input)),
         _ => match name.strip_prefix("mcp__").and_then(|name| name.rsplit_once("__")) {
@@ -34,9 +40,13 @@ pub fn action(name: &str, input: Json) -> Action {
     }
 }
 
+fn task_id(input: Json) -> Option<String> {
+    input.pick(["task_id", "shell_id", "bash_id"]).into_iter().find_map(Json::string)
+}
+
 fn incidental_arguments(tool: &str) -> &'static [&'static str] {
     match tool {
-        "Bash" => &["description", "timeout"],
+        "Bash" | "PowerShell" => &["description", "timeout"],
         "Task" | "Agent" => &["description"],
         _ => &[],
     }

@@ -1,30 +1,30 @@
 //! `user` lines, most of which no person wrote: results, notices, markers, the client's own text.
 
-use super::results;
+use super::{notices, results};
 use crate::api::CallStatus;
 use crate::client::Emit;
-use crate::event::{Body, CallResult, Ending, Event, InjectionKind, Notice, Verdict};
+use crate::event::{Body, CallResult, Ending, Event, InjectionKind};
 use crate::json::Json;
-use crate::key::Key;
 use crate::prelude::*;
 use crate::words;
 
-const NOTICE: &str = "<task-notification>";
+/// What stands before the notice that wakes a subagent.
+const WAKE_UP: &str = "[SYSTEM NOTIFICATION";
+
+/// An editor may put these before what was typed, in the same string.
+const EDITOR_TAGS: [&str; 3] = ["ide_opened_file", "ide_selection", "ide_diagnostics"];
 
 /// Enough characters to hold any of the marks that text is told by.
 const MARK_CHARS: usize = 40;
 
 /// How text begins that the client wrote, and what to call it.
-const CLIENT_TEXT: [(&str, &str); 10] = [
+const CLIENT_TEXT: [(&str, &str); 7] = [
     ("<system-reminder>", "System reminder"),
     ("<local-command-caveat>", "Local command"),
     ("<local-command-stdout>", "Local command output"),
     ("<local-command-stderr>", "Local command output"),
     ("<bash-stdout>", "Shell output"),
     ("<bash-stderr>", "Shell output"),
-    ("<ide_opened_file>", "Editor state"),
-    ("<ide_selection>", "Editor state"),
-    ("<ide_diagnostics>", "Editor state"),
     ("<user-prompt-submit-hook>", "Hook output"),
 ];
 
@@ -65,10 +65,15 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
     let body = Body::Blocks(text);
     let start = body.start(MARK_CHARS);
     let start = start.trim_start();
-    if start.starts_with(NOTICE) {
+    if is_notice(start, is_meta) {
         emit(aside("Task notification", text));
-        notices(text, false, emit);
+        notices::events(&body.text(), false, emit);
         emit(Event::Underway);
+    } else if is_meta && start.starts_with("Stop hook feedback:") {
+        emit(aside("Hook output", text));
+        emit(Event::Underway);
+    } else if start.starts_with("<ide_") {
+        editor_state_and_prompt(&body.text(), emit);
     } else if start.starts_with("[Request interrupted by user") {
         emit(aside("Interruption", text));
         emit(Event::end(Ending::Interrupted));
@@ -86,6 +91,37 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
     }
 }
 
+/// What was put in the queue. A notice counts from now, and anything else only if it was typed.
+pub fn queued<'a>(content: Json<'a>, emit: Emit<'_, 'a>) {
+    let body = Body::Blocks(content);
+    if is_notice(body.start(MARK_CHARS).trim_start(), false) {
+        return notices::events(&body.text(), true, emit);
+    }
+    if content.text().is_some() {
+        said(content, false, &mut |event| {
+            if let Event::Prompt(typed) = event {
+                emit(Event::QueuedPrompt(typed));
+            }
+        });
+    }
+}
+
+fn is_notice(start: &str, is_meta: bool) -> bool {
+    start.starts_with(notices::TAG) || (is_meta && start.starts_with(WAKE_UP))
+}
+
+fn editor_state_and_prompt(text: &str, emit: Emit) {
+    let mut typed = text.trim_start();
+    while let Some(tag) = EDITOR_TAGS.iter().find(|tag| typed.starts_with(&format!("<{tag}>"))) {
+        typed = typed.split_once(&format!("</{tag}>")).map_or("", |(_, rest)| rest.trim_start());
+    }
+    let state = text[..text.len() - typed.len()].to_owned();
+    emit(Event::injection(InjectionKind::Aside, "Editor state", Body::Plain(state.into())));
+    if !typed.is_empty() {
+        emit(Event::Prompt(Body::Plain(typed.to_owned().into())));
+    }
+}
+
 fn aside<'a>(label: &'static str, text: Json<'a>) -> Event<'a> {
     Event::injection(InjectionKind::Aside, label, Body::Blocks(text))
 }
@@ -97,32 +133,4 @@ fn command(text: &str) -> String {
         return format!("! {}", tag("bash-input").unwrap_or(text));
     };
     format!("{name} {}", tag("command-args").unwrap_or_default()).trim_end().to_owned()
-}
-
-/// The notices that `text` is made of, if it is. One that an agent quotes in its result is not read.
-pub fn notices<'a>(text: Json<'a>, is_queued: bool, emit: Emit<'_, 'a>) {
-    let body = Body::Blocks(text);
-    if !body.start(MARK_CHARS).trim_start().starts_with(NOTICE) {
-        return;
-    }
-    let text = body.text();
-    let (before_result, from_result) = text.split_once("<result>").unwrap_or((&text, ""));
-    let after_result = from_result.rsplit_once("</result>").map_or("", |(_, after)| after);
-    for notice in [before_result, after_result].iter().flat_map(|part| part.split(NOTICE).skip(1)) {
-        if let Some(agent) = words::tagged(notice, "task-id")
-            && let Some(verdict) = words::tagged(notice, "status").and_then(verdict)
-        {
-            let agent = agent.to_owned();
-            emit(Event::Notice(Notice { agent, verdict, is_queued, key: Key::of(notice) }));
-        }
-    }
-}
-
-pub fn verdict(status: &str) -> Option<Verdict> {
-    match status {
-        "completed" => Some(Verdict::Completed),
-        "failed" => Some(Verdict::Failed),
-        "killed" | "stopped" => Some(Verdict::Stopped),
-        _ => None,
-    }
 }

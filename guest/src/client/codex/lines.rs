@@ -1,15 +1,15 @@
 //! The lines of a rollout.
 //!
 //! Texts and calls are read from the items, which every form of rollout has. Events repeat them,
-//! and are read only for turns and tokens.
+//! and are read only for turns, tokens and what the calls did.
 
-use super::{item, record_types};
+use super::{history, item, record_types, steps, usage};
 use crate::client::Emit;
-use crate::event::{
-    Body, Ending, Envelope, Event, Header, InjectionKind, ResponseId, Tokens, Usage,
-};
+use crate::event::{Body, Compaction, Ending, Envelope, Event, Header, InjectionKind};
 use crate::json::Json;
-use crate::key::Key;
+
+/// The kinds of subagent that Codex starts for its own ends.
+const HELPERS: [&str; 3] = ["guardian", "compact", "memory_consolidation"];
 
 pub fn recognizes(kind: &str, line: Json) -> bool {
     if kind.is_empty() {
@@ -31,48 +31,63 @@ fn is_bare_header(line: Json) -> bool {
 }
 
 pub fn envelope<'a>(kind: &str, line: Json<'a>) -> Envelope<'a> {
-    let [timestamp, ordinal, payload] = line.pick(["timestamp", "ordinal", "payload"]);
+    let [timestamp, payload] = line.pick(["timestamp", "payload"]);
     let [session, cwd] = match kind {
         "session_meta" => payload.pick(["id", "cwd"]),
         "turn_context" => [Json::default(), payload.get("cwd")],
         "" => line.pick(["id", "cwd"]),
         _ => Default::default(),
     };
-    let ordinal = if ordinal.exists() { Some(ordinal.count()) } else { None };
-    Envelope { timestamp, session, cwd, ordinal, ..Envelope::default() }
+    Envelope { timestamp, session, cwd, ..Envelope::default() }
 }
 
 pub fn events<'a>(kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
-    let payload = line.get("payload");
+    let [payload, metadata] = line.pick(["payload", "metadata"]);
     match kind {
         "session_meta" => header(payload, emit),
         "" if is_bare_header(line) => header(line, emit),
         "turn_context" => emit(Event::Model(payload.get("model"))),
-        "compacted" => emit(Event::Compaction),
+        "compacted" => {
+            let took_last_response = payload.get("compaction_response_id").key().is_some();
+            emit(Event::Compaction(Compaction { full_at: None, took_last_response }));
+        }
+        "token_usage_record" => usage::record(payload, emit),
         "event_msg" => event(payload, emit),
+        "response_item" if is_summary(payload, metadata) => item::summary(payload, emit),
         "response_item" => item::events(payload, emit),
         _ => item::events(line, emit),
     }
 }
 
+fn is_summary(item: Json, metadata: Json) -> bool {
+    let is_marked = |metadata: Json| metadata.get("compaction_output").is_true();
+    let [role, own_metadata] = item.pick(["role", "metadata"]);
+    role.is_spelled("assistant") && (is_marked(metadata) || is_marked(own_metadata))
+}
+
 fn header<'a>(meta: Json<'a>, emit: Emit<'_, 'a>) {
-    let [source, parent, forked_from, nickname, first_own, base_instructions, instructions] = meta
-        .pick([
-            "source",
-            "parent_thread_id",
-            "forked_from_id",
-            "agent_nickname",
-            "subagent_history_start_ordinal",
-            "base_instructions",
-            "instructions",
-        ]);
-    let [spawned_by, spawned_as] =
-        source.get("subagent").get("thread_spawn").pick(["parent_thread_id", "agent_nickname"]);
+    let [source, purpose, parent, name, nickname, base_instructions, instructions] = meta.pick([
+        "source",
+        "thread_source",
+        "parent_thread_id",
+        "agent_path",
+        "agent_nickname",
+        "base_instructions",
+        "instructions",
+    ]);
+    let subagent = source.get("subagent");
+    let [spawn, other_kind] = subagent.pick(["thread_spawn", "other"]);
+    let [spawned_by, spawned_with_name, spawned_with_nickname] =
+        spawn.pick(["parent_thread_id", "agent_path", "agent_nickname"]);
+    let name = first_text([name, spawned_with_name]);
     emit(Event::Header(Header {
         parent: first_text([spawned_by, parent]),
-        forked_from,
-        description: first_text([nickname, spawned_as]),
-        first_own_ordinal: first_own.count(),
+        copied_from: history::unmarked_origin(meta),
+        name,
+        // The parent knows a child by its task name, and never sees the nickname.
+        description: first_text([name, nickname, spawned_with_nickname]),
+        is_helper: HELPERS.contains(&&*first_text([subagent, other_kind]).word())
+            || purpose.is_spelled("guardian_review"),
     }));
     let prompt = first_text([base_instructions.get("text"), instructions]);
     if prompt.exists() {
@@ -86,52 +101,29 @@ pub fn first_text<const N: usize>(values: [Json<'_>; N]) -> Json<'_> {
 }
 
 fn event<'a>(payload: Json<'a>, emit: Emit<'_, 'a>) {
-    let [kind, info, message, error] = payload.pick(["type", "info", "message", "error"]);
+    let [kind, error] = payload.pick(["type", "error"]);
     match &*kind.word() {
-        "token_count" => token_count(info, emit),
-        "task_started" | "turn_started" => emit(Event::Underway),
-        "task_complete" | "turn_complete" if error.is_object() => {
-            emit(Event::failure(Body::Blocks(error.get("message"))));
+        "token_count" => usage::count(payload, emit),
+        "item_completed" => steps::completed_item(payload, emit),
+        "exec_command_end" | "patch_apply_end" | "mcp_tool_call_end" => {
+            emit(Event::Step(steps::step(payload.get("call_id"), payload)));
         }
+        "task_started" | "turn_started" => emit(Event::Underway),
+        "task_complete" | "turn_complete" if error.is_object() => emit(failure(error)),
         "task_complete" | "turn_complete" => emit(Event::end(Ending::Closed)),
         "turn_aborted" => emit(Event::end(Ending::Interrupted)),
-        "error" => emit(Event::failure(Body::Blocks(message))),
-        "stream_error" => emit(Event::Retry(Body::Blocks(message))),
+        "error" => emit(failure(payload)),
+        "stream_error" => emit(Event::Retry(Body::Blocks(payload.get("message")))),
+        "thread_settings_applied" => emit(usage::tier(payload.get("thread_settings"))),
+        "thread_rolled_back" => emit(Event::Rollback { prompts: payload.get("num_turns").count() }),
         _ => {}
     }
 }
 
-/// The same count is written again and again. The running total, which only a new response moves,
-/// serves as its id.
-fn token_count<'a>(info: Json<'a>, emit: Emit<'_, 'a>) {
-    let [total, last, window] =
-        info.pick(["total_token_usage", "last_token_usage", "model_context_window"]);
-    emit(Event::Window { model: None, tokens: window.count() });
-    let total = tokens(total);
-    let last = tokens(last);
-    if last.total() == 0 {
-        return;
-    }
-    let id = match total.total() {
-        0 => ResponseId::Missing,
-        _ => ResponseId::InLineage(Key(total.input).and(total.cache_read).and(total.output)),
-    };
-    emit(Event::Usage(Usage {
-        id,
-        model: Json::default(),
-        tokens: last,
-        context: last.sent(),
-        is_final: true,
-        is_fast: false,
-        side_request: None,
-    }));
-}
-
-/// Codex's input count includes the cached part, and its output count the reasoning.
-fn tokens(usage: Json) -> Tokens {
-    let [sent, cache_read, cache_write, output] = usage
-        .pick(["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"])
-        .map(Json::count);
-    let input = sent.saturating_sub(cache_read).saturating_sub(cache_write);
-    Tokens { input, output, cache_read, cache_write, cache_write_1h: 0 }
+fn failure(error: Json<'_>) -> Event<'_> {
+    let [message, kind] = error.pick(["message", "codex_error_info"]);
+    let is_limit =
+        kind.is_spelled("usage_limit_exceeded") || message.word().contains("your usage limit");
+    let ending = if is_limit { Ending::UsageLimit } else { Ending::Failed };
+    Event::End { ending, cause: Body::Blocks(message) }
 }

@@ -1,15 +1,20 @@
 //! Codex rollouts: bare items, items in an envelope, and the paginated form of that.
 
+mod history;
 mod item;
 mod layout;
 mod lines;
 mod record_types;
 mod results;
+mod script;
+mod steps;
 mod tools;
+mod usage;
+mod user;
 
-use super::{Client, Emit, Finder, LogRef, RecordType, SessionPlace};
+use super::{Client, Emit, Finder, History, LogRef, RecordType, SessionPlace};
 use crate::action::Action;
-use crate::event::{Call, CallResult, Envelope, Launched};
+use crate::event::{Call, CallResult, Envelope, Expected, Returned, Step};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -22,6 +27,10 @@ impl Client for Codex {
 
     fn recognizes(&self, kind: &str, line: Json, _: bool) -> bool {
         lines::recognizes(kind, line)
+    }
+
+    fn history(&self, before: History, kind: &str, line: Json) -> History {
+        history::of_line(before, kind, line)
     }
 
     fn envelope<'a>(&self, kind: &str, line: Json<'a>) -> Envelope<'a> {
@@ -46,16 +55,21 @@ impl Client for Codex {
         call.input.with(|input| tools::action(&call.namespace.word(), &call.name.decode(), input))
     }
 
-    fn unwrap_result<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        results::without_preamble(text)
+    fn action_of_step(&self, step: &Step) -> Option<Action> {
+        steps::action(step)
     }
 
-    fn launched(&self, result: &CallResult) -> Launched {
-        results::launched(result)
+    fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
+        results::returned(result, text, expected)
     }
 
     fn log_at(&self, path: &str) -> Option<LogRef> {
         layout::log_at(path)
+    }
+
+    /// A task name is a path, such as `/root/review/tests`.
+    fn is_short_for(&self, name: &str, whole_name: &str) -> bool {
+        whole_name.rsplit_once('/').is_some_and(|(_, last_part)| last_part == name)
     }
 
     fn members(&self, session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {

@@ -1,6 +1,7 @@
 //! What Codex's tools do.
 
 use super::lines::first_text;
+use super::script;
 use crate::action::{Action, CallRole, patch};
 use crate::event::Verdict;
 use crate::json::Json;
@@ -10,7 +11,7 @@ const SHELLS: [&str; 5] =
     ["shell", "shell_command", "exec_command", "container.exec", "local_shell_call"];
 
 /// The arguments of a command that say why or for how long, and not what.
-const INCIDENTAL_TO_COMMANDS: [&str; 5] =
+pub const INCIDENTAL_TO_COMMANDS: [&str; 5] =
     ["timeout", "timeout_ms", "yield_time_ms", "max_output_tokens", "justification"];
 
 pub fn action(namespace: &str, name: &str, input: Json) -> Action {
@@ -29,42 +30,72 @@ pub fn action(namespace: &str, name: &str, input: Json) -> Action {
             let [cmd, command, workdir, working_directory] =
                 input.pick(["cmd", "command", "workdir", "working_directory"]);
             let folder = first_text([workdir, working_directory]).word();
-            action.running(&command_line(if cmd.exists() { cmd } else { command }), &folder)
+            running(action, if cmd.exists() { cmd } else { command }, &folder)
         }
         "apply_patch" => {
             let text = if input.is_object() { input.get("input") } else { input };
             action.editing(patch::files(&text.decoded(), ""))
         }
-        "exec" => script(action, &input.decoded()),
+        "exec" if input.text().is_some() => script::action(action, &input.decoded()),
         "spawn_agent" => {
             let [task, message, role] = input.pick(["task_name", "message", "agent_type"]);
             action.launching(first_text([task, message, role]), message, true)
+        }
+        "wait" if input.get("cell_id").exists() => {
+            action.polling(id_text(input.get("cell_id")).as_deref().map(cell_job))
         }
         "wait" | "wait_agent" => action.with_role(CallRole::Await),
         "close_agent" | "interrupt_agent" => {
             let agent = first_text(input.pick(["id", "target"])).word();
             action.with_role(CallRole::Stop(agent.into(), Verdict::Dismissed))
         }
-        "write_stdin" if input.get("chars").word().is_empty() => action.with_role(CallRole::Poll),
+        "write_stdin" => {
+            let [process, typed] = input.pick(["session_id", "chars"]);
+            let job = process_id(process);
+            if typed.key().is_some() { Action { job, ..action } } else { action.polling(job) }
+        }
         "list_agents" | "sleep" => action.with_role(CallRole::Poll),
         "request_user_input" => action.with_role(CallRole::Question),
         _ => action,
     }
 }
 
+/// The id of the job that a process is. Cells and processes are both numbered.
+pub fn process_id(number: Json) -> Option<String> {
+    id_text(number).as_deref().map(process_job)
+}
+
+pub fn process_job(number: &str) -> String {
+    format!("process {number}")
+}
+
+pub fn cell_job(number: &str) -> String {
+    format!("cell {number}")
+}
+
+fn id_text(id: Json) -> Option<String> {
+    if id.number().is_some() { Some(id.count().to_string()) } else { id.string() }
+}
+
 /// A command is a string, or the arguments of a program, which is most often `bash -lc`.
-fn command_line(command: Json) -> String {
+pub fn running(action: Action, command: Json, folder: &str) -> Action {
     let arguments: Vec<_> = command.items().map(Json::decoded).collect();
-    match arguments.as_slice() {
+    let line = match arguments.as_slice() {
         [] => command.decoded().into_owned(),
+        [_, .., flag, script] if flag == "-Command" => {
+            return action.running_in_powershell(script, folder);
+        }
         [shell, flag, script]
             if shell.ends_with("sh") && flag.starts_with('-') && flag.ends_with('c') =>
         {
             script.to_string()
         }
-        [program, patch] if program == "apply_patch" => format!("apply_patch\n{patch}"),
+        [program, patch] if program == "apply_patch" => {
+            return action.editing(patch::files(patch, folder));
+        }
         words => words.iter().map(|word| shell_quoted(word)).collect::<Vec<_>>().join(" "),
-    }
+    };
+    action.running(&line, folder)
 }
 
 fn shell_quoted(word: &str) -> String {
@@ -72,24 +103,4 @@ fn shell_quoted(word: &str) -> String {
         return word.to_owned();
     }
     format!("'{}'", word.replace('\'', "'\\''"))
-}
-
-/// `exec` runs JavaScript that calls the other tools. Its string literals show the usual two.
-fn script(action: Action, source: &str) -> Action {
-    if let Some(start) = source.find("\"*** Begin Patch") {
-        return action.editing(patch::files(&literal(&source[start..]).unwrap_or_default(), ""));
-    }
-    let argument = |name: &str| {
-        let (_, rest) = source.split_once("exec_command(")?.1.split_once(name)?;
-        literal(rest.trim_start_matches('"').strip_prefix(':')?.trim_start())
-    };
-    match argument("cmd") {
-        Some(command) => action.running(&command, &argument("workdir").unwrap_or_default()),
-        None => action,
-    }
-}
-
-/// The double-quoted string that `source` starts with.
-fn literal(source: &str) -> Option<String> {
-    Some(Json::parse_start(source.as_bytes())?.text()?.decode().into_owned())
 }

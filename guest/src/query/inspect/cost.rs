@@ -22,8 +22,8 @@ impl Answer for CostEstimate {
     fn answer(self, context: &mut QueryContext) -> Result<CostReply> {
         let since = start_of_period(&self, &context.reader)?;
         let Some(name) = &self.session_id else {
-            let responses = UniqueResponses::of_all(&mut context.reader, since, &|_| true);
-            return report(context, &self, &responses, None);
+            let responses = UniqueResponses::of_logs(&mut context.reader, since, &|_| true);
+            return report(context, &self, &responses.with_remainders(), None);
         };
         match Subject::named(context, name, Detail::Activity)? {
             Subject::Transcript(session) => {
@@ -62,7 +62,7 @@ pub fn report(
         by_model.add(model, sum);
         by_day.entry(local_day(time, &context.utc_offsets)).or_default().add(sum);
     };
-    for CountedResponse { agent, response } in &responses.all {
+    for CountedResponse { agent, response, .. } in &responses.all {
         if response.time < since {
             continue;
         }

@@ -61,7 +61,7 @@ impl Summary {
         let responses = UniqueResponses::of_session(session);
         let mut total = tally.begin(&responses);
         let mut by_agent = CostBy::default();
-        for CountedResponse { agent, response } in &responses.all {
+        for CountedResponse { agent, response, .. } in &responses.all {
             let sum = tally.charge(prices, response);
             total.add(sum);
             by_agent.add(&session.agents[*agent].id, sum);

@@ -4,6 +4,7 @@
 mod cost;
 mod metrics;
 mod recent;
+mod remainders;
 mod responses;
 pub mod shards;
 mod tally;

@@ -114,7 +114,7 @@ fn session_to_list(
         return Ok(None);
     };
     let main = reader.read(&main_log.path, Detail::Usage)?.digest;
-    if !main.has_conversation() || main.identity.parent.is_some() {
+    if !main.has_conversation() || main.identity.is_helper {
         return Ok(None);
     }
     drop(main);

@@ -1,25 +1,44 @@
 //! The responses that count: each once, however many logs hold a copy.
 
+use serde::{Deserialize, Serialize};
+
 use super::for_each_log;
+use super::remainders::ReportedTotal;
 use crate::client::LogRef;
+use crate::event::Tokens;
 use crate::key::Key;
 use crate::prelude::*;
-use crate::session::{Reader, Session};
+use crate::session::{CopiedFrom, Reader, Session};
 use crate::time::Time;
 use crate::transcript::{Detail, Response, Transcript};
 
+#[derive(Serialize, Deserialize)]
 pub struct CountedResponse {
     /// An index into the session's agents; 0 in a total over sessions.
     pub agent: usize,
+    /// The session whose own count would hold it.
+    session: Key,
     pub response: Response,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct UniqueResponses {
     pub all: Vec<CountedResponse>,
     /// The logs in which the model wrote and nothing was counted.
     pub logs_without_counts: u64,
+    reported_totals: Vec<ReportedTotal>,
+    /// Sessions that hold the same response. One is a fork, and nothing says which.
+    entangled_sessions: Vec<Key>,
+    #[serde(skip)]
     by_key: Map<Key, usize>,
+}
+
+/// One log, as far as counting needs it.
+struct Source<'a> {
+    log: &'a LogRef,
+    transcript: &'a Transcript,
+    copied_from: &'a CopiedFrom,
+    modified: Time,
 }
 
 impl UniqueResponses {
@@ -32,51 +51,110 @@ impl UniqueResponses {
         let mut seen_logs = Set::default();
         for agent in session.agents.iter().filter(|agent| seen_logs.insert(&agent.path)) {
             unique.logs_without_counts += u64::from(agent.log.ledger.lacks_counts());
-            let lineage = lineage(&agent.path, &agent.log);
-            for response in agent.copied_from.own_responses(&agent.log) {
-                if let Some(index) = agent_of_thread.get(&(&*agent.path, response.thread)) {
-                    unique.add(*index, comparable(response, lineage, agent.modified));
-                }
-            }
+            let source = Source {
+                log: &LogRef::at(&agent.path),
+                transcript: &agent.log,
+                copied_from: &agent.copied_from,
+                modified: agent.modified,
+            };
+            unique.add_log(source, &|thread| agent_of_thread.get(&(&*agent.path, thread)).copied());
         }
-        unique
+        unique.with_remainders()
     }
 
-    /// Of the logs that `is_wanted` admits, and that were written at or after `since`.
-    pub fn of_all(
+    /// Of the logs that `is_wanted` admits, and that can matter to a period that starts at `since`.
+    /// It lacks the remainders, which only all logs together can give.
+    pub fn of_logs(
         reader: &mut Reader,
         since: Option<Time>,
         is_wanted: &dyn Fn(&LogRef) -> bool,
     ) -> Self {
         let files = reader.files;
+        let catalog = reader.catalog();
         let is_old = |log: &LogRef| {
             since.is_some_and(|since| files.stat(&log.path).is_ok_and(|it| it.modified() < since))
         };
-        let is_wanted = |log: &LogRef| is_wanted(log) && !is_old(log);
+        // A session's remainder depends on its old subagents too.
+        let is_of_old_session = |log: &LogRef| match &log.session {
+            Some((session, _)) => catalog.named(session).iter().all(is_old),
+            None => true,
+        };
+        let is_wanted = |log: &LogRef| is_wanted(log) && !(is_old(log) && is_of_old_session(log));
         let mut unique = Self::default();
         for_each_log(reader, Detail::Usage, &is_wanted, &mut |log, reading, copied_from| {
-            let transcript = &reading.digest;
+            let transcript = &*reading.digest;
+            let modified = reading.modified();
             if transcript.ledger.lacks_counts() {
-                let last_active = transcript.last_time().unwrap_or(reading.modified());
+                let last_active = transcript.last_time().unwrap_or(modified);
                 unique.logs_without_counts += u64::from(Some(last_active) >= since);
             }
-            let lineage = lineage(&log.path, transcript);
-            for response in copied_from.own_responses(transcript) {
-                unique.add(0, comparable(response, lineage, reading.modified()));
-            }
+            unique.add_log(Source { log, transcript, copied_from, modified }, &|_| Some(0));
         });
         unique
     }
 
+    pub fn merge(&mut self, mut other: Self) {
+        other.all.into_iter().for_each(|counted| self.add(counted));
+        self.logs_without_counts += other.logs_without_counts;
+        self.reported_totals.append(&mut other.reported_totals);
+        self.entangled_sessions.append(&mut other.entangled_sessions);
+    }
+
+    pub fn with_remainders(mut self) -> Self {
+        let mut counted = Map::<Key, Vec<(Rc<str>, Tokens)>>::default();
+        counted.extend(self.reported_totals.iter().map(|reported| (reported.session, Vec::new())));
+        for session in &self.entangled_sessions {
+            counted.remove(session);
+        }
+        for CountedResponse { session, response, .. } in &self.all {
+            let Some(by_model) = counted.get_mut(session) else { continue };
+            match by_model.iter_mut().find(|(model, _)| *model == response.model) {
+                Some((_, tokens)) => *tokens = tokens.plus(response.tokens),
+                None => by_model.push((response.model.clone(), response.tokens)),
+            }
+        }
+        for reported in core::mem::take(&mut self.reported_totals) {
+            let ReportedTotal { agent, session, .. } = reported;
+            let Some(counted) = counted.get(&session) else { continue };
+            for response in reported.remainders(counted) {
+                self.add(CountedResponse { agent, session, response });
+            }
+        }
+        self
+    }
+
+    /// `agent_of` gives the agent of each thread that counts.
+    fn add_log(&mut self, source: Source, agent_of: &dyn Fn(usize) -> Option<usize>) {
+        let Source { log, transcript, copied_from, modified } = source;
+        let lineage = Key::of(transcript.identity.session().unwrap_or(&log.path));
+        let session = log.session.as_ref().map_or(lineage, |(id, _)| Key::of(id));
+        for response in copied_from.own_responses(transcript) {
+            if let Some(agent) = agent_of(response.thread) {
+                let response = comparable(response, lineage, modified);
+                self.add(CountedResponse { agent, session, response });
+            }
+        }
+        // A fork's count includes that of its origin.
+        if let (Some(total), Some(agent)) = (&transcript.ledger.session_total, agent_of(0))
+            && !copied_from.is_fork(transcript)
+        {
+            let mut total = total.clone();
+            total.time = total.time.or(Some(modified));
+            self.reported_totals.push(ReportedTotal { session, agent, total });
+        }
+    }
+
     /// Of copies, the largest counts and the earliest time are the true ones.
-    pub fn add(&mut self, agent: usize, response: Response) {
-        let index = *self.by_key.entry(response.key).or_insert(self.all.len());
-        let Some(CountedResponse { response: known, .. }) = self.all.get_mut(index) else {
-            return self.all.push(CountedResponse { agent, response });
-        };
-        known.tokens = known.tokens.max(response.tokens);
-        known.is_final |= response.is_final;
-        known.time = known.time.min(response.time);
+    fn add(&mut self, copy: CountedResponse) {
+        let index = *self.by_key.entry(copy.response.key).or_insert(self.all.len());
+        let Some(known) = self.all.get_mut(index) else { return self.all.push(copy) };
+        let pair = [known.session, copy.session];
+        if known.session != copy.session && !self.entangled_sessions.ends_with(&pair) {
+            self.entangled_sessions.extend(pair);
+        }
+        known.response.tokens = known.response.tokens.max(copy.response.tokens);
+        known.response.is_final |= copy.response.is_final;
+        known.response.time = known.response.time.min(copy.response.time);
     }
 }
 
@@ -85,8 +163,4 @@ fn comparable(response: &Response, lineage: Key, modified: Time) -> Response {
     let key = if response.key_is_local { response.key.and(lineage.0) } else { response.key };
     let time = response.time.or(Some(modified));
     Response { key, key_is_local: false, time, ..response.clone() }
-}
-
-fn lineage(path: &str, log: &Transcript) -> Key {
-    Key::of(log.identity.session().unwrap_or(path))
 }

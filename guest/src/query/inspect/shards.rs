@@ -10,13 +10,11 @@ use crate::key::Key;
 use crate::notes::{FileTrouble, Note};
 use crate::prelude::*;
 use crate::query::{QueryContext, from_json};
-use crate::transcript::Response;
 use crate::words;
 
 #[derive(Serialize, Deserialize)]
 struct Shard {
-    responses: Vec<Response>,
-    logs_without_counts: u64,
+    responses: UniqueResponses,
     /// They stay apart from their words, so that the merged reply names as few files as any other.
     troubles: Vec<(String, FileTrouble)>,
     misses_fork_origin: bool,
@@ -48,10 +46,10 @@ pub fn read(
     }
     let reader = &mut context.reader;
     let is_own = |log: &LogRef| Key::of(&log.path).0 % u64::from(count) == u64::from(index);
-    let unique = UniqueResponses::of_all(reader, cost::start_of_period(query, reader)?, &is_own);
+    let responses =
+        UniqueResponses::of_logs(reader, cost::start_of_period(query, reader)?, &is_own);
     let shard = Shard {
-        responses: unique.all.into_iter().map(|counted| counted.response).collect(),
-        logs_without_counts: unique.logs_without_counts,
+        responses,
         troubles: reader.notes.take_troubles(),
         misses_fork_origin: reader.notes.has(&Note::ForkOriginMissing),
     };
@@ -70,8 +68,7 @@ pub fn merge(
             let cause = "a shard is damaged. Pass them as they were read.";
             return Err(Error::InvalidArgument(cause.into()));
         };
-        shard.responses.into_iter().for_each(|response| unique.add(0, response));
-        unique.logs_without_counts += shard.logs_without_counts;
+        unique.merge(shard.responses);
         for (path, trouble) in shard.troubles {
             context.reader.notes.add_trouble(&path, trouble);
         }
@@ -79,5 +76,5 @@ pub fn merge(
             context.note(Note::ForkOriginMissing);
         }
     }
-    cost::report(context, query, &unique, None)
+    cost::report(context, query, &unique.with_remainders(), None)
 }

@@ -8,7 +8,7 @@ use crate::event::Tokens;
 use crate::excerpt::{self, Excerpt};
 use crate::notes::{Note, Notes};
 use crate::prelude::*;
-use crate::price::Prices;
+use crate::price::{Multiplier, Prices};
 use crate::session::Session;
 use crate::transcript::Response;
 use crate::words::{self, flag};
@@ -59,7 +59,7 @@ pub fn rounded(dollars: f64) -> f64 {
 pub struct CostTally {
     unpriced: BTreeSet<String>,
     unfinished: u64,
-    fast_without_rate: u64,
+    without_premium: u64,
     logs_without_counts: u64,
 }
 
@@ -79,12 +79,12 @@ impl CostTally {
         let mut sum = Sum { tokens, dollars: 0.0, is_lower_bound: !response.is_final };
         sum.dollars =
             if response.is_remainder() { price.of_sum(tokens) } else { price.of_request(tokens) };
-        match price.fast_multiplier {
-            _ if !response.is_fast => {}
-            Some(multiplier) => sum.dollars *= multiplier,
-            None => {
-                self.fast_without_rate += 1;
+        match price.multiplier(response.premiums) {
+            Multiplier::Known(multiplier) => sum.dollars *= multiplier,
+            Multiplier::AtLeast(multiplier) => {
+                sum.dollars *= multiplier;
                 sum.is_lower_bound = true;
+                self.without_premium += 1;
             }
         }
         sum
@@ -97,7 +97,7 @@ impl CostTally {
             output: session.output_tokens,
             cache_read: session.cache_read_input_tokens,
             cache_write: session.cache_write_input_tokens,
-            cache_write_1h: 0,
+            ..Tokens::default()
         };
         let Some(price) = prices.of(&session.model) else {
             return self.without_price(&session.model, tokens);
@@ -123,8 +123,8 @@ impl CostTally {
         if self.unfinished > 0 {
             notes.add(Note::OutputUnfinished { responses: self.unfinished });
         }
-        if self.fast_without_rate > 0 {
-            notes.add(Note::FastPremiumUnknown { responses: self.fast_without_rate });
+        if self.without_premium > 0 {
+            notes.add(Note::PremiumUnknown { responses: self.without_premium });
         }
         let named = self.unpriced.iter().take(MAX_UNPRICED_NAMED);
         let named: Vec<String> = named.map(|model| words::shortened(model, 100)).collect();
@@ -140,7 +140,7 @@ pub fn turn_tokens(turn: &RecordedTurn) -> Tokens {
         output: turn.output_tokens,
         cache_read: turn.cache_read_input_tokens,
         cache_write: turn.cache_write_input_tokens,
-        cache_write_1h: 0,
+        ..Tokens::default()
     }
 }
 

@@ -8,21 +8,18 @@ use crate::api::{
     TimelineReply,
 };
 use crate::excerpt;
-use crate::notes::{Note, WindowBasis};
+use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::page::Page;
-use crate::query::{Answer, QueryContext};
+use crate::query::{Answer, QueryContext, window_size};
 use crate::session::{MAIN, Session};
-use crate::transcript::Detail;
+use crate::transcript::{Detail, WindowSigns};
 use crate::words;
 
 const LARGEST: usize = 10;
 const MAX_CATEGORIES: usize = 50;
 const MAX_CATEGORY_CHARS: usize = 50;
 const MAX_LABEL_CHARS: usize = 300;
-
-/// The sizes that windows come in, for when neither the log nor the price file fits.
-const USUAL_WINDOWS: [u64; 2] = [200_000, 1_000_000];
 
 /// One phase of one agent's window, whatever its source.
 struct Timeline {
@@ -31,6 +28,7 @@ struct Timeline {
     phases: u32,
     model: String,
     stated_window: Option<u64>,
+    signs: WindowSigns,
     agent_id: Option<String>,
     path: Option<String>,
 }
@@ -51,9 +49,9 @@ impl Answer for ContextTimeline {
                 of_recorded(*session, &self)?
             }
         };
-        let context_window = match self.context_window.or(timeline.stated_window) {
+        let context_window = match self.context_window {
             Some(tokens) => tokens,
-            None => assumed_window(context, &timeline)?,
+            None => size_of_window(context, &timeline)?,
         };
         let Timeline { blocks, phase, phases, agent_id, path, .. } = timeline;
         let total_tokens = blocks.last().map_or(0, |last| last.cumulative_tokens);
@@ -85,29 +83,34 @@ impl Answer for ContextTimeline {
     }
 }
 
-fn assumed_window(context: &mut QueryContext, timeline: &Timeline) -> Result<u64> {
-    let peak = timeline.blocks.iter().map(|block| block.cumulative_tokens).max().unwrap_or(0);
-    let listed = context.prices()?.of(&timeline.model).and_then(|price| price.context_window);
-    let tokens = listed.into_iter().chain(USUAL_WINDOWS).find(|size| *size >= peak).unwrap_or(peak);
-    let basis =
-        if listed == Some(tokens) { WindowBasis::PriceList } else { WindowBasis::UsualSizes };
-    context.note(Note::WindowAssumed { tokens, basis });
-    Ok(tokens)
+fn size_of_window(context: &mut QueryContext, timeline: &Timeline) -> Result<u64> {
+    let mut signs = timeline.signs;
+    if signs.peak == 0 {
+        // Nothing was measured, so the estimates have to serve.
+        signs.peak = timeline.blocks.last().map_or(0, |last| last.cumulative_tokens);
+    }
+    let price = context.prices()?.of(&timeline.model);
+    let size = window_size::of(signs, timeline.stated_window, price);
+    if let Some(basis) = size.assumed_by {
+        context.note(Note::WindowAssumed { tokens: size.tokens, basis });
+    }
+    Ok(size.tokens)
 }
 
 fn of_transcript(session: &Session, query: &ContextTimeline) -> Result<Timeline> {
     let id = query.agent_id.as_ref().unwrap_or(&session.top().id);
-    let agent = session.agents.iter().find(|agent| agent.id == *id && !agent.is_superseded);
+    let agent = session.agents.iter().find(|agent| agent.answers_to(id) && !agent.is_superseded);
     let agent = agent.ok_or_else(|| no_such_agent(id))?;
     let thread = agent.thread();
     let phases = thread.blocks.compactions.len() as u32 + 1;
     let phase = chosen_phase(query, phases)?;
     Ok(Timeline {
-        blocks: window::sized_blocks(&thread.blocks, &agent.log.ledger, phase as usize - 1),
+        blocks: window::sized_blocks(&thread.blocks, &agent.log, phase as usize - 1),
         phase,
         phases,
         model: thread.model.clone(),
         stated_window: agent.log.windows.get(&thread.model).copied(),
+        signs: thread.window,
         agent_id: Some(agent.id.clone()),
         path: Some(agent.path.clone()),
     })
@@ -142,6 +145,7 @@ fn of_recorded(session: RecordedSession, query: &ContextTimeline) -> Result<Time
         phases: 1,
         model: session.model,
         stated_window: None,
+        signs: WindowSigns::default(),
         agent_id: None,
         path: None,
     })

@@ -55,7 +55,8 @@ fn of_transcript(
     let charge = |counted: &CountedResponse| tally.charge(prices, &counted.response).dollars;
     let costs: Vec<f64> = responses.iter().map(charge).collect();
     tally.caveats(notes);
-    page.noted_rows(responses, "responses", notes, |number, CountedResponse { agent, response }| {
+    page.noted_rows(responses, "responses", notes, |number, counted| {
+        let CountedResponse { agent, response, .. } = counted;
         Turn {
             agent_id: Some(session.agents[agent].id.clone()),
             line: Some(response.line),

@@ -7,7 +7,7 @@
 use crate::api::{Category, ContextBlock};
 use crate::excerpt;
 use crate::prelude::*;
-use crate::transcript::{Block, Blocks, Ledger};
+use crate::transcript::{Block, Blocks, Transcript};
 
 /// Code and tool output are denser than prose.
 const CHARS_PER_TOKEN_OF_PROSE: u64 = 4;
@@ -17,7 +17,7 @@ const CHARS_PER_TOKEN_OF_CODE: u64 = 3;
 const TOKENS_PER_IMAGE: u64 = 1500;
 
 /// The blocks of a phase (from 0), with estimates and running totals.
-pub fn sized_blocks(blocks: &Blocks, ledger: &Ledger, phase: usize) -> Vec<ContextBlock> {
+pub fn sized_blocks(blocks: &Blocks, log: &Transcript, phase: usize) -> Vec<ContextBlock> {
     let start = phase.checked_sub(1).map_or(0, |before| blocks.compactions[before]);
     let end = blocks.compactions.get(phase).copied().unwrap_or(blocks.list.len());
     let mut window = Window::default();
@@ -35,7 +35,7 @@ pub fn sized_blocks(blocks: &Blocks, ledger: &Ledger, phase: usize) -> Vec<Conte
         if let Some(measurement) = block.measurement {
             window.credit_output();
             window.settle(measurement.window);
-            window.last_output = ledger.responses[measurement.response].tokens.output;
+            window.last_output = log.ledger.responses[measurement.response].tokens.output;
             responses += 1;
         }
         let turn = match block.category {
@@ -43,7 +43,11 @@ pub fn sized_blocks(blocks: &Blocks, ledger: &Ledger, phase: usize) -> Vec<Conte
             Category::User => Some(responses),
             _ => Some(responses.saturating_sub(1)),
         };
-        window.rows.push(Row::of(block, turn));
+        let mut row = Row::of(block, turn);
+        if let Some(call) = block.call {
+            row.block.status = Some(log.calls.all[call].status().name().into());
+        }
+        window.rows.push(row);
     }
     window.credit_output();
     window.accumulate();

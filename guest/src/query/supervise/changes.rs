@@ -3,26 +3,25 @@
 use alloc::collections::BTreeMap;
 
 use crate::api::{ChangedFile, ChangedFiles, FilesReply};
-use crate::excerpt;
 use crate::prelude::*;
 use crate::query::page::Page;
 use crate::query::{Answer, QueryContext};
 use crate::session::named_or_own_session;
+use crate::transcript::CallRecord;
+use crate::{excerpt, path};
 
 impl Answer for ChangedFiles {
     fn answer(self, context: &mut QueryContext) -> Result<FilesReply> {
         let (session, chosen_by) =
             named_or_own_session(&mut context.reader, self.session_id.as_ref(), &context.caller)?;
-        let mut files = BTreeMap::<&str, ChangedFile>::new();
+        let mut files = BTreeMap::<Cow<str>, ChangedFile>::new();
         for agent in &session.agents {
-            for call in agent.calls().filter(|call| call.changed_files()) {
-                for path in &call.writes {
-                    let file = files.entry(path).or_insert_with(|| unchanged(path));
-                    file.edits += 1;
-                    file.certain |= call.writes_are_certain;
-                    if !file.agents.iter().rev().any(|id| *id == agent.id) {
-                        file.agents.push(agent.id.clone());
-                    }
+            for (path, is_certain) in agent.calls().flat_map(CallRecord::changed_files) {
+                let file = files.entry(comparable(path)).or_insert_with(|| unchanged(path));
+                file.edits += 1;
+                file.certain |= is_certain;
+                if !file.agents.iter().rev().any(|id| *id == agent.id) {
+                    file.agents.push(agent.id.clone());
                 }
             }
         }
@@ -36,6 +35,11 @@ impl Answer for ChangedFiles {
             notes: context.take_notes(),
         })
     }
+}
+
+/// Windows does not tell capitals from small letters.
+fn comparable(file: &str) -> Cow<'_, str> {
+    if path::is_windows(file) { file.to_lowercase().into() } else { file.into() }
 }
 
 fn unchanged(path: &str) -> ChangedFile {

@@ -12,7 +12,7 @@ use crate::query::{Answer, QueryContext};
 use crate::session::{Agent, Session, named_or_own_session};
 use crate::state::{self, loops};
 use crate::time::{Time, span_argument};
-use crate::transcript::CallRecord;
+use crate::transcript::{CallRecord, LastEvent};
 use crate::words::{self, flag};
 
 const DEFAULT_SLOW_MILLIS: u64 = 60_000;
@@ -72,27 +72,26 @@ fn failures_of(agent: &Agent) -> Vec<(Option<Time>, Failure)> {
     let mut equal_failures = Map::<Key, Vec<&CallRecord>>::default();
     let mut last_success = Map::<Key, u64>::default();
     for call in agent.calls() {
-        let Some(outcome) = &call.outcome else { continue };
-        if outcome.status == CallStatus::Error {
-            equal_failures.entry(call.identity.and(outcome.fingerprint.0)).or_default().push(call);
-        } else if outcome.status == CallStatus::Ok {
+        let Some(result) = call.fingerprint() else { continue };
+        if call.status() == CallStatus::Error {
+            equal_failures.entry(call.identity.and(result.0)).or_default().push(call);
+        } else if call.status() == CallStatus::Ok && !call.runs_on() {
             last_success.insert(call.identity, call.place.line);
         }
     }
     let mut failures = Vec::new();
     for calls in equal_failures.into_values() {
-        let Some(last @ CallRecord { outcome: Some(outcome), .. }) = calls.last().copied() else {
-            continue;
-        };
+        let last = calls[calls.len() - 1];
+        let Some((error, result_line)) = last.failure() else { continue };
         let is_resolved = last_success.get(&last.identity) > Some(&last.place.line);
         let failure = Failure {
             agent_id: agent.id.clone(),
             tool: last.tool.to_string(),
             summary: last.summary.clone(),
-            error: outcome.error.clone(),
+            error: error.clone(),
             count: calls.len() as u32,
             lines: last_lines(&calls),
-            result_line: outcome.line,
+            result_line,
             resolved: flag(is_resolved),
         };
         failures.push((last.time, failure));
@@ -104,14 +103,14 @@ fn failures_of(agent: &Agent) -> Vec<(Option<Time>, Failure)> {
 fn call_loops(session: &Session) -> Vec<CallLoop> {
     let mut all = Vec::new();
     for agent in session.launched_agents() {
-        for calls in loops::loops(agent) {
-            let last = calls[calls.len() - 1];
+        for found in loops::loops(agent) {
+            let last = found.last();
             let row = CallLoop {
                 agent_id: agent.id.clone(),
                 tool: last.tool.to_string(),
                 summary: last.summary.clone(),
-                count: calls.len() as u32,
-                lines: last_lines(&calls),
+                count: found.calls.len() as u32,
+                lines: last_lines(&found.calls),
             };
             all.push((last.time, row));
         }
@@ -125,12 +124,13 @@ fn slow_calls(session: &Session, now: Time, slow_millis: u64) -> Vec<SlowCall> {
     let has_run = |call: &&CallRecord| matches!(call.status(), CallStatus::Ok | CallStatus::Error);
     let mut slow = Vec::new();
     for agent in session.launched_agents() {
+        let is_in_turn = !matches!(agent.thread().activity.last, LastEvent::End(..));
         let finished = agent.calls().filter(has_run).map(|call| (call, call.millis()));
         let pending = agent.open_calls().map(|call| (call, Some(agent.age_of(call, now))));
         for (call, millis) in finished.chain(pending) {
             if let Some(millis) = millis
                 && millis >= slow_millis
-                && !matches!(call.role, CallRole::Question | CallRole::Launch(_) | CallRole::Await)
+                && can_be_slow(call)
             {
                 slow.push(SlowCall {
                     agent_id: agent.id.clone(),
@@ -138,13 +138,19 @@ fn slow_calls(session: &Session, now: Time, slow_millis: u64) -> Vec<SlowCall> {
                     summary: call.summary.clone(),
                     seconds: millis / 1000,
                     line: call.place.line,
-                    pending: flag(call.outcome.is_none()),
+                    pending: flag(call.outcome.is_none() || (call.runs_on() && is_in_turn)),
                 });
             }
         }
     }
     slow.sort_by_key(|call| Reverse((call.pending, call.seconds)));
     slow
+}
+
+/// The time of a poll counts for the call that started the job.
+fn can_be_slow(call: &CallRecord) -> bool {
+    let is_for_others = matches!(call.role, CallRole::Launch(_) | CallRole::Await);
+    !is_for_others && !call.role.awaits_person() && call.polled_job.is_none()
 }
 
 fn last_lines(calls: &[&CallRecord]) -> Vec<u64> {

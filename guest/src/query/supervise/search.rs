@@ -1,10 +1,12 @@
 //! `search_logs`.
 
+use alloc::collections::VecDeque;
+
 use regex::{Regex, RegexBuilder};
 
 use crate::api::{LogOrId, SearchLogs, SearchMatch, SearchReply, TextKind};
 use crate::client::{LogRef, LogRole, Record};
-use crate::event::Author;
+use crate::event::{Author, Event};
 use crate::excerpt::{self, Excerpt};
 use crate::log::{Content, Entry, Log, Prefilter};
 use crate::prelude::*;
@@ -18,6 +20,7 @@ use crate::transcript::{Detail, Transcript};
 use crate::words;
 
 const DEFAULT_LIMIT: u32 = 20;
+const MAX_QUEUED: usize = 100;
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 
 /// Characters on each side of a match in its snippet.
@@ -38,7 +41,8 @@ impl Answer for SearchLogs {
         let mut search = Search::new(&self, reader.now(), page.items_needed())?;
         let mut logs = match &self.session_id {
             Some(LogOrId(name)) => {
-                let agents = session::session_named(reader, name, Detail::Activity)?.agents;
+                let mut agents = session::session_named(reader, name, Detail::Activity)?.agents;
+                agents.retain(|agent| !agent.log.identity.is_helper || agent.parent.is_none());
                 search.agents = Some(agents.iter().map(|agent| agent.id.clone()).collect());
                 agents.iter().map(|agent| LogRef::at(&agent.path)).collect()
             }
@@ -112,11 +116,15 @@ impl Search {
             return Ok(());
         }
         let mut authors = Authors { owner: Owner::of(reader, log_ref)?, path, transcript: None };
+        if log_ref.role == LogRole::Unknown && self.agents.is_none() && is_helpers(reader, path) {
+            return Ok(());
+        }
+        let mut queued = QueuedMatches::default();
         let mut entries = log.entries()?.filtered_by(self.prefilter.as_ref());
         let mut matched_records = Set::default();
         let mut damaged_lines = 0;
         let mut first_damaged_line = None;
-        while matches.len() < self.matches_needed
+        while (matches.len() < self.matches_needed || queued.any_among_first(self.matches_needed))
             && let Some(Entry { place, content }) = entries.next()?
         {
             if let Content::Damaged(_) = content {
@@ -124,7 +132,13 @@ impl Search {
                 first_damaged_line = first_damaged_line.or(Some(place.line));
             }
             let Content::Record(record) = content else { continue };
-            let Some((kind, snippet)) = self.first_match(&record) else { continue };
+            if record.is_copied {
+                continue;
+            }
+            queued.drop_delivered(&record, matches);
+            let Some(Hit { kind, snippet, queued_text }) = self.first_match(&record) else {
+                continue;
+            };
             let envelope = record.envelope();
             let is_old = envelope.time().is_some_and(|time| Some(time) < self.since);
             if is_old || envelope.id.is_some_and(|id| !matched_records.insert(id)) {
@@ -132,6 +146,7 @@ impl Search {
             }
             let agent_id = authors.agent_at(reader, place.line, envelope.author)?;
             if self.agents.as_ref().is_none_or(|agents| agents.contains(&agent_id)) {
+                queued.0.extend(queued_text.map(|text| (matches.len(), text)));
                 matches.push(SearchMatch {
                     session_id: authors.owner.session.clone(),
                     agent_id,
@@ -148,21 +163,74 @@ impl Search {
         entries.ensure_known_client()
     }
 
-    /// The kind of the record's first text that matches, and the words around the match.
-    fn first_match(&self, record: &Record) -> Option<(TextKind, Excerpt)> {
+    /// The record's first text that matches.
+    fn first_match(&self, record: &Record) -> Option<Hit> {
         let mut first = None;
         record.events(&mut |event| {
             let Some(kind) = readable::kind(&event) else { return };
-            if first.is_some() || !self.kinds.contains(&kind) {
+            // The output of a step is a second copy of its call's.
+            if first.is_some() || !self.kinds.contains(&kind) || matches!(event, Event::Step(_)) {
                 return;
             }
             let text = readable::text(&event, Arguments::ValuesOnly);
             if let Some(found) = self.pattern.find(&text) {
-                first = Some((kind, excerpt::around(&text, found.range(), MARGIN_CHARS)));
+                let snippet = excerpt::around(&text, found.range(), MARGIN_CHARS);
+                let is_queued = matches!(event, Event::QueuedPrompt(_));
+                let queued_text = if is_queued { Some(text.trim().to_owned()) } else { None };
+                first = Some(Hit { kind, snippet, queued_text });
             }
         });
         first
     }
+}
+
+struct Hit {
+    kind: TextKind,
+    snippet: Excerpt,
+    /// All of the text, if it is a prompt that was only queued.
+    queued_text: Option<String>,
+}
+
+/// The matches in prompts that were queued, each with its index among all matches and its text. One
+/// stands only if no later line delivers that prompt.
+#[derive(Default)]
+struct QueuedMatches(VecDeque<(usize, String)>);
+
+impl QueuedMatches {
+    fn any_among_first(&self, count: usize) -> bool {
+        self.0.front().is_some_and(|(index, _)| *index < count)
+    }
+
+    fn drop_delivered(&mut self, record: &Record, matches: &mut Vec<SearchMatch>) {
+        if self.0.is_empty() {
+            return;
+        }
+        // No queue is this long, so the oldest were never delivered.
+        self.0.drain(..self.0.len().saturating_sub(MAX_QUEUED));
+        record.events(&mut |event| {
+            let is_delivery = !matches!(event, Event::QueuedPrompt(_));
+            if !is_delivery || readable::kind(&event) != Some(TextKind::Prompt) {
+                return;
+            }
+            // Several may be delivered as one.
+            let delivered = readable::text(&event, Arguments::ValuesOnly);
+            let mut dropped = 0;
+            self.0.retain_mut(|(index, text)| {
+                *index -= dropped;
+                let is_delivered = delivered.contains(text.as_str());
+                if is_delivered {
+                    matches.remove(*index);
+                    dropped += 1;
+                }
+                !is_delivered
+            });
+        });
+    }
+}
+
+/// Whether a log's own lines say that it is a helper's.
+fn is_helpers(reader: &mut Reader, path: &str) -> bool {
+    reader.read_if_log(path, Detail::Identity).is_some_and(|head| head.digest.identity.is_helper)
 }
 
 /// Tells which agent wrote a line of one log.

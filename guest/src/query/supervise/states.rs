@@ -1,7 +1,6 @@
 //! `get_agent_states`.
 
 use super::cursor::{self, Cursor, Mark};
-use crate::action::CallRole;
 use crate::api::{AgentState, AgentStates, CallStatus, PendingCall, StatesReply};
 use crate::excerpt::{self, Excerpt};
 use crate::notes::Note;
@@ -11,6 +10,7 @@ use crate::query::{Answer, QueryContext};
 use crate::session::{Agent, MAIN, Session, named_or_own_session};
 use crate::state::{self, Judged, Subject};
 use crate::time::{Time, span_argument};
+use crate::words::flag;
 
 const DEFAULT_STALL_MILLIS: u64 = 300_000;
 const DESCRIPTION_CHARS: usize = 50;
@@ -38,7 +38,7 @@ impl Answer for AgentStates {
             state_changed = Some(subagents().any(|agent| !seen.has_state(&mark(agent))));
             agents.retain(|agent| !seen.has(&mark(agent)));
         }
-        agents.sort_by_key(|agent| agent.rule.rank());
+        agents.sort_by_key(|agent| (!agent.needs_attention(), agent.rule.rank()));
 
         let counts = call_counts(&session);
         let page = Page::new(self.offset, self.limit).beside(&cursor);
@@ -95,6 +95,8 @@ fn row(session: &Session, judged: &Judged, now: Time) -> AgentState {
         parent: None,
         description: None,
         state: judged.rule.state(),
+        reason: judged.rule.reason(),
+        attention: flag(judged.needs_attention()),
         evidence: judged.evidence(),
         idle_seconds: judged.idle_millis() / 1000,
         last_line: 0,
@@ -122,7 +124,7 @@ fn row(session: &Session, judged: &Judged, now: Time) -> AgentState {
 
 /// A question for a person, or else the oldest call that has no result.
 fn pending_call(agent: &Agent, now: Time) -> Option<PendingCall> {
-    let question = agent.open_calls().find(|call| call.role == CallRole::Question);
+    let question = agent.open_calls().find(|call| call.role.awaits_person());
     let call = question.or(agent.open_calls().next())?;
     Some(PendingCall {
         tool: call.tool.to_string(),

@@ -66,6 +66,7 @@ impl Digest for TailIndex {
     fn absorb(&mut self, Entry { place, content }: Entry) {
         match content {
             Content::PassedOver => self.last_unread_line = place.line,
+            Content::Record(record) if record.is_copied => {}
             Content::Record(record) => record.output(&mut |event| match event {
                 Event::Text(_) => remember(&mut self.texts, place),
                 Event::Call(_) => remember(&mut self.calls, place),
