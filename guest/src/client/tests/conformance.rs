@@ -1,0 +1,174 @@
+//! What must hold for every client. A new one needs a row in [`samples`].
+
+use serde_json::{Value, json};
+
+use crate::client::CLIENTS;
+use crate::in_memory::InMemory;
+use crate::testing::{ClaudeLog, CodexLog, LogText, ask, column, columns, files};
+
+/// Logs in one client's format, each under a name that the client would give it.
+struct Samples {
+    client: &'static str,
+    /// The answer is "Done.", in one response of 100 input and 20 output tokens. The log states
+    /// those counts more than once, in the way that the client does.
+    finished_turn: LogText,
+    /// The last line runs `make test` in a shell.
+    pending_call: LogText,
+    /// That call fails with "2 tests failed".
+    failed_call: LogText,
+    /// An edit of `/app/a.rs` succeeds, and one of `/app/b.rs` fails.
+    changed_file: LogText,
+    /// A line of a type that does not exist.
+    unknown_record: Value,
+}
+
+fn samples(client: &'static str) -> Samples {
+    match client {
+        "claude" => claude_samples(client, ClaudeLog::main().prompt("Go"), |log| {
+            log.answer("Done.").in_response("m1").using(100, 20)
+        }),
+        "stream-json" => claude_samples(client, ClaudeLog::capture(), |log| {
+            log.text("Done.").in_response("m1").using(100, 1).totals(100, 20)
+        }),
+        "codex" => codex_samples(client),
+        _ => panic!("the client {client} has no samples"),
+    }
+}
+
+fn claude_samples(
+    client: &'static str,
+    start: ClaudeLog,
+    finish: fn(ClaudeLog) -> ClaudeLog,
+) -> Samples {
+    let thinking = json!({"type": "thinking", "thinking": "It is easy."});
+    let thought = start.clone().response(thinking, None).in_response("m1").using(100, 1);
+    let pending = start.clone().shell("c1", "make test");
+    let edited = start.edit("c1", "/app/a.rs").result("c1", "Updated.");
+    Samples {
+        client,
+        finished_turn: finish(thought).log,
+        failed_call: pending.clone().failure("c1", "2 tests failed").log,
+        pending_call: pending.log,
+        changed_file: edited.edit("c2", "/app/b.rs").failure("c2", "No such text").log,
+        unknown_record: json!({"type": "hologram", "uuid": "h1"}),
+    }
+}
+
+fn codex_samples(client: &'static str) -> Samples {
+    let start = CodexLog::main().prompt("Go");
+    let pending = start.clone().shell("c1", "make test");
+    let edited = start.clone().edit("c1", "a.rs").result("c1", "Updated.");
+    Samples {
+        client,
+        finished_turn: start.answer("Done.").using(100, 20).again().log,
+        failed_call: pending.clone().failure("c1", "2 tests failed").log,
+        pending_call: pending.log,
+        changed_file: edited.edit("c2", "b.rs").failure("c2", "No such text").log,
+        unknown_record: json!({"type": "hologram", "payload": {}}),
+    }
+}
+
+fn all_samples() -> impl Iterator<Item = Samples> {
+    CLIENTS.iter().map(|client| samples(client.name()))
+}
+
+fn about(log: &LogText, tool: &str) -> Value {
+    ask(&files(&[log]), tool, json!({"session_id": log.path()}))
+}
+
+fn examined(log: &LogText) -> Value {
+    ask(&files(&[log]), "examine_log", json!({"path": log.path()}))
+}
+
+#[test]
+fn a_log_is_recognised_under_its_own_name_and_under_any_other() {
+    for Samples { client, finished_turn: mut log, .. } in all_samples() {
+        assert_eq!(examined(&log)["client"], client);
+        log.name = "a copy.jsonl".into();
+        assert_eq!(examined(&log)["client"], client);
+    }
+}
+
+#[test]
+fn a_log_is_listed_with_its_client_as_the_source() {
+    for Samples { client, finished_turn, .. } in all_samples() {
+        let sessions = ask(&files(&[&finished_turn]), "get_recent_sessions", json!({}));
+        assert_eq!(column(&sessions["result"], "source"), json!([client]));
+    }
+}
+
+#[test]
+fn a_finished_turn_is_finished_with_its_answer() {
+    for Samples { client, finished_turn, .. } in all_samples() {
+        let agents = &about(&finished_turn, "get_agent_states")["agents"];
+        let expected = json!([["finished", "Done.", null]]);
+        assert_eq!(columns(agents, &["state", "last_text", "pending"]), expected, "{client}");
+    }
+}
+
+#[test]
+fn a_call_without_a_result_is_pending() {
+    for Samples { client, pending_call, .. } in all_samples() {
+        let agent = &about(&pending_call, "get_agent_states")["agents"][0];
+        assert_eq!(agent["state"], "working", "{client}");
+        assert_eq!(agent["pending"]["summary"], "make test", "{client}");
+        assert_eq!(agent["pending"]["line"], pending_call.lines.len(), "{client}");
+    }
+}
+
+#[test]
+fn a_failed_call_is_a_problem_with_its_error() {
+    for Samples { client, failed_call, .. } in all_samples() {
+        let failures = &about(&failed_call, "get_problems")["failures"];
+        assert_eq!(columns(failures, &["summary", "count"]), json!([["make test", 1]]), "{client}");
+        let error = failures[0]["error"].as_str().unwrap();
+        assert!(error.contains("2 tests failed"), "{client}: {error}");
+    }
+}
+
+#[test]
+fn only_an_edit_that_succeeds_changes_a_file() {
+    for Samples { client, changed_file, .. } in all_samples() {
+        let changed = &about(&changed_file, "get_changed_files")["files"];
+        let expected = json!([["/app/a.rs", true]]);
+        assert_eq!(columns(changed, &["path", "certain"]), expected, "{client}");
+    }
+}
+
+#[test]
+fn tokens_are_counted_once() {
+    for Samples { client, finished_turn, .. } in all_samples() {
+        let metrics = &about(&finished_turn, "get_session_metrics")["prompt_metrics"];
+        assert_eq!(metrics["input_tokens"], 100, "{client}");
+        assert_eq!(metrics["output_tokens"], 20, "{client}");
+    }
+}
+
+#[test]
+fn a_half_written_last_line_changes_nothing() {
+    for Samples { client, failed_call: mut log, .. } in all_samples() {
+        let last_line = log.lines.pop().unwrap();
+        let expected = about(&log, "get_agent_states");
+        for length in 1..last_line.len() {
+            let text = log.text() + &last_line[..length];
+            let files = InMemory::default().with(&log.name, text);
+            let states = ask(&files, "get_agent_states", json!({"session_id": log.path()}));
+            assert_eq!(states, expected, "{client}, after {length} bytes");
+        }
+    }
+}
+
+#[test]
+fn a_record_of_an_unknown_type_is_marked_and_the_rest_is_read_as_usual() {
+    for Samples { client, finished_turn: mut log, unknown_record, .. } in all_samples() {
+        let expected = about(&log, "get_session_metrics");
+        log.lines.insert(1, unknown_record.to_string());
+        log.lines.push(unknown_record.to_string());
+        assert_eq!(about(&log, "get_session_metrics"), expected, "{client}");
+        assert_eq!(about(&log, "get_agent_states")["agents"][0]["state"], "finished", "{client}");
+
+        let mut types = examined(&log)["record_types"].take();
+        types.as_array_mut().unwrap().retain(|row| row["known"] == false);
+        assert_eq!(columns(&types, &["name", "lines"]), json!([["hologram", 2]]), "{client}");
+    }
+}
