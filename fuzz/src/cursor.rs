@@ -2,10 +2,9 @@
 
 #![no_main]
 
-use subwatch_fuzz::{LOG, NOW, OneLog};
-use subwatch_guest::Instance;
-use subwatch_guest::wit::common::Error;
-use subwatch_guest::wit::supervise::StatesOptions;
+use serde_json::json;
+use subwatch_fuzz::{LOG, ask, one_log};
+use subwatch_guest::wit::Error;
 
 const LINES: &str = concat!(
     r#"{"type":"user","uuid":"1","message":{"content":"go"}}"#,
@@ -14,19 +13,18 @@ const LINES: &str = concat!(
 );
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (log, mut instance) = (OneLog(LINES.as_bytes().into()), Instance::default());
-    let mut ask = |cursor| {
-        let options =
-            StatesOptions { cursor, stall_seconds: None, caller: None, offset: None, limit: None };
-        log.logs(&mut instance).agent_states(Some(LOG), NOW, Some(options))
+    let files = one_log(LINES);
+    let states = |cursor: Option<&str>| {
+        ask(&files, "get_agent_states", json!({"session_id": LOG, "cursor": cursor}))
     };
-    let good = ask(None).expect("the log is fine").cursor;
+    let first = states(None).expect("the log is fine");
+    let good = first["cursor"].as_str().expect("a reply has a cursor");
     // With a good start, the text gets past the header.
     for cursor in [text.to_owned(), format!("{}{text}", &good[..4]), format!("{good}{text}")] {
-        match ask(Some(cursor)) {
-            Ok(reply) => assert_eq!(reply.cursor, good),
+        match states(Some(&cursor)) {
+            Ok(reply) => assert_eq!(reply["cursor"], good),
             Err(error) => assert!(matches!(error, Error::InvalidArgument(_))),
         }
     }
-    assert!(ask(Some(good)).expect("its own cursor fits").agents.is_empty());
+    assert_eq!(states(Some(good)).expect("its own cursor fits")["agents"], json!([]));
 });

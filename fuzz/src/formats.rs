@@ -3,44 +3,57 @@
 #![no_main]
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
-use subwatch_fuzz::{LOG, NOW, OneLog};
-use subwatch_guest::wit::tail::TailOptions;
-use subwatch_guest::{Inspector, Instance};
+use serde_json::json;
+use subwatch_fuzz::{LOG, one_log};
+use subwatch_guest::api::QueryInfo;
+use subwatch_guest::query::Caches;
 
-fn answers(log: &OneLog, instance: &mut Instance) -> [String; 11] {
-    fn inspector<'a>(log: &'a OneLog, instance: &'a mut Instance) -> Inspector<'a> {
-        log.logs(instance).inspector(NOW, None).expect("the built-in prices load")
+/// Each tool with its arguments. They come from the table of queries, so a new one is fuzzed too.
+static CALLS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
+    let skipping =
+        json!({"path": LOG, "count": 3, "after_line": 1, "skip_malformed": true, "max_chars": 9});
+    let mut calls = vec![("get_last_tools", skipping), ("get_cost_estimate", json!({}))];
+    for query in QueryInfo::all() {
+        let mut arguments = json!({});
+        if let Some(subject) = query.subject() {
+            arguments[subject] = LOG.into();
+        }
+        for (name, value) in [("line", json!(2)), ("query", json!("e"))] {
+            if query.operands.contains(&name) {
+                arguments[name] = value;
+            }
+        }
+        calls.push((query.name, arguments));
     }
-    let skipping = Some(TailOptions { skip_malformed: Some(true), max_chars: Some(9) });
-    [
-        format!("{:?}", log.logs(instance).last_status(LOG, 3, 1, None)),
-        format!("{:?}", log.logs(instance).last_tools(LOG, 3, 1, skipping)),
-        format!("{:?}", log.logs(instance).read_line(LOG, 2, None)),
-        format!("{:?}", inspector(log, instance).context_timeline(LOG, None)),
-        format!("{:?}", log.logs(instance).agent_states(Some(LOG), NOW, None)),
-        format!("{:?}", log.logs(instance).problems(Some(LOG), NOW, None)),
-        format!("{:?}", log.logs(instance).changed_files(Some(LOG), NOW, None)),
-        format!("{:?}", inspector(log, instance).recent_sessions()),
-        format!("{:?}", inspector(log, instance).token_breakdown(LOG)),
-        format!("{:?}", inspector(log, instance).agent_trace(LOG, None)),
-        format!("{:?}", inspector(log, instance).cost_estimate(None, None)),
-    ]
-}
+    let calls: Vec<_> = calls.into_iter().map(|(tool, json)| (tool, json.to_string())).collect();
+    // A call that is refused for its arguments would never reach the log.
+    let good_log = one_log("{\"type\":\"user\",\"message\":{\"content\":\"go\"}}\n".repeat(2));
+    for (tool, arguments) in &calls {
+        let reply = good_log.call_tool(&mut Caches::default(), tool, arguments);
+        assert!(reply.is_ok(), "{tool} needs other arguments: {reply:?}");
+    }
+    calls
+});
 
 thread_local! {
-    /// Kept between runs, so that the prices are read once. An empty log makes each forget the last run's.
-    static INSTANCES: RefCell<[Instance; 2]> = RefCell::default();
+    /// They are kept between runs, so that the prices are read once.
+    static CACHES: RefCell<[Caches; 2]> = RefCell::default();
+}
+
+fn answers(log: &[u8], caches: &mut Caches) -> Vec<String> {
+    let files = one_log(log);
+    let replies = CALLS.iter().map(|(tool, arguments)| files.call_tool(caches, tool, arguments));
+    replies.map(|reply| format!("{reply:?}")).collect()
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let log = |length| OneLog(bytes[..length].into());
-    let (empty, start, whole) = (log(0), log(bytes.len() * 2 / 3), log(bytes.len()));
-    INSTANCES.with_borrow_mut(|[fresh, live]| {
-        for instance in [&mut *fresh, &mut *live] {
-            answers(&empty, instance);
-        }
-        answers(&start, live);
-        assert_eq!(answers(&whole, live), answers(&whole, fresh));
+    CACHES.with_borrow_mut(|[fresh, live]| {
+        // An empty log makes each forget the log of the last run.
+        answers(b"", fresh);
+        answers(b"", live);
+        answers(&bytes[..bytes.len() * 2 / 3], live);
+        assert_eq!(answers(bytes, live), answers(bytes, fresh));
     });
 });

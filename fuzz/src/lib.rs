@@ -1,49 +1,19 @@
 //! One log in memory, for the targets that go through the queries.
 
-use std::rc::Rc;
-
-use subwatch_guest::source::{File, Files, Kind, Stat};
-use subwatch_guest::wit::common::Error;
-use subwatch_guest::{Instance, Logs};
+use serde_json::Value;
+use subwatch_guest::in_memory::InMemory;
+use subwatch_guest::query::Caches;
+use subwatch_guest::wit::Error;
 
 pub const LOG: &str = "/logs/a.jsonl";
-pub const NOW: f64 = 1_800_000_000.0;
 
-#[derive(Clone)]
-pub struct OneLog(pub Rc<[u8]>);
-
-impl OneLog {
-    pub fn logs<'a>(&'a self, instance: &'a mut Instance) -> Logs<'a> {
-        Logs { files: self, instance }
-    }
+/// The files in which [`LOG`] is the only one.
+pub fn one_log(bytes: impl AsRef<[u8]>) -> InMemory {
+    InMemory::default().with("a.jsonl", bytes)
 }
 
-impl Files for OneLog {
-    fn roots(&self) -> Vec<&str> {
-        vec!["/logs"]
-    }
-
-    fn stat(&self, path: &str) -> Result<Stat, Error> {
-        let stat = Stat { kind: Kind::File, size: self.0.len() as u64, modified_nanos: 0 };
-        (path == LOG).then_some(stat).ok_or(Error::NotFound(String::new()))
-    }
-
-    fn list(&self, folder: &str) -> Result<Vec<(String, Kind)>, Error> {
-        Ok(Vec::from_iter((folder == "/logs").then(|| ("a.jsonl".into(), Kind::File))))
-    }
-
-    fn open(&self, _: &str) -> Result<Rc<dyn File>, Error> {
-        Ok(Rc::new(self.clone()))
-    }
-}
-
-impl File for OneLog {
-    fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>, Error> {
-        let rest = self.0.get(offset as usize..).unwrap_or_default();
-        Ok(rest[..length.min(rest.len())].to_vec())
-    }
-
-    fn identity(&self) -> u64 {
-        0
-    }
+/// The reply of a fresh instance.
+pub fn ask(files: &InMemory, tool: &str, arguments: Value) -> Result<Value, Error> {
+    let reply = files.call_tool(&mut Caches::default(), tool, &arguments.to_string())?;
+    Ok(reply.parse().expect("a reply is JSON"))
 }

@@ -3,8 +3,7 @@
 #![no_main]
 
 use serde_json::json;
-use subwatch_fuzz::{LOG, NOW, OneLog};
-use subwatch_guest::Instance;
+use subwatch_fuzz::{LOG, ask, one_log};
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
     let call =
@@ -12,15 +11,11 @@ libfuzzer_sys::fuzz_target!(|command: &str| {
     let result = json!({"type": "tool_result", "tool_use_id": "t", "content": command});
     let lines = [("assistant", call), ("user", result)]
         .map(|(kind, block)| json!({"type": kind, "cwd": "/app", "message": {"content": [block]}}));
-    let log = OneLog(format!("{}\n{}\n", lines[0], lines[1]).as_bytes().into());
-    for file in log
-        .logs(&mut Instance::default())
-        .changed_files(Some(LOG), NOW, None)
-        .expect("the log is fine")
-        .files
-    {
-        let is_anchored =
-            file.path.starts_with(['/', '\\', '~']) || file.path.get(1..2) == Some(":");
-        assert!(is_anchored && (file.certain || !file.path.contains('\0')), "{:?}", file.path);
+    let files = one_log(format!("{}\n{}\n", lines[0], lines[1]));
+    let reply = ask(&files, "get_changed_files", json!({"session_id": LOG}));
+    for file in reply.expect("the log is fine")["files"].as_array().expect("files are a list") {
+        let path = file["path"].as_str().expect("a file has a path");
+        let is_anchored = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
+        assert!(is_anchored && (file["certain"] == true || !path.contains('\0')), "{path:?}");
     }
 });
