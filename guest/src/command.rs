@@ -20,6 +20,9 @@ const SHORT_FLAGS: [(&str, &[&str]); 7] = [
     ("--wait", &["wait_seconds"]),
 ];
 
+/// The component cannot wait, so its help does not offer these.
+const ONLY_FOR_HOSTS: [&str; 1] = ["wait_seconds"];
+
 #[derive(Debug, PartialEq)]
 pub enum Request {
     Help(String),
@@ -67,7 +70,8 @@ fn arguments(query: &QueryInfo, words: &[&String]) -> Result<String, String> {
             };
             let argument = argument_of(query, flag).ok_or(format!("unknown option {flag}"))?;
             let text = match argument.shape {
-                ArgumentShape::Switch => "",
+                ArgumentShape::Switch if attached.is_none() => "",
+                ArgumentShape::Switch => return Err(format!("{flag} takes no value")),
                 _ => attached.or_else(|| words.next()).ok_or(format!("{flag} needs a value"))?,
             };
             arguments.insert(argument.name, value(flag, argument.shape, text)?);
@@ -128,9 +132,9 @@ fn usage(query: &QueryInfo) -> String {
         let label = argument.name.to_uppercase();
         text += &if argument.is_optional { format!(" [{label}]") } else { format!(" {label}") };
     }
-    text += &format!(" [OPTIONS]\n\n{}.\n\n", query.about);
+    text += &format!(" [OPTIONS]\n\n{}\n\n", query.about);
     for ArgumentInfo { name, shape, .. } in query.arguments {
-        if query.operands.contains(name) {
+        if query.operands.contains(name) || ONLY_FOR_HOSTS.contains(name) {
             continue;
         }
         let value = match shape {

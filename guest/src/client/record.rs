@@ -24,7 +24,7 @@ pub enum History {
     /// The log is a fork, and no line has shown yet whether it copied anything.
     Undecided { forked_at: Option<Time> },
     /// The copy ends where the client's count of lines reaches this.
-    CopiedUntil { ordinal: u64, is_header: bool },
+    CopiedUntil { ordinal: u64, is_copied: bool },
     /// Nothing marks the end of the copy.
     Copied { forked_at: Option<Time>, written_at: Option<Time>, turn_is_open: bool },
     /// This line and all that follow are the agent's own.
@@ -33,7 +33,7 @@ pub enum History {
 
 impl History {
     pub fn is_copied(self) -> bool {
-        matches!(self, Self::CopiedUntil { is_header: false, .. } | Self::Copied { .. })
+        matches!(self, Self::CopiedUntil { is_copied: true, .. } | Self::Copied { .. })
     }
 }
 

@@ -99,7 +99,6 @@ fn a_mistake_is_named_and_followed_by_the_usage_of_its_command() {
 }
 
 #[test]
-#[ignore = "the value of a switch is dropped, so `--regex=false` turns it on"]
 fn a_switch_takes_no_value() {
     assert!(parsed("search a --regex=false").is_err());
 }

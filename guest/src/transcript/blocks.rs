@@ -78,11 +78,9 @@ impl Blocks {
         measurement: Option<Measurement>,
     ) {
         let call = call_index.map(|index| &calls.all[index]);
-        if matches!(event, Event::Prompt(_) | Event::Injection(_)) {
-            self.rewind();
-        }
         match event {
             Event::Prompt(body) => {
+                self.rewind();
                 self.open_texts.clear();
                 // Text that the client wrote in the model's name gets no usage, and is no part of
                 // the next response.
@@ -131,7 +129,8 @@ impl Blocks {
     }
 
     /// A rewind writes no mark: the next prompt just follows an earlier record than the last prompt.
-    /// The results of parallel calls also follow earlier records, but skip no prompt.
+    /// The results of parallel calls and, in old logs, commands to the client also follow earlier
+    /// records, and mean nothing by it.
     fn rewind(&mut self) {
         let Some(line) = self.line_followed.take() else { return };
         let kept = self.list.partition_point(|block| block.line <= line);

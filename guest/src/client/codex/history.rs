@@ -20,8 +20,8 @@ pub fn of_line(before: History, kind: &str, line: Json) -> History {
         |forked_at: Option<Time>| Some(time_in(payload.get("turn_id"))? < forked_at?);
     match before {
         History::Unread if kind == "session_meta" => of_header(payload),
-        History::CopiedUntil { ordinal: end, .. } if ordinal.exists() && ordinal.count() < end => {
-            History::CopiedUntil { ordinal: end, is_header: false }
+        History::CopiedUntil { ordinal: end, .. } if ordinal.count() < end => {
+            History::CopiedUntil { ordinal: end, is_copied: ordinal.exists() }
         }
         History::Undecided { forked_at } => {
             if kind == "session_meta" || (starts_turn && is_older_turn(forked_at) == Some(true)) {
@@ -51,7 +51,7 @@ pub fn of_line(before: History, kind: &str, line: Json) -> History {
 fn of_header(meta: Json) -> History {
     let [id, first_own] = meta.pick(["id", "subagent_history_start_ordinal"]);
     if first_own.count() > 0 {
-        return History::CopiedUntil { ordinal: first_own.count(), is_header: true };
+        return History::CopiedUntil { ordinal: first_own.count(), is_copied: false };
     }
     if unmarked_origin(meta).exists() {
         return History::Undecided { forked_at: time_in(id) };

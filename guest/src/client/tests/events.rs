@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use crate::client::Client;
-use crate::event::{Author, Envelope, Event, ResponseId, Tokens, Usage};
+use crate::event::{Author, Envelope, Event, Expected, ResponseId, Tokens, Usage};
 use crate::in_memory::{InMemory, ROOT};
 use crate::json::Json;
 use crate::key::Key;
@@ -82,7 +82,8 @@ fn describe(event: &Event, client: &dyn Client, names: &mut KeyNames) -> String 
         Event::Header(header) => {
             let fields = [
                 ("parent", header.parent),
-                ("forked from", header.forked_from),
+                ("copied from", header.copied_from),
+                ("name", header.name),
                 ("description", header.description),
             ];
             let given = fields.iter().filter(|(_, value)| !value.word().is_empty());
@@ -101,20 +102,40 @@ fn describe(event: &Event, client: &dyn Client, names: &mut KeyNames) -> String 
             let action = client.action(call);
             let summary = quoted(&action.summary.to_string());
             let row = format!("call {} {} {summary}", names.of(call.id), call.name.decode());
-            action.writes.iter().fold(row, |row, file| format!("{row}, writes {file}"))
+            action.changes.files().fold(row, |row, (file, _)| format!("{row}, writes {file}"))
         }
         Event::Result(result) => {
-            let text = quoted(&client.unwrap_result(&result.body.text()));
+            let text =
+                quoted(&client.returned(result, &result.body.text(), Expected::Ordinary).text);
             format!("result {} {} {text}", names.of(result.call), result.status.name())
         }
         Event::Usage(usage) => describe_usage(usage, names),
         Event::FinalOutput(tokens) => format!("final output {tokens}"),
-        Event::Total { model, tokens, .. } => format!("total {model} {}", counts(tokens)),
+        Event::Total(total) => {
+            let of_model =
+                |(model, tokens): &(String, Tokens)| format!("{model} {}", counts(tokens));
+            let by_model: Vec<_> = total.by_model.iter().map(of_model).collect();
+            format!("total for the {:?}: {}", total.covers, by_model.join(", "))
+        }
+        Event::Step(step) => {
+            let summary = client.action_of_step(step).map(|it| it.summary).unwrap_or_default();
+            format!("step {} {} {}", names.of(step.call), step.status.name(), quoted(&summary))
+        }
+        Event::QueuedPrompt(body) => format!("queued prompt {}", quoted(&body.text())),
+        Event::Report(body) => format!("report {}", quoted(&body.text())),
+        Event::RecordsSteps => "records steps".into(),
+        Event::FastTier(is_fast) => format!("fast tier {is_fast}"),
+        Event::WindowChosen(tokens) => format!("window chosen {tokens:?}"),
+        Event::Rollback { prompts } => format!("rollback {prompts}"),
+        Event::ReportsPending => "reports pending".into(),
+        Event::LimitResets(time) => format!("limit resets at {}", time.as_seconds()),
+        Event::Exit => "exit".into(),
+        Event::QueueEmptied => "queue emptied".into(),
         Event::Model(model) => format!("model {}", model.word()),
         Event::Window { model, tokens, .. } => {
             format!("window {tokens} of {}", model.as_deref().unwrap_or("the current model"))
         }
-        Event::Compaction => "compaction".into(),
+        Event::Compaction(_) => "compaction".into(),
         Event::Underway => "underway".into(),
         Event::Retry(cause) => format!("retry {}", quoted(&cause.text())),
         Event::End { ending, cause, .. } => match &*cause.text() {
@@ -126,7 +147,7 @@ fn describe(event: &Event, client: &dyn Client, names: &mut KeyNames) -> String 
         }
         Event::Notice(notice) => {
             let queued = if notice.is_queued { ", queued" } else { "" };
-            format!("notice {} {:?}{queued}", notice.agent, notice.verdict)
+            format!("notice {} {:?}{queued}", notice.about, notice.verdict)
         }
     }
 }

@@ -113,12 +113,17 @@ fn session_to_list(
     else {
         return Ok(None);
     };
-    let main = reader.read(&main_log.path, Detail::Usage)?.digest;
-    if !main.has_conversation() || main.identity.is_helper {
+    let main = reader.read(&main_log.path, Detail::Usage)?;
+    let is_capture = main.client.is_some_and(|client| client.is_capture());
+    if !main.digest.has_conversation() || main.digest.identity.is_helper {
         return Ok(None);
     }
     drop(main);
-    listed.insert(owner.session);
+    listed.insert(owner.session.clone());
+    // Each run of a session has a capture of its own, and only the id finds them all.
+    if is_capture {
+        return session::session_named(reader, &owner.session, Detail::Usage).map(Some);
+    }
     session::session_of_log(reader, main_log, Detail::Usage).map(Some)
 }
 

@@ -76,7 +76,6 @@ fn a_logs_own_header_names_its_parent() {
 }
 
 #[test]
-#[ignore = "the header names the session's id and not `main`, so the rule is given as `place`"]
 fn a_header_that_names_the_session_is_the_rule_for_a_child_of_main() {
     let child = CodexLog::thread(OTHER_SESSION).header_of_child(SESSION).prompt("Work");
     let files = files(&[&CodexLog::main().prompt("Ship it"), &child]);
