@@ -49,9 +49,14 @@ impl ServerHandler for Server {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        // The list is one page, so no cursor was ever given out.
+        if request.is_some_and(|request| request.cursor.is_some()) {
+            let cause = "invalid-argument: this server gave out no such cursor. Leave it out.";
+            return Err(ErrorData::invalid_params(cause, None));
+        }
         Ok(ListToolsResult::with_all_items(self.toolbox.tools().map(describe).collect()))
     }
 

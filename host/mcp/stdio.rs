@@ -22,10 +22,13 @@ pub async fn serve(toolbox: Arc<Toolbox>, client_session: Option<String>) -> Res
 
     let (requests, feed) = tokio::io::duplex(64 << 10);
     let runtime = Handle::current();
+    let shared_toolbox = toolbox.clone();
     std::thread::spawn(move || {
         if let Err(error) = forward_stdin(&runtime, feed) {
             tracing::warn!(%error, "standard input is no longer read");
         }
+        // A client ends the server by closing its input, and rmcp lets running calls finish first.
+        shared_toolbox.end_waits();
     });
     let failed = |error: &dyn std::fmt::Display| {
         ErrorKind::Internal.because(format!("the MCP connection failed: {error}."))

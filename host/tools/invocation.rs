@@ -133,8 +133,14 @@ impl Invocation {
         self.read_store(work).await
     }
 
+    pub fn may_wait_until(&self, deadline: Instant) -> bool {
+        Instant::now() < deadline && !self.toolbox.end_of_waits.is_cancelled()
+    }
+
+    /// It returns early once [`Toolbox::end_waits`] was called.
     pub async fn sleep(&self, duration: Duration) -> Result<()> {
-        self.unless_cancelled(tokio::time::sleep(duration)).await
+        let sleep = self.toolbox.end_of_waits.run_until_cancelled(tokio::time::sleep(duration));
+        self.unless_cancelled(sleep).await.map(drop)
     }
 
     async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T> {

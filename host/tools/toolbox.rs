@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
+use tokio_util::sync::CancellationToken;
 
 use super::{Definition, TOOLS, panicked};
 use crate::{Result, Roots, Sandbox, Store};
@@ -30,6 +31,7 @@ pub struct Toolbox {
     pub storage: Storage,
     pub(super) queries: Semaphore,
     pub(super) writes: Semaphore,
+    pub(super) end_of_waits: CancellationToken,
 }
 
 impl Toolbox {
@@ -41,7 +43,13 @@ impl Toolbox {
     ) -> Arc<Self> {
         let queries = Semaphore::new(MAX_QUERIES);
         let writes = Semaphore::new(MAX_WRITES);
-        Arc::new(Self { sandbox, roots, prices, storage, queries, writes })
+        let end_of_waits = CancellationToken::new();
+        Arc::new(Self { sandbox, roots, prices, storage, queries, writes, end_of_waits })
+    }
+
+    /// Makes every wait, now and later, answer as if its time were up. Other calls run on.
+    pub fn end_waits(&self) {
+        self.end_of_waits.cancel();
     }
 
     /// Loads the component in the background. A client waits only a few seconds for its first

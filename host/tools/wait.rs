@@ -32,7 +32,7 @@ pub async fn for_own_session<Q: Query>(call: &Invocation, mut query: Q) -> Resul
     }
     let deadline = Instant::now() + CALLER_LAG;
     let mut pause = FIRST_PAUSE;
-    while may_be_another_session(&reply)? && Instant::now() < deadline {
+    while may_be_another_session(&reply)? && call.may_wait_until(deadline) {
         call.sleep(pause).await?;
         pause = (pause * 2).min(POLL_EVERY);
         reply = call.ask_about_logs(query.clone(), call.context()).await;
@@ -74,7 +74,7 @@ pub async fn for_a_change(call: &Invocation, mut query: AgentStates) -> Result<R
     let probe = AgentStates { cursor: Some(first.cursor), limit: Some(0), ..query.clone() };
     let mut pause = POLL_EVERY;
     let mut next_progress = Instant::now();
-    while Instant::now() < deadline {
+    while call.may_wait_until(deadline) {
         if Instant::now() >= next_progress {
             let active = first.active_subagents;
             (call.progress)(format!("waiting for a change among {active} subagents"));

@@ -168,6 +168,17 @@ fn a_client_that_goes_away_ends_the_server() {
     }
 }
 
+#[test]
+fn the_list_of_tools_refuses_a_cursor_that_it_never_gave_out() {
+    let mut server = Home::new().server();
+    let id = server.send("tools/list", json!({"cursor": "page-2"}));
+    let refusal = server.receive(|message| message["id"] == id);
+    assert_like(&refusal, json!({"error": {"code": -32602}, "result": null}));
+
+    let list = server.request("tools/list", json!({"cursor": null}));
+    assert!(list["tools"].is_array() && list["nextCursor"].is_null(), "{list}");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn polling_leaks_neither_memory_nor_handles() {

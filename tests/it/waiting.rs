@@ -138,3 +138,21 @@ fn a_cancelled_wait_is_given_up() {
         server.unclaimed.iter().all(|message| message["result"]["structuredContent"].is_null())
     );
 }
+
+/// A wait that went on would get no answer, since rmcp drops it after a few seconds.
+#[test]
+fn the_end_of_input_ends_a_wait_and_every_call_is_answered() {
+    let home = Home::new();
+    team(&home);
+    let mut server = home.server();
+    let waiting = begin_waiting(&mut server, json!({}));
+    let last_wait = server.begin("get_agent_states", json!({"wait_seconds": 600}));
+    let quick = server.begin("read_line", json!({"path": "a1", "line": 1}));
+    server.close_input();
+
+    assert_eq!(server.finish(quick).unwrap()["text"], "job");
+    for wait in [waiting, last_wait] {
+        assert_eq!(server.finish(wait).unwrap()["active_subagents"], 2);
+    }
+    assert!(server.process.wait().unwrap().success());
+}
