@@ -22,7 +22,8 @@ pub struct Settings {
     #[arg(long = "root", global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     roots: Vec<PathBuf>,
     /// Stop a query after this many seconds.
-    #[arg(long, global = true, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    #[arg(long, global = true, value_name = "SECONDS")]
+    #[arg(default_value = "60", value_parser = seconds)]
     timeout: Duration,
     /// A JSON file of prices that replace the built-in ones.
     #[arg(long, global = true, value_name = "FILE")]

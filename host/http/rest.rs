@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use super::accounts::Account;
 use super::failure::Failure;
 use crate::api::{
-    AgentTrace, ContextTimeline, CostEstimate, RecentSessions, SessionMetrics, TokenBreakdown,
-    ToolMetrics,
+    AgentTrace, ContextTimeline, CostEstimate, DEFAULT_RECENT_SESSIONS, RecentSessions,
+    SessionMetrics, TokenBreakdown, ToolMetrics,
 };
 use crate::tools::arguments::MAX_REQUEST_BYTES;
 use crate::tools::store::RecordSession;
@@ -43,67 +43,70 @@ pub fn routes() -> Router {
 
 async fn me(account: User) -> Json<Value> {
     let call = account.call();
-    Json(
-        json!({"user": call.user, "reads_logs": call.reads_logs, "version": env!("CARGO_PKG_VERSION")}),
-    )
+    let version = env!("CARGO_PKG_VERSION");
+    Json(json!({"user": call.user, "reads_logs": call.reads_logs, "version": version}))
 }
 
 async fn tools(account: User) -> Json<Value> {
-    Json(json!(account.call().toolbox.tools().map(crate::mcp::describe).collect::<Vec<_>>()))
+    let descriptions: Vec<_> = account.call().toolbox.tools().map(crate::mcp::describe).collect();
+    Json(json!(descriptions))
 }
 
 async fn any_tool(account: User, mut url: UrlArguments, body: Bytes) -> Result<Response, Failure> {
     let name = url.0.remove("name").unwrap_or_default();
+    let name = name.as_str().unwrap_or_default();
     if let Some(stray) = url.0.keys().next() {
         let advice =
             format!("{stray} is in the URL. Send a tool's arguments as a JSON object in the body.");
         return Err(ErrorKind::InvalidArgument.because(advice).into());
     }
-    let reply = run(&account, name.as_str().unwrap_or_default(), body_arguments(&body)?).await?;
+    let reply = run(&account, name, body_arguments(&body)?).await?;
     Ok(([(header::CONTENT_TYPE, "application/json")], reply.into_json()).into_response())
 }
 
 async fn record(account: User, body: Bytes) -> Answer {
     if account.call().toolbox.tool(RecordSession::NAME).is_none() {
-        return Err(ErrorKind::Forbidden
-            .because("this server is read-only. Start it without --read-only.")
-            .into());
+        let advice = "this server is read-only. Start it without --read-only.";
+        return Err(ErrorKind::Forbidden.because(advice).into());
     }
-    Ok(Json(run(&account, RecordSession::NAME, body_arguments(&body)?).await?.parse::<Value>()?))
+    let reply = run(&account, RecordSession::NAME, body_arguments(&body)?).await?;
+    Ok(Json(reply.parse()?))
 }
 
 async fn sessions(account: User, mut url: UrlArguments) -> Answer {
-    url.0.entry("limit").or_insert("10".into());
+    url.0.entry("limit").or_insert(DEFAULT_RECENT_SESSIONS.into());
     list::<RecentSessions>(account, url).await
 }
 
-async fn session(account: User, url: UrlArguments) -> Answer {
-    if let Some(stray) = url.0.keys().find(|name| *name != "session_id") {
+async fn session(account: User, UrlArguments(arguments): UrlArguments) -> Answer {
+    if let Some(stray) = arguments.keys().find(|name| *name != "session_id") {
         let advice =
             format!("{stray} is not an argument of this route. Leave it out, or use /api/tools.");
         return Err(ErrorKind::InvalidArgument.because(advice).into());
     }
-    let mut with_every_agent = url.0.clone();
+    let mut with_every_agent = arguments.clone();
     with_every_agent.insert("limit".into(), ALL.into());
-    let metrics = run(&account, SessionMetrics::NAME, with_every_agent).await?.parse::<Value>()?;
-    let turns = whole_list(&account, TokenBreakdown::NAME, url.0.clone()).await?;
-    let trace = whole_list(&account, AgentTrace::NAME, url.0).await?;
-    let parts = [("metrics", metrics), ("turns", turns), ("trace", trace)];
-    Ok(Json(parts.into_iter().collect()))
+    let metrics: Value = run(&account, SessionMetrics::NAME, with_every_agent).await?.parse()?;
+    let turns = whole_list(&account, TokenBreakdown::NAME, arguments.clone()).await?;
+    let trace = whole_list(&account, AgentTrace::NAME, arguments).await?;
+    // `json!` would copy the lists, which can be long.
+    Ok(Json(Value::from_iter([("metrics", metrics), ("turns", turns), ("trace", trace)])))
 }
 
 async fn cost(account: User, url: UrlArguments) -> Answer {
-    let mut reply = run(&account, CostEstimate::NAME, url.typed()).await?.parse::<Value>()?;
+    let mut reply: Value = run(&account, CostEstimate::NAME, url.with_numbers()).await?.parse()?;
     let mut total = json!({"total_cost": reply["result"].take()});
-    // Without this, a sum that leaves a model out would look complete.
-    if let Some(models) = reply.get_mut("unpriced_models") {
-        total["unpriced_models"] = models.take();
+    // Without these, a sum that leaves something out would look complete.
+    for caveat in ["lower_bound", "unpriced_models"] {
+        if let Some(value) = reply.get_mut(caveat) {
+            total[caveat] = value.take();
+        }
     }
     Ok(Json(total))
 }
 
 async fn list<T: Tool>(account: User, url: UrlArguments) -> Answer {
-    whole_list(&account, T::NAME, url.typed()).await.map(Json)
+    Ok(Json(whole_list(&account, T::NAME, url.with_numbers()).await?))
 }
 
 /// A bare list cannot say that there is more, so it holds every page, up to the caller's `limit`.
@@ -112,47 +115,53 @@ async fn whole_list(
     tool: &str,
     mut arguments: JsonObject,
 ) -> Result<Value, Failure> {
-    let wanted = arguments.entry("limit").or_insert(ALL.into()).as_f64().unwrap_or(0.0) as u64;
+    // The tool refuses a limit that is no whole number, so its value here does not matter then.
+    let limit = arguments.entry("limit").or_insert(ALL.into());
+    let wanted_rows = limit.as_f64().unwrap_or(0.0) as u64;
     let mut rows = Vec::new();
     loop {
-        let mut page = run(account, tool, arguments.clone()).await?.parse::<Value>()?;
-        rows.append(page["result"].as_array_mut().unwrap_or(&mut Vec::new()));
-        let missing = wanted.saturating_sub(rows.len() as u64);
-        if page["next_offset"].is_null() || missing == 0 {
+        let mut page: Value = run(account, tool, arguments.clone()).await?.parse()?;
+        if let Some(rows_of_page) = page["result"].as_array_mut() {
+            rows.append(rows_of_page);
+        }
+        let next_offset = page["next_offset"].take();
+        let missing_rows = wanted_rows.saturating_sub(rows.len() as u64);
+        if next_offset.is_null() || missing_rows == 0 {
             return Ok(rows.into());
         }
-        arguments.extend([
-            ("offset".into(), page["next_offset"].take()),
-            ("limit".into(), missing.into()),
-        ]);
+        arguments.insert("offset".into(), next_offset);
+        arguments.insert("limit".into(), missing_rows.into());
     }
 }
 
 async fn run(account: &Account, name: &str, arguments: JsonObject) -> Result<Reply, Failure> {
     let call = account.call();
-    let tool = call.toolbox.tool(name).ok_or_else(|| {
-        ErrorKind::NotFound
-            .because(format!("there is no tool {name:.80}. GET /api/tools lists the tools."))
-    })?;
+    let Some(tool) = call.toolbox.tool(name) else {
+        let advice = format!("there is no tool {name:.80}. GET /api/tools lists the tools.");
+        return Err(ErrorKind::NotFound.because(advice).into());
+    };
     // This future is dropped when the client hangs up.
     let _cancel_on_drop = call.cancelled.clone().drop_guard();
-    tool.start(arguments, call).await.map_err(|error| {
-        if error.kind() == ErrorKind::Timeout && account.is_shutting_down() {
+    match tool.start(arguments, call).await {
+        Ok(reply) => Ok(reply),
+        Err(error) if error.kind() == ErrorKind::Timeout && account.is_shutting_down() => {
             let advice = "the server is shutting down. Call again when it is back.";
-            return Failure::new(
-                StatusCode::SERVICE_UNAVAILABLE,
-                ErrorKind::Timeout.because(advice),
-            );
+            Err(Failure::new(StatusCode::SERVICE_UNAVAILABLE, ErrorKind::Timeout.because(advice)))
         }
-        error.into()
-    })
+        Err(error) => Err(error.into()),
+    }
 }
 
 fn body_arguments(body: &[u8]) -> Result<JsonObject> {
-    match serde_json::from_slice(if body.trim_ascii().is_empty() { b"{}" } else { body }) {
+    if body.trim_ascii().is_empty() {
+        return Ok(JsonObject::new());
+    }
+    match serde_json::from_slice(body) {
         Ok(Value::Object(arguments)) => Ok(arguments),
-        Ok(_) => Err(ErrorKind::InvalidArgument
-            .because("the body is no JSON object. Send the arguments by name.")),
+        Ok(_) => {
+            let advice = "the body is no JSON object. Send the arguments by name.";
+            Err(ErrorKind::InvalidArgument.because(advice))
+        }
         // Passing over a value has no limit on depth, so only depth can have failed the first try.
         Err(_) if serde_json::from_slice::<serde::de::IgnoredAny>(body).is_ok() => {
             Err(ErrorKind::TooLarge.because("the body is nested too deeply. Send flatter JSON."))
@@ -167,10 +176,13 @@ fn body_arguments(body: &[u8]) -> Result<JsonObject> {
 struct UrlArguments(JsonObject);
 
 impl UrlArguments {
-    /// With numbers as numbers. An id stays a string, even one that is all digits.
-    fn typed(mut self) -> JsonObject {
-        for (_, value) in self.0.iter_mut().filter(|(name, _)| !name.ends_with("_id")) {
-            if let Some(number) = value.as_str().and_then(|text| text.parse().ok()) {
+    /// An id stays a string, even one that is all digits.
+    fn with_numbers(mut self) -> JsonObject {
+        for (name, value) in &mut self.0 {
+            if !name.ends_with("_id")
+                && let Some(text) = value.as_str()
+                && let Ok(number) = text.parse()
+            {
                 *value = Value::Number(number);
             }
         }
@@ -191,7 +203,15 @@ impl<S: Send + Sync> FromRequestParts<S> for UrlArguments {
         let Path(path) = Path::<Pairs>::from_request_parts(parts, state)
             .await
             .map_err(|error| malformed(error.body_text()))?;
-        let given = query.into_iter().filter(|(_, value)| !value.is_empty()).chain(path);
-        Ok(Self(given.map(|(name, value)| (name, value.into())).collect()))
+        let mut arguments = JsonObject::new();
+        for (name, value) in query {
+            if !value.is_empty() {
+                arguments.insert(name, value.into());
+            }
+        }
+        for (name, value) in path {
+            arguments.insert(name, value.into());
+        }
+        Ok(Self(arguments))
     }
 }

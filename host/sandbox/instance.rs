@@ -135,8 +135,8 @@ fn crashed(trap: &wasmtime::Error, grants: Option<Grants>) -> Error {
         cause = trap.root_cause().to_string();
     }
     ErrorKind::Internal.because(format!(
-        "the log reader crashed ({cause:.MAX_PANIC_CHARS$}). The next query gets a new one. This is \
-         a fault of subwatch: report it, with what it prints under SUBWATCH_LOG=debug."
+        "the log reader crashed ({cause:.MAX_PANIC_CHARS$}). The next query gets a new one. This \
+         is a fault of subwatch: report it, with what it prints under SUBWATCH_LOG=debug."
     ))
 }
 

@@ -70,7 +70,8 @@ impl SandboxBuilder {
     }
 
     /// Runs another component instead of [`COMPONENT`], such as that of an earlier release. It
-    /// needs only the exports of `wit/` that are asked of it; any other query is an `internal` error.
+    /// needs only the exports of `wit/` that are asked of it; any other query is an `internal`
+    /// error.
     pub fn component(self, wasm: impl Into<Cow<'static, [u8]>>) -> Self {
         Self { component: wasm.into(), ..self }
     }

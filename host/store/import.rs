@@ -1,6 +1,7 @@
 //! Copying the sessions out of an mcp-context-inspector database.
 //!
-//! Its tables gained columns over time and any value may be null, so only the session id is required.
+//! Its tables gained columns over time and any value may be null, so only the session id is
+//! required.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -14,10 +15,10 @@ use super::loop_result::{is_measure, is_too_deep};
 use super::session::Session;
 use super::sqlite::file::{self, Kind};
 use super::{LoopBlock, LoopCall, LoopResult, LoopTurn, Store};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Sessions in one write: few enough that other writers hardly wait.
-const BATCH: usize = 200;
+const SESSIONS_PER_WRITE: usize = 200;
 
 #[derive(Serialize)]
 pub struct Imported {
@@ -33,95 +34,94 @@ impl Store {
         source: &Path,
         progress: impl Fn(usize, usize),
     ) -> Result<Imported> {
-        let (sessions, mut imported) = (read(source, user)?, 0);
-        for (index, batch) in sessions.chunks(BATCH).enumerate() {
-            progress(index * BATCH, sessions.len());
+        let sessions = read_database(source, user)?;
+        let mut imported = 0;
+        for (index, batch) in sessions.chunks(SESSIONS_PER_WRITE).enumerate() {
+            progress(index * SESSIONS_PER_WRITE, sessions.len());
             imported += self.backend()?.add_sessions(batch)?;
         }
         Ok(Imported { imported, already_stored: sessions.len() - imported })
     }
 }
 
-fn read(path: &Path, user: &str) -> Result<Vec<Session>> {
-    let refused = |kind: ErrorKind, cause: &str| {
-        kind.because(format!(
-            "{} {cause}. Name the metrics.db of mcp-context-inspector.",
-            path.display()
-        ))
-    };
-    let unreadable = |error: rusqlite::Error| {
-        refused(ErrorKind::InvalidArgument, &format!("cannot be read: {error}"))
-    };
+fn read_database(path: &Path, user: &str) -> Result<Vec<Session>> {
+    let invalid = |cause: &str| refusal(ErrorKind::InvalidArgument, path, cause);
+    let unreadable = |error: rusqlite::Error| invalid(&format!("cannot be read: {error}"));
     if !path.exists() {
-        return Err(refused(ErrorKind::NotFound, "does not exist"));
+        return Err(refusal(ErrorKind::NotFound, path, "does not exist"));
     }
-    let Some(absolute) = std::path::absolute(path).ok().filter(|path| path.is_file()) else {
-        return Err(refused(ErrorKind::InvalidArgument, "is not a file"));
+    let absolute_path = match std::path::absolute(path) {
+        Ok(absolute_path) if absolute_path.is_file() => absolute_path,
+        _ => return Err(invalid("is not a file")),
     };
-    let source = file::connect(&absolute).map_err(unreadable)?;
-    // One snapshot, in case the inspector is still running.
+    let source = file::connect(&absolute_path).map_err(unreadable)?;
+    // One transaction gives one snapshot, in case the inspector is still running.
     source.execute_batch("PRAGMA query_only = ON; BEGIN").map_err(unreadable)?;
     match Kind::of(&source).map_err(unreadable)? {
-        Kind::Inspector => sessions(&source, user).map_err(unreadable),
-        Kind::Store(_) => Err(refused(
-            ErrorKind::InvalidArgument,
-            "is a subwatch store already, for use with --db",
-        )),
-        Kind::Empty | Kind::Foreign => {
-            Err(refused(ErrorKind::InvalidArgument, "lacks the inspector's tables"))
-        }
+        Kind::Inspector => read_sessions(&source, user).map_err(unreadable),
+        Kind::Store(_) => Err(invalid("is a subwatch store already, for use with --db")),
+        Kind::Empty | Kind::Foreign => Err(invalid("lacks the inspector's tables")),
     }
 }
 
-fn sessions(source: &Connection, user: &str) -> rusqlite::Result<Vec<Session>> {
-    let mut turns = by_session(source, "turns", "turn_n", turn)?;
-    let mut calls = by_session(source, "tool_calls", "seq", call)?;
-    let mut blocks = by_session(source, "context_blocks", "seq", block)?;
-    let session = |row: &Row| {
+fn refusal(kind: ErrorKind, path: &Path, cause: &str) -> Error {
+    let path = path.display();
+    kind.because(format!("{path} {cause}. Name the metrics.db of mcp-context-inspector."))
+}
+
+fn read_sessions(source: &Connection, user: &str) -> rusqlite::Result<Vec<Session>> {
+    let mut turns = rows_by_session(source, "turns", "turn_n", read_turn)?;
+    let mut calls = rows_by_session(source, "tool_calls", "seq", read_call)?;
+    let mut blocks = rows_by_session(source, "context_blocks", "seq", read_block)?;
+    let mut statement =
+        source.prepare("SELECT * FROM sessions WHERE session_id <> '' ORDER BY rowid")?;
+    let mut rows = statement.query([])?;
+    let mut sessions = Vec::new();
+    while let Some(row) = rows.next()? {
         let id = text(row, "session_id").unwrap_or_default();
-        Ok(Session {
+        let loop_result = LoopResult {
+            trace: calls.remove(&id).unwrap_or_default(),
+            turns: turns.remove(&id).unwrap_or_default(),
+            input_tokens: count(row, "input_tokens").unwrap_or(0),
+            output_tokens: count(row, "output_tokens").unwrap_or(0),
+            total_tokens: count(row, "total_tokens").unwrap_or(0),
+            latency_ms: measure(row, "latency_ms").unwrap_or(0.0),
+            context_blocks: blocks.remove(&id),
+        };
+        sessions.push(Session {
+            id,
             user: user.into(),
             timestamp: measure(row, "timestamp").unwrap_or(0.0),
             prompt: text(row, "prompt").unwrap_or_default(),
             model: text(row, "model").unwrap_or_default(),
-            loop_result: LoopResult {
-                trace: calls.remove(&id).unwrap_or_default(),
-                turns: turns.remove(&id).unwrap_or_default(),
-                input_tokens: count(row, "input_tokens").unwrap_or(0),
-                output_tokens: count(row, "output_tokens").unwrap_or(0),
-                total_tokens: count(row, "total_tokens").unwrap_or(0),
-                latency_ms: measure(row, "latency_ms").unwrap_or(0.0),
-                context_blocks: blocks.remove(&id),
-            },
-            id,
-        })
-    };
-    source
-        .prepare("SELECT * FROM sessions WHERE session_id <> '' ORDER BY rowid")?
-        .query_map([], session)?
-        .collect()
+            loop_result,
+        });
+    }
+    Ok(sessions)
 }
 
 /// These tables have no index, so each is read once and not once a session.
-fn by_session<T>(
+fn rows_by_session<T>(
     source: &Connection,
     table: &str,
-    order: &str,
-    read: fn(&Row) -> T,
+    order_column: &str,
+    read_row: fn(&Row) -> T,
 ) -> rusqlite::Result<HashMap<String, Vec<T>>> {
-    let mut grouped = HashMap::<_, Vec<_>>::new();
-    if file::has_table(source, table)? {
-        let mut statement =
-            source.prepare(&format!("SELECT * FROM {table} ORDER BY {order}, rowid"))?;
-        let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            grouped.entry(text(row, "session_id").unwrap_or_default()).or_default().push(read(row));
-        }
+    let mut by_session = HashMap::<String, Vec<T>>::new();
+    if !file::has_table(source, table)? {
+        return Ok(by_session);
     }
-    Ok(grouped)
+    let mut statement =
+        source.prepare(&format!("SELECT * FROM {table} ORDER BY {order_column}, rowid"))?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        let session_id = text(row, "session_id").unwrap_or_default();
+        by_session.entry(session_id).or_default().push(read_row(row));
+    }
+    Ok(by_session)
 }
 
-fn turn(row: &Row) -> LoopTurn {
+fn read_turn(row: &Row) -> LoopTurn {
     LoopTurn {
         input_tokens: count(row, "input_tokens").unwrap_or(0),
         output_tokens: count(row, "output_tokens").unwrap_or(0),
@@ -131,19 +131,23 @@ fn turn(row: &Row) -> LoopTurn {
     }
 }
 
-fn call(row: &Row) -> LoopCall {
-    // Python writes NaN, which is not JSON. Such arguments are kept as their text.
-    let parse = |args: String| {
-        args.parse().ok().filter(|args| !is_too_deep(args)).unwrap_or(Value::String(args))
-    };
+fn read_call(row: &Row) -> LoopCall {
     LoopCall {
         tool: text(row, "tool_name").unwrap_or_default(),
-        args: text(row, "args").map_or(Value::Null, parse),
+        args: text(row, "args").map_or(Value::Null, json_or_text),
         status: text(row, "status").unwrap_or_default(),
     }
 }
 
-fn block(row: &Row) -> LoopBlock {
+/// Python writes NaN, which is not JSON. Such arguments are kept as their text.
+fn json_or_text(arguments: String) -> Value {
+    match arguments.parse() {
+        Ok(json) if !is_too_deep(&json) => json,
+        _ => Value::String(arguments),
+    }
+}
+
+fn read_block(row: &Row) -> LoopBlock {
     LoopBlock {
         category: text(row, "category").unwrap_or_default(),
         label: text(row, "label").unwrap_or_default(),
@@ -155,16 +159,24 @@ fn block(row: &Row) -> LoopBlock {
 }
 
 fn text(row: &Row, column: &str) -> Option<String> {
-    Some(String::from_utf8_lossy(row.get_ref(column).ok()?.as_bytes().ok()?).into_owned())
+    match row.get_ref(column) {
+        Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => {
+            Some(String::from_utf8_lossy(bytes).into_owned())
+        }
+        _ => None,
+    }
 }
 
 fn measure(row: &Row, column: &str) -> Option<f64> {
-    row.get(column).ok().filter(|number| is_measure(*number))
+    match row.get(column) {
+        Ok(number) if is_measure(number) => Some(number),
+        _ => None,
+    }
 }
 
 fn count(row: &Row, column: &str) -> Option<u64> {
-    match row.get_ref(column).ok()? {
-        ValueRef::Integer(whole) => whole.try_into().ok(),
-        _ => measure(row, column).map(|number| number.round() as u64),
+    if let Ok(ValueRef::Integer(whole)) = row.get_ref(column) {
+        return whole.try_into().ok();
     }
+    Some(measure(row, column)?.round() as u64)
 }

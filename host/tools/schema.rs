@@ -1,4 +1,5 @@
-//! JSON Schemas in the plain form that every client takes: no references, formats or lists of types.
+//! JSON Schemas in the plain form that every client takes: no references, formats or lists of
+//! types.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;

@@ -2,38 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{BAD, BOLD, Screen, Show, dim, plain, span, state_style, text};
+use super::{BAD, BOLD, DIM, Screen, Show, dim, plain, span, state_style, text};
 use crate::api::{AgentState, StatesReply};
+
+/// An agent, with the lines of the tree to its left.
+struct TreeRow<'a> {
+    agent: &'a AgentState,
+    /// What stands before its own first line.
+    branch: String,
+    /// What stands before every line below it, its subagents' too.
+    trunk: String,
+}
 
 impl Show for StatesReply {
     fn show(&self, screen: &mut Screen) {
         screen.session(&self.session_id, self.chosen_by);
         screen.gap();
-        let listed: HashSet<&str> = self.agents.iter().map(|agent| &*agent.agent_id).collect();
-        let mut children = HashMap::<Option<&str>, Vec<&AgentState>>::new();
-        for agent in &self.agents {
-            children
-                .entry(agent.parent.as_deref().filter(|parent| listed.contains(parent)))
-                .or_default()
-                .push(agent);
-        }
-        // Each with what leads to its own line, and what leads to the lines under it.
-        let tops = children.remove(&None).unwrap_or_default().into_iter().rev();
-        let mut pending: Vec<_> = tops.map(|agent| (agent, String::new(), String::new())).collect();
-        while let Some((agent, branch, trunk)) = pending.pop() {
-            let own = children.remove(&Some(&agent.agent_id)).unwrap_or_default();
-            show_agent(
-                screen,
-                agent,
-                &branch,
-                &format!("{trunk}{}", if own.is_empty() { "  " } else { "│ " }),
-            );
-            pending.extend(own.into_iter().rev().enumerate().map(|(from_last, child)| {
-                let (twig, stem) =
-                    if from_last == 0 { ("└─", "  ") } else { ("├─", "│ ") };
-                (child, format!("{trunk}{twig}"), format!("{trunk}{stem}"))
-            }));
-        }
+        show_tree(screen, &self.agents);
         if self.agents.is_empty() {
             screen.line([dim("No agent has changed.")]);
         }
@@ -41,32 +26,64 @@ impl Show for StatesReply {
     }
 }
 
+/// It keeps a stack and does not recurse, since a log decides how deep the tree is.
+fn show_tree(screen: &mut Screen, agents: &[AgentState]) {
+    let listed_ids: HashSet<&str> = agents.iter().map(|agent| &*agent.agent_id).collect();
+    let mut children_by_parent = HashMap::<&str, Vec<&AgentState>>::new();
+    let mut stack = Vec::new();
+    // Going backwards leaves the first agent on top of the stack, and each last child in front.
+    for agent in agents.iter().rev() {
+        match agent.parent.as_deref() {
+            Some(parent) if listed_ids.contains(parent) => {
+                children_by_parent.entry(parent).or_default().push(agent);
+            }
+            _ => stack.push(TreeRow { agent, branch: String::new(), trunk: String::new() }),
+        }
+    }
+    while let Some(TreeRow { agent, branch, trunk }) = stack.pop() {
+        let children = children_by_parent.remove(&*agent.agent_id).unwrap_or_default();
+        let line_to_children = if children.is_empty() { "  " } else { "│ " };
+        show_agent(screen, agent, &branch, &format!("{trunk}{line_to_children}"));
+        for (place, child) in children.into_iter().enumerate() {
+            let is_last_child = place == 0;
+            stack.push(TreeRow {
+                agent: child,
+                branch: trunk.clone() + if is_last_child { "└─" } else { "├─" },
+                trunk: trunk.clone() + if is_last_child { "  " } else { "│ " },
+            });
+        }
+    }
+}
+
 fn show_agent(screen: &mut Screen, agent: &AgentState, branch: &str, trunk: &str) {
-    let style = state_style(agent.state);
-    let errors =
-        if agent.errors > 0 { format!(", {} failed", agent.errors) } else { String::new() };
-    screen.line([
+    let bold_state = state_style(agent.state).bold();
+    let mut headline = vec![
         dim(branch),
-        span(format!("● {:<8} ", agent.state.name()), style.bold()),
+        span(format!("● {:<8} ", agent.state.name()), bold_state),
         span(&agent.agent_id, BOLD),
-        plain(
-            agent
-                .description
-                .as_ref()
-                .map_or(String::new(), |description| format!("  {description}")),
-        ),
-        dim(format!(
-            "  idle {}, {}",
-            text::age(agent.idle_seconds),
-            text::counted(agent.calls.into(), "call")
-        )),
-        span(errors, BAD),
-    ]);
-    let pending =
-        agent.pending.as_ref().map_or(String::new(), |call| format!(": {}", call.summary));
-    let reason = agent.reason.map_or(String::new(), |reason| format!("{}: ", reason.name()));
-    let reason = if agent.attention.is_some() { span(reason, style.bold()) } else { dim(reason) };
-    screen.line([dim(trunk), reason, plain(&agent.evidence), plain(pending)]);
+    ];
+    if let Some(description) = &agent.description {
+        headline.push(plain(format!("  {description}")));
+    }
+    let idle = text::age(agent.idle_seconds);
+    let calls = text::counted(agent.calls.into(), "call");
+    headline.push(dim(format!("  idle {idle}, {calls}")));
+    if agent.errors > 0 {
+        headline.push(span(format!(", {} failed", agent.errors), BAD));
+    }
+    screen.line(headline);
+
+    let mut evidence = vec![dim(trunk)];
+    if let Some(reason) = agent.reason {
+        let style = if agent.attention == Some(true) { bold_state } else { DIM };
+        evidence.push(span(format!("{}: ", reason.name()), style));
+    }
+    evidence.push(plain(&agent.evidence));
+    if let Some(call) = &agent.pending {
+        evidence.push(plain(format!(": {}", call.summary)));
+    }
+    screen.line(evidence);
+
     if let Some(words) = &agent.last_text {
         screen.line([dim(trunk), dim(format!("“{words}”"))]);
     }

@@ -4,55 +4,19 @@ use anstyle::{AnsiColor, Style};
 
 use super::text::count;
 use super::{BOLD, DIM, Screen, Show, Span, Table, dim, plain, span};
-use crate::api::{Category, CategoryTotal, TimelineReply};
+use crate::api::{Category, TimelineReply};
 
 const MAX_BAR: usize = 72;
 
 impl Show for TimelineReply {
     fn show(&self, screen: &mut Screen) {
-        let percent =
-            |tokens: u64| format!("{:.1}%", tokens as f64 * 100.0 / self.context_window as f64);
-        let whose =
-            self.agent_id.as_ref().map_or(String::new(), |agent| format!("  agent {agent},"));
-        screen.line([
-            span(
-                format!(
-                    "{} of {} tokens ({})",
-                    count(self.total_tokens),
-                    count(self.context_window),
-                    percent(self.total_tokens)
-                ),
-                BOLD,
-            ),
-            dim(format!("{whose} phase {} of {}", self.phase, self.phases)),
-        ]);
+        screen.line(headline(self));
         screen.line(bar(self, screen.width.min(MAX_BAR)));
         screen.gap();
-        let rows = self.by_category.iter().map(|total| {
-            let tokens = total.token_estimate;
-            [
-                swatch(&total.category),
-                plain(&total.category),
-                plain(count(tokens)),
-                plain(percent(tokens)),
-                dim(total.count),
-            ]
-        });
-        screen.table(
-            Table::new(["", "category", ">~tokens", ">of window", ">blocks"], rows),
-            "Nothing has entered this window.",
-        );
+        screen.table(category_table(self), "Nothing has entered this window.");
         if !self.largest.is_empty() {
             screen.heading("Largest");
-            let rows = self.largest.iter().map(|total| {
-                [
-                    swatch(&total.category),
-                    plain(count(total.token_estimate)),
-                    dim(total.count),
-                    plain(&total.label),
-                ]
-            });
-            screen.table(Table::new(["", ">~tokens", ">blocks", "what"], rows), "");
+            screen.table(largest_table(self), "");
         }
         let mut notes = self.notes.clone();
         if self.phase > 1 {
@@ -63,32 +27,72 @@ impl Show for TimelineReply {
     }
 }
 
+fn headline(timeline: &TimelineReply) -> Vec<Span> {
+    let used = count(timeline.total_tokens);
+    let size = count(timeline.context_window);
+    let percent = percent_of_window(timeline, timeline.total_tokens);
+    let mut spans = vec![span(format!("{used} of {size} tokens ({percent})"), BOLD)];
+    if let Some(agent) = &timeline.agent_id {
+        spans.push(dim(format!("  agent {agent},")));
+    }
+    spans.push(dim(format!(" phase {} of {}", timeline.phase, timeline.phases)));
+    spans
+}
+
+fn category_table(timeline: &TimelineReply) -> Table {
+    let rows = timeline.by_category.iter().map(|total| {
+        [
+            swatch(&total.category),
+            plain(&total.category),
+            plain(count(total.token_estimate)),
+            plain(percent_of_window(timeline, total.token_estimate)),
+            dim(total.count),
+        ]
+    });
+    Table::new(["", "category", ">~tokens", ">of window", ">blocks"], rows)
+}
+
+fn largest_table(timeline: &TimelineReply) -> Table {
+    let rows = timeline.largest.iter().map(|total| {
+        let tokens = count(total.token_estimate);
+        [swatch(&total.category), plain(tokens), dim(total.count), plain(&total.label)]
+    });
+    Table::new(["", ">~tokens", ">blocks", "what"], rows)
+}
+
+fn percent_of_window(timeline: &TimelineReply, tokens: u64) -> String {
+    format!("{:.1}%", tokens as f64 * 100.0 / timeline.context_window as f64)
+}
+
 /// Each category's share of the window, in `width` cells.
 fn bar(timeline: &TimelineReply, width: usize) -> Vec<Span> {
-    let entered: f64 = timeline.by_category.iter().map(|total| total.token_estimate as f64).sum();
-    let filled =
-        (timeline.total_tokens as f64 / timeline.context_window as f64).min(1.0) * width as f64;
-    let mut tokens = 0.0;
-    let mut drawn = 0;
-    let segment = |CategoryTotal { category, token_estimate, .. }: &CategoryTotal| {
-        tokens += *token_estimate as f64;
-        let cells = ((tokens / entered * filled).ceil() as usize).min(width).saturating_sub(drawn);
-        drawn += cells;
-        let (glyph, style) = look(category);
-        span(glyph.repeat(cells), style)
-    };
-    let mut segments: Vec<Span> = timeline.by_category.iter().map(segment).collect();
-    segments.push(dim("·".repeat(width - drawn)));
+    let all_tokens: f64 =
+        timeline.by_category.iter().map(|total| total.token_estimate as f64).sum();
+    let share_in_use = (timeline.total_tokens as f64 / timeline.context_window as f64).min(1.0);
+    let cells_in_use = share_in_use * width as f64;
+    let mut segments = Vec::new();
+    let mut tokens_so_far = 0.0;
+    let mut cells_so_far = 0;
+    for total in &timeline.by_category {
+        // Each segment's end is rounded, and not its length, so that the errors do not add up.
+        tokens_so_far += total.token_estimate as f64;
+        let end = (tokens_so_far / all_tokens * cells_in_use).ceil() as usize;
+        let cells = end.min(width).saturating_sub(cells_so_far);
+        cells_so_far += cells;
+        let (glyph, style) = glyph_and_style(&total.category);
+        segments.push(span(glyph.repeat(cells), style));
+    }
+    segments.push(dim("·".repeat(width - cells_so_far)));
     segments
 }
 
 fn swatch(category: &str) -> Span {
-    let (glyph, style) = look(category);
+    let (glyph, style) = glyph_and_style(category);
     span(glyph, style)
 }
 
 /// A glyph as well as a colour, so that the bar reads without colour too.
-fn look(category: &str) -> (&'static str, Style) {
+fn glyph_and_style(category: &str) -> (&'static str, Style) {
     let (glyph, colour) = match Category::named(category) {
         Some(Category::System) => ("░", AnsiColor::White),
         Some(Category::Tools) => ("▒", AnsiColor::BrightBlack),

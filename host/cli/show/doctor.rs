@@ -12,33 +12,18 @@ impl Show for Report {
 
         screen.heading("Roots");
         for root in &self.roots {
-            place(
-                screen,
-                Some(&root.path),
-                root.state,
-                &contents(root),
-                "does not exist; it is read once it does",
-            );
+            let if_missing = "does not exist; it is read once it does";
+            show_location(screen, Some(&root.path), root.state, &contents(root), if_missing);
         }
         if self.roots.iter().all(|root| root.logs == 0) {
             screen.paragraph("  ", "No logs yet. If they are elsewhere, pass --root DIR.", PLAIN);
         }
         screen.heading("Store");
-        place(
-            screen,
-            self.store.location.as_deref(),
-            self.store.state,
-            "opens",
-            "is made at the first write",
-        );
+        let store = self.store.location.as_deref();
+        show_location(screen, store, self.store.state, "opens", "is made at the first write");
         screen.heading("Cache");
-        place(
-            screen,
-            self.cache.location.as_deref(),
-            self.cache.state,
-            "holds the compiled component",
-            "",
-        );
+        let cache = self.cache.location.as_deref();
+        show_location(screen, cache, self.cache.state, "holds the compiled component", "");
 
         screen.heading("What the component imports; only the roots, read-only, stand behind these");
         // The others are its own types, which hold no function.
@@ -47,7 +32,9 @@ impl Show for Report {
         }
 
         screen.gap();
-        self.problems.iter().for_each(|problem| screen.paragraph("", problem, BAD));
+        for problem in &self.problems {
+            screen.paragraph("", problem, BAD);
+        }
         if self.problems.is_empty() {
             screen.line([span("No problems.", GOOD)]);
         }
@@ -56,7 +43,7 @@ impl Show for Report {
 }
 
 /// A path is never cut: it is what the reader came for.
-fn place(
+fn show_location(
     screen: &mut Screen,
     location: Option<&str>,
     state: Health,
@@ -74,9 +61,8 @@ fn place(
 
 fn contents(root: &RootReport) -> String {
     let logs = text::counted(root.logs, "log");
-    root.last_written.map_or(logs.clone(), |time| {
-        format!("{logs}, {}, last written {}", DecimalBytes(root.bytes), text::minute(time))
-    })
+    let Some(last_written) = root.last_written else { return logs };
+    format!("{logs}, {}, last written {}", DecimalBytes(root.bytes), text::minute(last_written))
 }
 
 impl Show for LogReport {
@@ -96,8 +82,11 @@ impl Show for LogReport {
 
         screen.gap();
         let rows = self.agents.iter().map(|agent| {
-            let rule = agent.linked_by.map_or("", link_in_words);
-            let rule = if agent.path.is_some() { rule } else { "its launch; it has no log yet" };
+            let rule = match agent.linked_by {
+                _ if agent.path.is_none() => "its launch; it has no log yet",
+                Some(rule) => link_in_words(rule),
+                None => "",
+            };
             [plain(&agent.agent_id), plain(agent.parent.as_deref().unwrap_or_default()), dim(rule)]
         });
         screen.table(Table::new(["agent", "parent", "linked by"], rows), "");

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::text::{self, UNKNOWN, cost, count, dollars, duration, tokens};
-use super::{ACCENT, BOLD, Screen, Show, Span, Table, dim, plain, span, status_style};
+use super::{ACCENT, BOLD, Screen, Show, Table, dim, optional, plain, span, status_style};
 use crate::api::{
     CostReply, MetricsReply, SessionsReply, SideRequest, TokensReply, ToolMetricsReply, TraceReply,
     Usage,
@@ -12,15 +12,12 @@ use crate::api::{
 impl Show for SessionsReply {
     fn show(&self, screen: &mut Screen) {
         let rows = self.result.iter().map(|session| {
-            let id = text::short_id(
-                &session.session_id,
-                self.result.iter().map(|other| &*other.session_id),
-            );
-            let project = session
-                .cwd
-                .as_deref()
-                .and_then(|cwd| cwd.rsplit(['/', '\\']).next())
-                .unwrap_or(&session.source);
+            let all_ids = self.result.iter().map(|other| &*other.session_id);
+            let id = text::short_id(&session.session_id, all_ids);
+            let project = match &session.cwd {
+                Some(folder) => folder.rsplit(['/', '\\']).next().unwrap_or(folder),
+                None => &session.source,
+            };
             [
                 span(id, ACCENT),
                 dim(text::minute(session.timestamp)),
@@ -70,7 +67,7 @@ impl Show for MetricsReply {
                 screen.line([dim(format!("{name:<13}")), plain(value)]);
             }
         }
-        usage_table(screen, "agent", self.by_agent.as_deref());
+        usage_table(screen, "agent", self.by_agent.as_deref().unwrap_or_default());
         screen.notes(&self.notes, self.next_offset);
     }
 }
@@ -111,16 +108,12 @@ impl Show for TokensReply {
 impl Show for ToolMetricsReply {
     fn show(&self, screen: &mut Screen) {
         let rows = self.result.iter().map(|row| {
-            let (total, longest) = (
-                optional(row.total_latency_ms.map(duration)),
-                optional(row.max_latency_ms.map(duration)),
-            );
             [
                 plain(&row.tool_name),
                 span(&row.status, status_style(&row.status)),
                 plain(count(row.calls)),
-                total,
-                longest,
+                optional(row.total_latency_ms.map(duration)),
+                optional(row.max_latency_ms.map(duration)),
             ]
         });
         screen.table(
@@ -134,15 +127,11 @@ impl Show for ToolMetricsReply {
 impl Show for TraceReply {
     fn show(&self, screen: &mut Screen) {
         let rows = self.result.iter().map(|step| {
-            let (status, took) = (
-                span(&step.status, status_style(&step.status)),
-                optional(step.latency_ms.map(duration)),
-            );
             [
                 optional(step.agent_id.as_ref()),
                 optional(step.line),
-                status,
-                took,
+                span(&step.status, status_style(&step.status)),
+                optional(step.latency_ms.map(duration)),
                 span(&step.tool, BOLD),
                 plain(arguments(step.args.0.get())),
             ]
@@ -157,22 +146,27 @@ impl Show for TraceReply {
 
 impl Show for CostReply {
     fn show(&self, screen: &mut Screen) {
-        match cost(self.result, self.lower_bound) {
-            total if total == UNKNOWN => screen.line([span("The cost is unknown.", BOLD)]),
-            total => screen.line([span(total, BOLD), dim(" at list prices")]),
+        let total = cost(self.result, self.lower_bound);
+        if total == UNKNOWN {
+            screen.line([span("The cost is unknown.", BOLD)]);
+        } else {
+            screen.line([span(total, BOLD), dim(" at list prices")]);
         }
-        usage_table(screen, "model", Some(&self.by_model));
-        usage_table(screen, "agent", self.by_agent.as_deref());
-        usage_table(screen, "day", self.by_day.as_deref());
+        usage_table(screen, "model", &self.by_model);
+        usage_table(screen, "agent", self.by_agent.as_deref().unwrap_or_default());
+        usage_table(screen, "day", self.by_day.as_deref().unwrap_or_default());
         screen.notes(&self.notes, self.next_offset);
     }
 }
 
-fn usage_table(screen: &mut Screen, title: &'static str, rows: Option<&[Usage]>) {
-    let Some(rows) = rows.filter(|rows| !rows.is_empty()) else { return };
+fn usage_table(screen: &mut Screen, title: &'static str, rows: &[Usage]) {
+    if rows.is_empty() {
+        return;
+    }
     let rows = rows.iter().map(|row| {
+        let name = row.agent_id.as_ref().or(row.model.as_ref()).or(row.day.as_ref());
         [
-            optional(row.agent_id.as_ref().or(row.model.as_ref()).or(row.day.as_ref())),
+            optional(name),
             plain(cost(row.estimated_cost, row.lower_bound)),
             plain(count(row.input_tokens)),
             plain(count(row.output_tokens)),
@@ -191,18 +185,17 @@ fn usage_table(screen: &mut Screen, title: &'static str, rows: Option<&[Usage]>)
 /// The first value as it is, since it tends to be the command or the path; the others by name.
 fn arguments(json: &str) -> String {
     let Ok(Value::Object(arguments)) = serde_json::from_str(json) else { return json.to_owned() };
-    let word = |(place, (name, value)): (usize, (&String, &Value))| match value {
-        Value::String(text) if place == 0 => text.clone(),
-        _ => format!("{name}={value}"),
-    };
-    arguments.iter().enumerate().map(word).collect::<Vec<_>>().join("  ")
+    let mut words = Vec::new();
+    for (name, value) in arguments {
+        match value {
+            Value::String(text) if words.is_empty() => words.push(text),
+            _ => words.push(format!("{name}={value}")),
+        }
+    }
+    words.join("  ")
 }
 
 /// A log that has no times gives 0.
 fn time_taken(millis: f64) -> String {
     if millis > 0.0 { duration(millis) } else { UNKNOWN.into() }
-}
-
-fn optional(value: Option<impl ToString>) -> Span {
-    plain(value.map(|value| value.to_string()).unwrap_or_default())
 }

@@ -50,6 +50,13 @@ fn dim(text: impl ToString) -> Span {
     span(text, DIM)
 }
 
+fn optional(value: Option<impl ToString>) -> Span {
+    match value {
+        Some(value) => plain(value),
+        None => plain(""),
+    }
+}
+
 pub struct Screen {
     out: String,
     /// The terminal's width. Output to a pipe is never cut.
@@ -59,8 +66,10 @@ pub struct Screen {
 
 impl Screen {
     pub fn of(reply: &impl Show, marks: &Marks) -> String {
-        let width = terminal_size::terminal_size_of(std::io::stdout())
-            .map_or(usize::MAX, |(width, _)| width.0.into());
+        let width = match terminal_size::terminal_size_of(std::io::stdout()) {
+            Some((terminal_size::Width(columns), _)) => columns.into(),
+            None => usize::MAX,
+        };
         let mut screen = Self { out: String::new(), width, marks: marks.clone() };
         reply.show(&mut screen);
         screen.out
@@ -80,11 +89,8 @@ impl Screen {
     /// Whole text, with its own lines.
     fn paragraph(&mut self, indent: &str, text: &str, style: Style) {
         for line in text::harmless(text).lines() {
-            _ = writeln!(
-                self.out,
-                "{}{style}{line}{style:#}",
-                if line.is_empty() { "" } else { indent }
-            );
+            let indent = if line.is_empty() { "" } else { indent };
+            _ = writeln!(self.out, "{indent}{style}{line}{style:#}");
         }
     }
 
@@ -103,18 +109,24 @@ impl Screen {
     fn table(&mut self, table: Table, if_empty: &str) {
         if table.is_empty() {
             self.line([dim(if_empty)]);
+            return;
         }
-        table.lines().for_each(|line| self.line(line));
+        for line in table.lines() {
+            self.line(line);
+        }
     }
 
     /// The reply's caveats, and how to get more.
     fn notes(&mut self, notes: &[String], next_offset: Option<u32>) {
-        let mut lines: Vec<String> = notes.iter().map(|note| self.marks.apply(note)).collect();
-        lines.extend(next_offset.map(|offset| format!("There is more: --offset {offset}")));
-        if !lines.is_empty() {
+        if !notes.is_empty() || next_offset.is_some() {
             self.gap();
         }
-        lines.iter().for_each(|line| self.paragraph("", line, DIM));
+        for note in notes {
+            self.paragraph("", &self.marks.apply(note), DIM);
+        }
+        if let Some(offset) = next_offset {
+            self.paragraph("", &format!("There is more: --offset {offset}"), DIM);
+        }
     }
 
     /// Names the session, and the rule that chose it.

@@ -15,9 +15,14 @@ impl Show for RecordReply {
 
 impl Show for EntryReply {
     fn show(&self, screen: &mut Screen) {
-        let subject = self.subject.iter().map(|subject| span(format!("  {subject}"), BOLD));
-        let tags = self.tags.iter().map(|tag| span(format!("  #{tag}"), ACCENT));
-        screen.line([dim(text::second(&self.created_at))].into_iter().chain(subject).chain(tags));
+        let mut headline = vec![dim(text::second(&self.created_at))];
+        if let Some(subject) = &self.subject {
+            headline.push(span(format!("  {subject}"), BOLD));
+        }
+        for tag in &self.tags {
+            headline.push(span(format!("  #{tag}"), ACCENT));
+        }
+        screen.line(headline);
         screen.paragraph("  ", &self.body, PLAIN);
     }
 }
@@ -40,22 +45,22 @@ impl Show for ListReply {
             screen.gap();
             entry.show(screen);
         }
-        let more =
-            self.next_cursor.iter().map(|cursor| format!("There is more: --cursor {cursor}"));
-        screen.notes(&self.notes.iter().cloned().chain(more).collect::<Vec<_>>(), None);
+        let mut notes = self.notes.clone();
+        if let Some(cursor) = &self.next_cursor {
+            notes.push(format!("There is more: --cursor {cursor}"));
+        }
+        screen.notes(&notes, None);
     }
 }
 
 impl Show for Imported {
     fn show(&self, screen: &mut Screen) {
-        let known = match self.already_stored {
-            0 => String::new(),
-            known => format!("; the store already had {}", text::count(known as u64)),
-        };
-        screen.line([plain(format!(
-            "Imported {}{known}.",
-            text::counted(self.imported as u64, "session")
-        ))]);
+        let mut sentence = format!("Imported {}", text::counted(self.imported as u64, "session"));
+        if self.already_stored > 0 {
+            let already_stored = text::count(self.already_stored as u64);
+            sentence += &format!("; the store already had {already_stored}");
+        }
+        screen.line([plain(sentence + ".")]);
     }
 }
 

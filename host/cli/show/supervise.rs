@@ -1,9 +1,9 @@
 //! `problems`, `files` and `search`.
 
 use super::{
-    ACCENT, BAD, BOLD, DOUBTFUL, GOOD, PLAIN, Screen, Show, Table, dim, plain, span, text,
+    ACCENT, BAD, BOLD, DOUBTFUL, GOOD, PLAIN, Screen, Show, Table, dim, optional, plain, span, text,
 };
-use crate::api::{FilesReply, ProblemsReply, SearchReply};
+use crate::api::{CallLoop, Failure, FilesReply, ProblemsReply, SearchReply, SlowCall};
 
 impl Show for ProblemsReply {
     fn show(&self, screen: &mut Screen) {
@@ -12,47 +12,15 @@ impl Show for ProblemsReply {
             screen.heading("Failures");
         }
         for failure in &self.failures {
-            let (mark, style) =
-                if failure.resolved.is_some() { ("resolved", GOOD) } else { ("failed", BAD) };
-            let times =
-                if failure.count > 1 { format!(" {} times", failure.count) } else { String::new() };
-            let place = format!("  {}, line {}  ", failure.agent_id, failure.result_line);
-            screen.line([
-                span(format!("{mark}{times}"), style),
-                dim(place),
-                span(&failure.tool, BOLD),
-                plain(format!(" {}", failure.summary)),
-            ]);
-            screen.line([plain("  "), dim(&failure.error)]);
+            show_failure(screen, failure);
         }
         if !self.loops.is_empty() {
             screen.heading("Loops");
-            let rows = self.loops.iter().map(|row| {
-                let line = row.lines.last().map(u64::to_string).unwrap_or_default();
-                [
-                    span(row.count, BAD),
-                    plain(&row.agent_id),
-                    plain(line),
-                    span(&row.tool, BOLD),
-                    plain(&row.summary),
-                ]
-            });
-            screen.table(Table::new([">times", "agent", ">last line", "tool", "call"], rows), "");
+            screen.table(loop_table(&self.loops), "");
         }
         if !self.slow.is_empty() {
             screen.heading("Slow calls");
-            let rows = self.slow.iter().map(|row| {
-                let pending = span(row.pending.map_or("", |_| "pending"), DOUBTFUL);
-                [
-                    plain(text::age(row.seconds)),
-                    pending,
-                    plain(&row.agent_id),
-                    plain(row.line),
-                    span(&row.tool, BOLD),
-                    plain(&row.summary),
-                ]
-            });
-            screen.table(Table::new([">took", "", "agent", ">line", "tool", "call"], rows), "");
+            screen.table(slow_call_table(&self.slow), "");
         }
         if self.failures.is_empty() && self.loops.is_empty() && self.slow.is_empty() {
             screen.line([span("No failures, loops or slow calls.", GOOD)]);
@@ -61,42 +29,81 @@ impl Show for ProblemsReply {
     }
 }
 
+fn show_failure(screen: &mut Screen, failure: &Failure) {
+    let mut outcome =
+        if failure.resolved == Some(true) { span("resolved", GOOD) } else { span("failed", BAD) };
+    if failure.count > 1 {
+        outcome.text += &format!(" {} times", failure.count);
+    }
+    screen.line([
+        outcome,
+        dim(format!("  {}, line {}  ", failure.agent_id, failure.result_line)),
+        span(&failure.tool, BOLD),
+        plain(format!(" {}", failure.summary)),
+    ]);
+    screen.line([plain("  "), dim(&failure.error)]);
+}
+
+fn loop_table(loops: &[CallLoop]) -> Table {
+    let rows = loops.iter().map(|call| {
+        [
+            span(call.count, BAD),
+            plain(&call.agent_id),
+            optional(call.lines.last()),
+            span(&call.tool, BOLD),
+            plain(&call.summary),
+        ]
+    });
+    Table::new([">times", "agent", ">last line", "tool", "call"], rows)
+}
+
+fn slow_call_table(calls: &[SlowCall]) -> Table {
+    let rows = calls.iter().map(|call| {
+        [
+            plain(text::age(call.seconds)),
+            span(if call.pending == Some(true) { "pending" } else { "" }, DOUBTFUL),
+            plain(&call.agent_id),
+            plain(call.line),
+            span(&call.tool, BOLD),
+            plain(&call.summary),
+        ]
+    });
+    Table::new([">took", "", "agent", ">line", "tool", "call"], rows)
+}
+
 impl Show for FilesReply {
     fn show(&self, screen: &mut Screen) {
         screen.session(&self.session_id, self.chosen_by);
         screen.gap();
         let rows = self.files.iter().map(|file| {
-            let agents =
-                span(file.agents.join(", "), if file.agents.len() > 1 { DOUBTFUL } else { PLAIN });
+            let agents_style = if file.agents.len() > 1 { DOUBTFUL } else { PLAIN };
+            let doubt = if file.certain { "" } else { " ?" };
             [
                 plain(file.edits),
-                agents,
-                plain(format!("{}{}", file.path, if file.certain { "" } else { " ?" })),
+                span(file.agents.join(", "), agents_style),
+                plain(format!("{}{doubt}", file.path)),
             ]
         });
         screen.table(Table::new([">edits", "by", "file"], rows), "No file was changed.");
-        let mut legend = Vec::new();
+        let mut notes = Vec::new();
         if self.files.iter().any(|file| !file.certain) {
-            legend.push("? marks a file that only a shell command seems to have written.".into());
+            notes.push("? marks a file that only a shell command seems to have written.".into());
         }
-        screen.notes(&[legend.as_slice(), &self.notes].concat(), self.next_offset);
+        notes.extend_from_slice(&self.notes);
+        screen.notes(&notes, self.next_offset);
     }
 }
 
 impl Show for SearchReply {
     fn show(&self, screen: &mut Screen) {
         for in_log in self.matches.chunk_by(|a, b| a.path == b.path && a.agent_id == b.agent_id) {
+            let first = &in_log[0];
+            let all_ids = self.matches.iter().map(|other| &*other.session_id);
             screen.gap();
             screen.line([
-                span(
-                    text::short_id(
-                        &in_log[0].session_id,
-                        self.matches.iter().map(|other| &*other.session_id),
-                    ),
-                    BOLD,
-                ),
-                plain(format!("  {}  ", in_log[0].agent_id)),
-                dim(&in_log[0].path),
+                span(text::short_id(&first.session_id, all_ids), BOLD),
+                plain(format!("  {}  ", first.agent_id)),
+                dim(&first.path),
             ]);
             for found in in_log {
                 screen.line([

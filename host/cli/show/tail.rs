@@ -11,10 +11,9 @@ impl Show for StatusReply {
     fn show(&self, screen: &mut Screen) {
         for entry in &self.entries {
             heading(screen, entry.line, entry.timestamp.as_deref(), entry.truncated);
-            entry
-                .texts
-                .iter()
-                .for_each(|text| screen.paragraph("  ", text.trim_matches('\n'), PLAIN));
+            for text in &entry.texts {
+                screen.paragraph("  ", text.trim_matches('\n'), PLAIN);
+            }
             screen.gap();
         }
         ending(screen, self, "messages");
@@ -42,43 +41,53 @@ impl Show for LineReply {
             dim(format!("  {}", self.kind.name())),
         ]);
         screen.paragraph("", &self.text, PLAIN);
-        let more = self.next_offset.map(|offset| format!("There is more: --offset {offset}"));
-        screen.notes(&[self.notes.clone(), more.into_iter().collect()].concat(), None);
+        let mut notes = self.notes.clone();
+        if let Some(offset) = self.next_offset {
+            notes.push(format!("There is more: --offset {offset}"));
+        }
+        screen.notes(&notes, None);
     }
 }
 
 fn heading(screen: &mut Screen, line: u64, timestamp: Option<&str>, truncated: Option<bool>) {
-    let time = timestamp.map(|timestamp| format!("  {}", text::second(timestamp)));
-    screen.line([
-        span(format!("line {line}"), ACCENT),
-        dim(time.unwrap_or_default()),
-        dim(truncated.map_or("", |_| "  (cut)")),
-    ]);
+    let mut spans = vec![span(format!("line {line}"), ACCENT)];
+    if let Some(timestamp) = timestamp {
+        spans.push(dim(format!("  {}", text::second(timestamp))));
+    }
+    if truncated == Some(true) {
+        spans.push(dim("  (cut)"));
+    }
+    screen.line(spans);
 }
 
 fn arguments(screen: &mut Screen, json: &str) {
-    let readable = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    match serde_json::from_str(json) {
-        Ok(Value::Object(arguments)) => {
-            for (name, value) in &arguments {
-                match readable(value) {
-                    lines if lines.contains('\n') => {
-                        screen.paragraph("    ", &format!("{name}:"), PLAIN);
-                        screen.paragraph("      ", &lines, DIM);
-                    }
-                    line => screen.paragraph("    ", &format!("{name}: {line}"), PLAIN),
-                }
-            }
+    let arguments = match serde_json::from_str(json) {
+        Ok(Value::Object(arguments)) => arguments,
+        Ok(other) => return screen.paragraph("    ", &without_quotes(other), PLAIN),
+        Err(_) => return screen.paragraph("    ", json, PLAIN),
+    };
+    for (name, value) in arguments {
+        let value = without_quotes(value);
+        if value.contains('\n') {
+            screen.paragraph("    ", &format!("{name}:"), PLAIN);
+            screen.paragraph("      ", &value, DIM);
+        } else {
+            screen.paragraph("    ", &format!("{name}: {value}"), PLAIN);
         }
-        Ok(other) => screen.paragraph("    ", &readable(&other), PLAIN),
-        Err(_) => screen.paragraph("    ", json, PLAIN),
+    }
+}
+
+fn without_quotes(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
     }
 }
 
 fn ending<Entry>(screen: &mut Screen, reply: &TailReply<Entry>, entries: &str) {
     if reply.entries.is_empty() {
-        let lines = text::count(reply.last_line);
-        screen.line([dim(format!("No {entries} to show. The log has {lines} lines."))]);
+        let lines = text::counted(reply.last_line, "line");
+        screen.line([dim(format!("No {entries} to show. The log has {lines}."))]);
     }
     let mut notes = Vec::new();
     if let Some(lines) = &reply.skipped_lines {

@@ -29,13 +29,19 @@ pub fn fit(text: &str, columns: usize) -> String {
     if text.width() <= columns {
         return text.to_owned();
     }
-    let mut used = 1;
-    let fits = |character: &char| {
+    if columns == 0 {
+        return String::new();
+    }
+    let mut start = String::new();
+    let mut used = "…".width();
+    for character in text.chars() {
         used += character.width().unwrap_or(0);
-        used <= columns
-    };
-    let start: String = text.chars().take_while(fits).collect();
-    if columns > 0 { start + "…" } else { start }
+        if used > columns {
+            break;
+        }
+        start.push(character);
+    }
+    start + "…"
 }
 
 /// `1,234,567`
@@ -87,13 +93,18 @@ pub fn age(seconds: u64) -> String {
 
 /// `2026-03-01 14:05`, in local time.
 pub fn minute(epoch_seconds: f64) -> String {
-    Timestamp::from_second(epoch_seconds as i64)
-        .map_or_else(|_| String::new(), |time| local(time, "%F %H:%M"))
+    match Timestamp::from_second(epoch_seconds as i64) {
+        Ok(time) => local(time, "%F %H:%M"),
+        Err(_) => String::new(),
+    }
 }
 
 /// A log's timestamp in local time, or as it is if it cannot be read.
 pub fn second(timestamp: &str) -> String {
-    timestamp.parse().map_or_else(|_| timestamp.to_owned(), |time| local(time, "%F %T"))
+    match timestamp.parse() {
+        Ok(time) => local(time, "%F %T"),
+        Err(_) => timestamp.to_owned(),
+    }
 }
 
 fn local(time: Timestamp, format: &str) -> String {
@@ -102,12 +113,10 @@ fn local(time: Timestamp, format: &str) -> String {
 
 /// As much of a session's id as tells it from the others.
 pub fn short_id<'a>(id: &'a str, mut shown: impl Iterator<Item = &'a str>) -> &'a str {
-    let length = match id.parse::<uuid::fmt::Hyphenated>().map(|id| id.as_uuid().get_version()) {
-        // Such an id starts with the time, so those of one minute share their first 8 characters.
-        Ok(Some(uuid::Version::SortRand)) => 13,
-        Ok(_) => 8,
-        Err(_) => return id,
-    };
+    let Ok(uuid) = id.parse::<uuid::fmt::Hyphenated>() else { return id };
+    // A version 7 id starts with the time, so those of one minute share their first 8 characters.
+    let starts_with_time = uuid.as_uuid().get_version() == Some(uuid::Version::SortRand);
+    let length = if starts_with_time { 13 } else { 8 };
     let short = &id[..length];
     if shown.any(|other| other != id && other.starts_with(short)) { id } else { short }
 }
