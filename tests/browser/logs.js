@@ -36,6 +36,11 @@ function assistant(block, stop_reason, window) {
 export const answers = (text, window = 1000) =>
   assistant({ type: "text", text }, "end_turn", window);
 
+export function answersAs(model, text) {
+  const answer = answers(text);
+  return { ...answer, message: { ...answer.message, model } };
+}
+
 export const calls = (id, name, input, window = 1000) =>
   assistant({ type: "tool_use", id, name, input }, "tool_use", window);
 

@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { details, pageTests, region, row, sees } from "./browser.js";
 import {
   answers,
+  answersAs,
   calls,
   compaction,
   launches,
@@ -172,6 +173,37 @@ pageTest("markup in a log stays text in every view", async ({ page, server, open
   await page.keyboard.press("Enter");
   await region(page, "Search").getByRole("button", { name: "tool result" }).click();
   await staysText(page.getByRole("dialog"));
+});
+
+pageTest("a cost is a dash with no price, and a lower bound with some", async (test) => {
+  const { page, server, open } = test;
+  const showsCostAs = async (figure) => {
+    await page.goto(`${server.url}/#/`);
+    await sees(region(page, "Cost").locator(".headline"), figure);
+    await sees(region(page, "Recent sessions"), figure);
+    const overview = await page.locator("main").innerText();
+    await page.goto(`${server.url}/#/session/${SESSION}/tokens`);
+    await sees(page.locator(".session-head"), figure);
+    await sees(region(page, "By agent"), figure);
+    await sees(region(page, "By turn"), /^–$/);
+    return overview + (await page.locator("main").innerText());
+  };
+  write(server, [user("Count the pears"), answersAs("homemade-7b", "Twelve.")]);
+  await open();
+  assert.doesNotMatch(await showsCostAs(/^–$/), /\$/);
+  write(server, [user("And the plums"), answers("Forty.", 100_000)]);
+  await showsCostAs(/^at least \$0\.50$/);
+});
+
+pageTest("the server's notes are whole, but for marked names", async ({ page, server, open }) => {
+  write(server, [user("Count the pears"), answersAs("no Pass `given`", "Twelve.")]);
+  const notesOf = (...words) => JSON.parse(server.run(...words, SESSION, "--json")).notes.join(" ");
+  await open(`/session/${SESSION}/tokens`);
+  assert.match(notesOf("metrics"), /no Pass `given`/);
+  await sees(region(page, "By agent"), notesOf("metrics"));
+  await page.getByRole("link", { name: "Context window" }).last().click();
+  assert.match(notesOf("context"), /`context_window`/);
+  await sees(page, notesOf("context").replace("`context_window`", "“Size”"));
 });
 
 pageTest("compactions are marked, and each phase can be chosen", async ({ page, server, open }) => {

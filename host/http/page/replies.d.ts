@@ -1,4 +1,4 @@
-// The replies that the page reads, as wit/ defines them. Only the type checker sees this file.
+// The replies that the page reads, as api/ defines them. Only the type checker sees this file.
 
 export interface Noted {
   notes?: string[];
@@ -23,10 +23,15 @@ export interface Identity {
   cwd?: string;
 }
 
-export interface Summary extends Identity {
+export interface Priced {
+  estimated_cost: number;
+  /** Set when the true cost may be higher. */
+  lower_bound?: boolean;
+}
+
+export interface Summary extends Identity, Priced {
   prompt: string;
   total_tokens: number;
-  estimated_cost: number;
 }
 
 export interface Tokens {
@@ -36,13 +41,12 @@ export interface Tokens {
   cache_write_input_tokens: number;
 }
 
-export interface Usage extends Tokens {
+export interface Usage extends Tokens, Priced {
   agent_id?: string;
   description?: string;
   model?: string;
   day?: string;
   total_tokens: number;
-  estimated_cost: number;
 }
 
 export interface Metrics extends Noted {
@@ -54,7 +58,9 @@ export interface Metrics extends Noted {
 
 export interface Cost extends Noted {
   result: number;
+  lower_bound?: boolean;
   by_model: Usage[];
+  by_agent?: Usage[];
   by_day?: Usage[];
   unpriced_models?: string[];
 }

@@ -14,6 +14,26 @@ export const compact = (value) => short.format(value);
 export const money = (value) =>
   value > 0 && value < 0.01 ? `$${value.toFixed(4)}` : dollars.format(value);
 
+/** Stands for a figure that is not known. */
+export const UNKNOWN = "–";
+
+/**
+ * Dollars that may be only a part of the true cost. If they are none of it, the cost is unknown.
+ * @param {{ estimated_cost?: number, lower_bound?: boolean }} priced
+ */
+export function cost({ estimated_cost, lower_bound }) {
+  if (estimated_cost === undefined) return UNKNOWN;
+  if (!lower_bound) return money(estimated_cost);
+  return estimated_cost > 0 ? `at least ${money(estimated_cost)}` : UNKNOWN;
+}
+
+/**
+ * A total of tokens. A lower bound of none is unknown.
+ * @param {{ total_tokens: number, lower_bound?: boolean }} usage
+ */
+export const tokenTotal = ({ total_tokens, lower_bound }) =>
+  lower_bound && total_tokens === 0 ? UNKNOWN : compact(total_tokens);
+
 /** @param {number} value from 0 to 100 */
 export const percent = (value) =>
   value > 0 && value < 0.1 ? "<0.1%" : `${value.toFixed(value < 10 ? 1 : 0)}%`;
@@ -60,7 +80,3 @@ export const baseName = (path) => path.split(/[/\\]/).findLast(Boolean) ?? path;
  */
 export const within = (text, folder) =>
   folder && folder.length > 1 ? text.replaceAll(`${folder}/`, "") : text;
-
-/** The server's messages follow a colon. @param {string} text */
-export const sentence = (text) =>
-  text.replace(/^[a-z](?=[a-z]*:? )/, (letter) => letter.toUpperCase());

@@ -2,9 +2,21 @@
 
 import { ApiError } from "../lib/api.js";
 import { h, patch } from "../lib/dom.js";
-import { sentence } from "../lib/format.js";
 
 /** @import { Content } from "../lib/dom.js" */
+
+/** The page's own controls, by the argument that each one sets. */
+const CONTROLS = new Map([
+  ["`context_window`", "“Size”"],
+  ["`phase`", "“Phase”"],
+]);
+
+/**
+ * The server marks an argument's name with backticks. Nothing else in its words is ever changed.
+ * @param {string} message
+ */
+const withControlNames = (message) =>
+  message.replace(/`\w+`/g, (marked) => CONTROLS.get(marked) ?? marked);
 
 /** @param {string} title @param {Content} body @param {Content} [controls] */
 export function panel(title, body, controls) {
@@ -20,19 +32,16 @@ export function failure(error, retry) {
   return h(
     "p",
     { class: "failure", role: "alert" },
-    error instanceof ApiError && h("strong", {}, `${error.kind} `),
-    sentence(error instanceof Error ? error.message : String(error)),
+    error instanceof ApiError && h("strong", {}, `${error.kind}: `),
+    withControlNames(error instanceof Error ? error.message : String(error)),
     retry && h("button", { type: "button", onclick: retry }, "Try again"),
   );
 }
 
 /** The server's caveats. @param {string[] | undefined} texts */
 export function notes(texts) {
-  // Advice on a tool's arguments means nothing here.
-  const shown = texts
-    ?.filter((text) => !text.includes("go on at offset"))
-    .map((text) => text.replace(/ Pass .*/, ""));
-  return shown?.length ? h("p", { class: "notes" }, shown.join(" ")) : undefined;
+  if (!texts?.length) return undefined;
+  return h("p", { class: "notes" }, texts.map(withControlNames).join(" "));
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { ALL, call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, duration, sentence, within } from "../lib/format.js";
+import { counted, duration, within } from "../lib/format.js";
 import { poll } from "../lib/poll.js";
 import { link } from "../lib/route.js";
 import { badge, clipped } from "../parts/controls.js";
@@ -69,7 +69,7 @@ function card(
       h("h3", { class: "clipped", title: agent_id }, name),
       h("small", {}, `idle ${duration(idle_seconds)}`),
     ),
-    h("p", { class: "muted" }, sentence(evidence)),
+    h("p", { class: "muted" }, evidence),
     pending &&
       h(
         "button",

@@ -2,7 +2,7 @@
 
 import { ALL, call } from "../lib/api.js";
 import { h, patch } from "../lib/dom.js";
-import { baseName, compact, duration, exact, moment, money, when } from "../lib/format.js";
+import { baseName, cost, duration, exact, moment, tokenTotal, when } from "../lib/format.js";
 import { poll } from "../lib/poll.js";
 import { link } from "../lib/route.js";
 import { facts } from "../parts/controls.js";
@@ -74,16 +74,14 @@ const TABS = [
 ];
 
 /** @param {Metrics} metrics */
-function heading({ session, prompt_metrics: totals, unpriced_models }) {
-  const cost =
-    unpriced_models && !totals.estimated_cost ? "no price" : money(totals.estimated_cost);
+function heading({ session, prompt_metrics: totals }) {
   return [
     h("h1", { title: totals.prompt }, totals.prompt || `Session ${session.session_id}`),
     facts([
       ["Project", session.cwd && h("span", { title: session.cwd }, baseName(session.cwd))],
       ["Model", session.model],
-      ["Cost", unpriced_models && totals.estimated_cost ? `at least ${cost}` : cost],
-      ["Tokens", h("span", { title: exact(totals.total_tokens) }, compact(totals.total_tokens))],
+      ["Cost", cost(totals)],
+      ["Tokens", h("span", { title: exact(totals.total_tokens) }, tokenTotal(totals))],
       ["Calls", exact(totals.tool_call_count)],
       ["Duration", totals.latency_ms > 0 && duration(totals.latency_ms / 1000)],
       ["Last active", h("time", { title: moment(session.timestamp) }, when(session.timestamp))],

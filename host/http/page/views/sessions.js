@@ -2,7 +2,7 @@
 
 import { ALL, call } from "../lib/api.js";
 import { h, patch } from "../lib/dom.js";
-import { baseName, compact, moment, money, when } from "../lib/format.js";
+import { baseName, cost, moment, tokenTotal, when } from "../lib/format.js";
 import { poll } from "../lib/poll.js";
 import { link, remember, wholeNumber } from "../lib/route.js";
 import { badge, clipped, table } from "../parts/controls.js";
@@ -72,12 +72,8 @@ function sessionTable(sessions) {
     ["Session", "grow", title],
     ["State", "state", stateOf],
     ["Model", "wide-only model muted", ({ model }) => clipped(model)],
-    ["Tokens", "wide-only number", ({ total_tokens }) => compact(total_tokens)],
-    [
-      "Cost",
-      "number",
-      (row) => (row.estimated_cost || !row.total_tokens ? money(row.estimated_cost) : "no price"),
-    ],
+    ["Tokens", "wide-only number", tokenTotal],
+    ["Cost", "number", cost],
     [
       "Last active",
       "wide-only number muted",

@@ -2,7 +2,7 @@
 
 import { ALL, call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { compact, money } from "../lib/format.js";
+import { cost, money, tokenTotal, UNKNOWN } from "../lib/format.js";
 import { poll } from "../lib/poll.js";
 import { linkWith } from "../lib/route.js";
 import { columnChart } from "../parts/chart.js";
@@ -33,7 +33,7 @@ function calendar(used, start) {
   return Array.from({ length: count }, (_, index) => new Date(last - (count - 1 - index) * DAY));
 }
 
-/** @param {Cost} cost @param {Date | undefined} start */
+/** @param {Cost} reply @param {Date | undefined} start */
 function dayChart({ by_day = [] }, start) {
   const days = calendar(by_day, start);
   const byDay = new Map(by_day.map((usage) => [usage.day, usage]));
@@ -50,32 +50,29 @@ function dayChart({ by_day = [] }, start) {
         month: "short",
         day: "numeric",
       }) ?? "",
-    describe: (at) =>
-      `${money(used[at]?.estimated_cost ?? 0)}, ${compact(used[at]?.total_tokens ?? 0)} tokens`,
+    describe: (at) => {
+      const usage = used[at] ?? { estimated_cost: 0, total_tokens: 0 };
+      return `${cost(usage)}, ${tokenTotal(usage)} tokens`;
+    },
   });
 }
 
-/** @param {Cost} cost */
-function modelList({ result, by_model, unpriced_models }) {
+/** @param {Cost} reply */
+function modelList({ result, by_model }) {
   const rest = by_model.slice(MOST_MODELS);
-  const restCost = rest.reduce((sum, usage) => sum + usage.estimated_cost, 0);
-  const rows = [
-    ...by_model.slice(0, MOST_MODELS),
-    ...(rest.length > 1
-      ? [{ model: `${rest.length} other models`, estimated_cost: restCost }]
-      : rest),
-  ];
-  const items = rows.map(({ model = "", estimated_cost }) =>
+  const restTogether = {
+    model: `${rest.length} other models`,
+    estimated_cost: rest.reduce((sum, usage) => sum + usage.estimated_cost, 0),
+    lower_bound: rest.some((usage) => usage.lower_bound),
+  };
+  const rows = [...by_model.slice(0, MOST_MODELS), ...(rest.length > 1 ? [restTogether] : rest)];
+  const items = rows.map((row) =>
     h(
       "li",
       {},
-      clipped(model),
-      h(
-        "span",
-        { class: "number" },
-        unpriced_models?.includes(model) ? "no price" : money(estimated_cost),
-      ),
-      meter("cost", estimated_cost / result),
+      clipped(row.model ?? ""),
+      h("span", { class: "number" }, cost(row)),
+      meter("cost", row.estimated_cost / result),
     ),
   );
   return h("ul", { class: "ranking" }, items);
@@ -86,17 +83,24 @@ async function spending(period, signal) {
   const start = period === "all" ? undefined : new Date();
   start?.setHours(24 - 24 * Number(period), 0, 0, 0);
   const period_seconds = start && (Date.now() - start.getTime()) / 1000;
-  const cost = await call("get_cost_estimate", { period_seconds, limit: ALL }, signal);
-  if (!cost.by_model.length)
+  const reply = await call("get_cost_estimate", { period_seconds, limit: ALL }, signal);
+  if (!reply.by_model.length && !reply.lower_bound)
     return empty(start ? `No model was used in the last ${period} days.` : "No cost yet.");
-  const sum = h("p", { class: "headline" }, h("strong", {}, money(cost.result)), " at list prices");
+  const total = cost({ estimated_cost: reply.result, lower_bound: reply.lower_bound });
+  const isKnown = total !== UNKNOWN;
+  const sum = h(
+    "p",
+    { class: "headline" },
+    h("strong", {}, total),
+    isKnown ? " at list prices" : " the cost is unknown",
+  );
   const body = h(
     "div",
     { class: "spending" },
-    h("div", {}, sum, modelList(cost)),
-    dayChart(cost, start),
+    h("div", {}, sum, modelList(reply)),
+    isKnown && dayChart(reply, start),
   );
-  return [body, notes(cost.notes)];
+  return [body, notes(reply.notes)];
 }
 
 /** @param {URLSearchParams} query @param {AbortSignal} signal */

@@ -2,7 +2,7 @@
 
 import { callForAll } from "../lib/api.js";
 import { h, patch } from "../lib/dom.js";
-import { compact, exact, latency, money } from "../lib/format.js";
+import { compact, cost, exact, latency, money } from "../lib/format.js";
 import { follow } from "../lib/poll.js";
 import { link, remember, wholeNumber } from "../lib/route.js";
 import { columnChart, total } from "../parts/chart.js";
@@ -29,10 +29,6 @@ const TOKEN_COLUMNS = KINDS.map(({ field, name }) => [
   (row) => exact(row[field]),
 ]);
 
-/** @param {Turn} turn */
-const costOf = ({ estimated_cost }) =>
-  estimated_cost === undefined ? "no price" : money(estimated_cost);
-
 /** @param {Session} session */
 function agentTable(session) {
   const { by_agent, prompt_metrics } = session.metrics;
@@ -44,7 +40,7 @@ function agentTable(session) {
   return table(by_agent ?? [prompt_metrics], [
     ["Agent", "grow", name],
     ...TOKEN_COLUMNS,
-    ["Cost", "number", (usage) => money(usage.estimated_cost)],
+    ["Cost", "number", cost],
     [
       "Share",
       "share wide-only",
@@ -74,16 +70,17 @@ function charts(turns, onPick) {
     describe: (column) =>
       `${exact(total(series, column))} tokens, ${exact(at(column).output_tokens)} of them output`,
   });
-  const cost = columnChart({
+  const dollars = columnChart({
     ...shared,
     label: "Cost by turn",
     series: [{ tone: "cost", values: turns.map((turn) => turn.estimated_cost ?? 0) }],
     format: money,
-    describe: (column) => costOf(at(column)),
+    describe: (column) => cost(at(column)),
   });
   return [
     h("div", {}, h("p", { class: "legend" }, legend), tokens),
-    h("div", {}, h("p", { class: "legend" }, h("span", {}, swatch("cost"), "Cost")), cost),
+    turns.some((turn) => turn.estimated_cost !== undefined) &&
+      h("div", {}, h("p", { class: "legend" }, h("span", {}, swatch("cost"), "Cost")), dollars),
   ];
 }
 
@@ -97,7 +94,7 @@ function details(session, turn, signal) {
       ...KINDS.map(
         ({ name, field }) => /** @type {[string, string]} */ ([name, exact(turn[field])]),
       ),
-      ["Cost", costOf(turn)],
+      ["Cost", cost(turn)],
       ["Latency", latency(turn.latency_ms)],
       ["Line", turn.line],
     ]),
@@ -121,7 +118,7 @@ export function tokensTab(session, query, signal) {
         (turn) => clipped(session.nameOf(turn.agent_id) + (turn.kind ? ` (${turn.kind})` : "")),
       ],
       ...TOKEN_COLUMNS,
-      ["Cost", "number", costOf],
+      ["Cost", "number", cost],
     ],
     details: (turn, closed) => details(session, turn, closed),
   });
