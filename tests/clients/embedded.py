@@ -20,6 +20,10 @@ sys.path.insert(0, str(EXAMPLES))
 from agents import open_logs  # noqa: E402
 
 AGENT, SESSION, CODEX, NOW = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5", time.time()
+PRICES = json.dumps({"models": {"claude-sonnet-4-6": {"input": 700, "output": 900}}})
+
+# The records of the typed exports cannot gain these.
+UNTYPED_FIELDS = {"lower_bound"}
 
 # A command of the host, and the call of the component that it makes.
 PAIRS = {
@@ -41,10 +45,36 @@ PAIRS = {
 }
 
 
+def by_name(tool, context=None, **arguments):
+    return ["call-tool", tool, json.dumps(arguments), NOW, context and json.dumps(context)]
+
+
+# The same for `call-tool`, whose reply is the host's own JSON.
+TOOL_PAIRS = {
+    f"status {AGENT}": by_name("get_last_status", path=AGENT),
+    f"tools {CODEX} -n 9": by_name("get_last_tools", path=CODEX, count=9),
+    f"line {AGENT} 1": by_name("read_line", path=AGENT, line=1),
+    f"agents {SESSION}": by_name("get_agent_states", session_id=SESSION),
+    f"problems {SESSION}": by_name("get_problems", session_id=SESSION),
+    f"files {SESSION}": by_name("get_changed_files", session_id=SESSION),
+    "search limit --kinds text": by_name("search_logs", query="limit", kinds=["text"]),
+    "sessions -n 2": by_name("get_recent_sessions", limit=2),
+    f"metrics {SESSION}": by_name("get_session_metrics", session_id=SESSION),
+    f"tokens {CODEX}": by_name("get_token_breakdown", session_id=CODEX),
+    "tool-metrics": by_name("get_tool_metrics"),
+    f"trace {SESSION} --tool Bash": by_name("get_agent_trace", session_id=SESSION, tool="Bash"),
+    "cost": by_name("get_cost_estimate"),
+    "cost --prices prices.json": by_name("get_cost_estimate", context={"prices": PRICES}),
+    f"context {SESSION}": by_name("get_context_timeline", session_id=SESSION),
+    f"doctor {AGENT}": by_name("examine_log", path=AGENT),
+    "status nobody": by_name("get_last_status", path="nobody"),
+}
+
+
 def run(*command, stdin=None):
     environment = dict.fromkeys(["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], home) | {"TZ": "UTC"}
     return subprocess.run(
-        command, input=stdin, capture_output=True, text=True, env=environment, check=False
+        command, input=stdin, cwd=home, capture_output=True, text=True, env=environment, check=False
     )
 
 
@@ -56,7 +86,7 @@ def hosted(command):
 def plain(value):
     """Each host's own spelling of a reply as the tools' JSON.
 
-    What depends on the second of the call is left out.
+    What depends on the second of the call is left out, and so is what only `call-tool` gives.
     """
     if isinstance(value, list):
         return [plain(item) for item in value]
@@ -69,38 +99,53 @@ def plain(value):
     return {
         name: plain(field)
         for name, field in fields.items()
-        if field not in (None, []) and "seconds" not in name
+        if field not in (None, []) and "seconds" not in name and name not in UNTYPED_FIELDS
     }
 
 
-def in_python():
+def without_ages(value):
+    if isinstance(value, list):
+        return [without_ages(item) for item in value]
+    if isinstance(value, dict):
+        return {name: without_ages(field) for name, field in value.items() if "seconds" not in name}
+    return value
+
+
+def in_python(calls):
     call = open_logs(root)
-    for arguments in PAIRS.values():
+    for arguments in calls:
         try:
             yield call(*arguments)
         except RuntimeError as error:
-            yield str(error)
+            yield {"error": str(error)}
 
 
-def in_node():
-    ran = run(
-        NODE, REPO / "tests/clients/jco_calls.js", root, stdin=json.dumps(list(PAIRS.values()))
-    )
+def in_node(calls):
+    ran = run(NODE, REPO / "tests/clients/jco_calls.js", root, stdin=json.dumps(list(calls)))
     assert ran.returncode == 0, ran.stderr
     return json.loads(ran.stdout)
 
 
+def compare(what, pairs, read_reply, comparable):
+    expected = {command: comparable(hosted(command)) for command in pairs}
+    refused = [command for command, reply in expected.items() if not isinstance(reply, dict)]
+    assert refused == ["status nobody"], refused
+    for host, call_each in {"wasmtime-py": in_python, "jco": in_node}.items():
+        for command, reply in zip(pairs, call_each(pairs.values()), strict=True):
+            if isinstance(reply, dict) and "error" in reply:
+                reply = reply["error"].split(":")[0]
+            else:
+                reply = comparable(read_reply(reply))
+            assert reply == expected[command], f"{host}, {command}:\n{reply}\n{expected[command]}"
+        print(f"{host}: {len(pairs)} replies of {what} equal the host's")
+
+
 with tempfile.TemporaryDirectory() as home:
     root, NODE = REPO / "fixtures", shutil.which("node")
-    expected = {command: plain(hosted(command)) for command in PAIRS}
-    assert [command for command, reply in expected.items() if not isinstance(reply, dict)] == [
-        "status nobody"
-    ]
-    for host, replies in {"wasmtime-py": in_python(), "jco": in_node()}.items():
-        for command, reply in zip(PAIRS, replies, strict=True):
-            reply = reply.split(":")[0] if isinstance(reply, str) else plain(reply)
-            assert reply == expected[command], f"{host}, {command}:\n{reply}\n{expected[command]}"
-        print(f"{host}: {len(PAIRS)} replies equal the host's")
+    Path(home, "prices.json").write_text(PRICES)
+    assert hosted("cost --prices prices.json")["result"] > hosted("cost")["result"]
+    compare("the typed exports", PAIRS, lambda reply: reply, plain)
+    compare("call-tool", TOOL_PAIRS, json.loads, without_ages)
 
     agents = hosted(f"agents {SESSION}")["agents"]
     lines = [f"{agent['agent_id']} is {agent['state']}: {agent['evidence']}" for agent in agents]

@@ -15,7 +15,7 @@ const replies = JSON.parse(readFileSync(0, "utf8")).map(([name, ...values]) => {
       ...values.map((v) => v ?? undefined),
     );
   } catch (error) {
-    return `${error.payload.tag}: ${error.payload.val}`;
+    return { error: `${error.payload.tag}: ${error.payload.val}` };
   }
 });
 const plain = (_, value) =>

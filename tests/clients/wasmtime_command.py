@@ -4,6 +4,7 @@ That command's path is the one argument.
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,15 +12,72 @@ from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[2]
 COMPONENT = REPO / "target/subwatch.wasm"
+FIXTURES = REPO / "fixtures"
+AGENT, SESSION, CODEX = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5"
+
+# Every command, and between them every kind of flag and each short or other spelling.
+COMMAND_LINES = [
+    f"agents {SESSION}",
+    f"agents {SESSION} --stall-seconds inf --offset 1 -n 2",
+    f"status {AGENT}",
+    f"tools {CODEX} --limit 2 --after-line=3",
+    f"line {AGENT} 1 --max-chars 20",
+    f"problems {SESSION} --slow-seconds 0.5",
+    f"files {SESSION}",
+    f"search -e -s Retry.After --kinds text,tool_call --session {SESSION}",
+    "search -- -q",
+    "sessions -n 2",
+    f"metrics {SESSION}",
+    f"tokens {CODEX}",
+    "tool-metrics",
+    f"trace {SESSION} --tool Bash --status error",
+    "cost",
+    f"cost {SESSION} --period-seconds 1e10",
+    f"context {SESSION} --agent {AGENT} --context-window 50000",
+    f"doctor {AGENT}",
+]
 
 
 def run(*command):
     environment = dict.fromkeys(["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], str(folder))
+    environment["TZ"] = "UTC"
     return subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
 
 
 def wasmtime(*arguments):
     return run(sys.argv[1], "run", "--dir", f"{folder}::/logs", *arguments)
+
+
+def without_ages(printed):
+    """The reply, but for what depends on the second of the call."""
+    return json.loads(re.sub(r'"(idle_seconds|seconds)":\d+', r'"\1":0', printed))
+
+
+def check_every_command():
+    listed = re.findall(r"^  (\S+)", wasmtime(COMPONENT, "--help").stdout, re.MULTILINE)
+    assert set(listed) == {line.split()[0] for line in COMMAND_LINES}, listed
+    for line in COMMAND_LINES:
+        alone = run(sys.argv[1], "run", "--dir", FIXTURES, COMPONENT, *line.split())
+        hosted = run(REPO / "target/release/subwatch", "--json", "--root", FIXTURES, *line.split())
+        assert (alone.returncode, hosted.returncode) == (0, 0), (alone, hosted)
+        assert without_ages(alone.stdout) == without_ages(hosted.stdout), (alone, hosted)
+
+
+def check_help_and_mistakes():
+    usage = wasmtime(COMPONENT, "trace", "--help")
+    assert usage.returncode == 0 and "--status TEXT" in usage.stdout, usage
+    for line, status, words in [
+        ("", 2, "usage: "),
+        ("serve", 2, "there is no command serve"),
+        ("status", 2, "PATH is missing"),
+        ("sessions extra", 2, "unexpected operand extra"),
+        ("sessions --follow", 2, "unknown option --follow"),
+        ("sessions -n many", 2, "-n needs a whole number"),
+        ("agents --wait 5", 1, "invalid-argument: "),
+        ("status nobody", 1, "not-found: "),
+    ]:
+        failed = wasmtime(COMPONENT, *line.split())
+        assert (failed.returncode, failed.stdout) == (status, "") and words in failed.stderr, failed
 
 
 with tempfile.TemporaryDirectory() as name:
@@ -51,7 +109,8 @@ with tempfile.TemporaryDirectory() as name:
         "",
         "malformed-line",
     ), failed
-    assert wasmtime(COMPONENT, "status").returncode == 2
+    check_every_command()
+    check_help_and_mistakes()
 
     (folder / "a.jsonl").write_text(fixture)
     invoked = wasmtime("--invoke", 'get-last-status("/logs/a.jsonl", 3, 0, none)', COMPONENT)
@@ -66,4 +125,4 @@ with tempfile.TemporaryDirectory() as name:
         whole,
         hosted,
     )
-    print("wasmtime run: the command and --invoke answer as the host does")
+    print("wasmtime run: the commands and --invoke answer as the host does")
