@@ -7,7 +7,7 @@ SUBWATCH := target/release/subwatch
 TOOLS ?= $(HOME)/.cache/subwatch-dev
 PYTHON := $(TOOLS)/python/bin/python
 
-.PHONY: build demo test lint lint-rust lint-python lint-js wasm-target
+.PHONY: build demo test lint lint-rust lint-width lint-python lint-js wasm-target
 
 build: wasm-target
 	cargo build --release --locked
@@ -19,18 +19,27 @@ demo: build
 	$(SUBWATCH) tools a5d0c0de5d0c0de01 -n 2 --root target/demo
 	$(SUBWATCH) agents 5d0c0de5 --root target/demo
 
+# `UPDATE=1 make test` writes the snapshots and docs/tools.md anew, and adds to the promises.
+test: export INSTA_UPDATE = $(if $(UPDATE),always,no)
 test: wasm-target
 	cargo test --release --locked --package subwatch-guest
 	cargo test --release --locked
 
-lint: lint-rust lint-python lint-js
+lint: lint-rust lint-width lint-python lint-js
 
 lint-rust: wasm-target
 	cargo fmt --all --check
 	cargo clippy --release --locked --all-targets -- -D warnings
+	cargo clippy --release --locked --lib --no-default-features -- -D warnings
 	cargo clippy --release --locked --all-targets --package subwatch-guest -- -D warnings
 	RUSTFLAGS=-Ctarget-feature=+simd128 cargo clippy --locked --profile guest --target $(WASM) \
 		--package subwatch-guest --package subwatch-rogue -- -D warnings
+
+# rustfmt leaves comments and strings as long as they are. The locale makes grep count characters.
+lint-width:
+	@if LC_ALL=C.UTF-8 grep --line-number --extended-regexp '^.{101}' $$(git ls-files '*.rs'); then \
+		echo "These lines are over 100 columns." >&2; exit 1; \
+	fi
 
 PYTHON_FILES = $(shell git ls-files '*.py')
 
