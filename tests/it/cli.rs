@@ -1,4 +1,4 @@
-//! The commands, as a person sees them.
+//! How the commands behave. `screens` has what each of them prints.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -14,40 +14,8 @@ fn on_fixtures(command: &str) -> String {
 }
 
 #[test]
-fn status_and_tools_are_readable() {
-    let status =
-        "line 3  2026-03-02 09:00:19\n  A token bucket for each API key fits best here.\n\n";
-    assert!(
-        on_fixtures("status a5d0c0de5d0c0de01").starts_with(status),
-        "{}",
-        on_fixtures("status a5d0c0de5d0c0de01")
-    );
-    assert!(
-        on_fixtures("tools a5d0c0de5d0c0de01 -n 1")
-            .contains("  Bash\n    command: pytest tests/test_limiter.py -q\n")
-    );
-}
-
-#[test]
-fn every_report_shows_its_point() {
-    for (command, words) in [
-        ("agents 5d0c0de5 --stall-seconds 1e12", "├─● looping  a5d0c0de5d0c0de02  Fix the tests"),
-        ("line a5d0c0de5d0c0de02 7", "FAILED test_burst"),
-        ("problems 5d0c0de5", "failed 4 times"),
-        ("files 5d0c0de5", "/home/dev/orchard/schema.sql ?"),
-        ("search retry-after --kinds text", "429 with Retry-After"),
-        ("sessions", "Bump the version to 1.3.0."),
-        ("metrics 5d0c0de5", "Migrate the quota table"),
-        ("tokens 019c0de5", "8,900"),
-        ("tool-metrics", "apply_patch"),
-        ("trace 5d0c0de5 --status pending", "psql orchard"),
-        ("cost", "2026-03-02"),
-        ("context 5d0c0de5", "Read /home/dev/orchard/src/router.py"),
-        ("completions zsh", "--after-line"),
-    ] {
-        let printed = on_fixtures(command);
-        assert!(printed.contains(words), "{command}:\n{printed}");
-    }
+fn completions_know_the_flags_of_the_queries() {
+    assert!(Home::new().printed(&["completions", "zsh"]).contains("--after-line"));
 }
 
 #[test]
@@ -218,5 +186,19 @@ fn ids_are_shortened_only_while_they_differ() {
         let printed = home.printed(command);
         let shown: Vec<_> = printed.lines().filter_map(|line| line.split(' ').next()).collect();
         assert!([&ids[0], &ids[1], "bbbbbbbb"].iter().all(|id| shown.contains(id)), "{printed}");
+    }
+}
+
+#[test]
+fn an_error_spells_files_and_flags_as_they_were_typed() {
+    let home = Home::new();
+    home.session(&[user("go")]);
+    for (command, words) in [
+        (&["tools", "./after_line.jsonl"][..], "/after_line.jsonl"),
+        (&["problems", SESSION, "--slow-seconds=-3"], "--slow-seconds is -3"),
+        (&["context", SESSION, "--agent", "nobody"], "`subwatch agents`"),
+    ] {
+        let complaint = home.complaint(command);
+        assert!(complaint.contains(words), "{complaint}");
     }
 }

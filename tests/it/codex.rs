@@ -1,6 +1,8 @@
 //! Codex rollouts, through the same tools.
 
+use std::fs::File;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use serde_json::json;
@@ -193,4 +195,21 @@ fn a_fork_counts_only_its_own_usage() {
             .unwrap()
             .contains("parent log is missing")
     );
+}
+
+#[test]
+fn a_session_is_as_recent_as_its_busiest_child_thread() {
+    let home = Home::new();
+    let child = json!({"source": {"subagent": {"thread_spawn": {"parent_thread_id": thread(1)}}}});
+    for (number, meta, seconds_ago) in [(1, json!({}), 900), (2, json!({}), 600), (3, child, 5)] {
+        let (name, text) = rollout(number, meta, &[event("task_started"), tokens(1)]);
+        let aged = |line: &str| line.parse::<Value>().unwrap().ago(seconds_ago);
+        let path = home.write(&name, jsonl(&text.lines().map(aged).collect::<Vec<_>>()));
+        let written = SystemTime::now() - Duration::from_secs(seconds_ago.unsigned_abs());
+        File::open(path).unwrap().set_modified(written).unwrap();
+    }
+    for (limit, expected) in [(1, json!([thread(1)])), (2, json!([thread(1), thread(2)]))] {
+        let reply = home.server().call("get_recent_sessions", json!({"limit": limit}));
+        assert_eq!(column(&reply["result"], "session_id"), expected);
+    }
 }

@@ -132,3 +132,34 @@ fn a_period_selects_responses_by_their_own_time() {
         json!({"result": 2.5}),
     );
 }
+
+#[test]
+fn a_run_with_a_capture_and_a_transcript_is_in_each_total_once() {
+    let home = Home::new();
+    let call = runs("t1", "ls").using(json!({"input_tokens": 0, "output_tokens": 40_000}));
+    let lines =
+        [user("go"), call, result("t1", "src"), priced(MODEL, json!({"output_tokens": 80_000}))];
+    home.session(&lines);
+    let mut capture = vec![json!({"type": "system", "subtype": "init", "session_id": SESSION})];
+    capture.extend(lines.iter().map(captured));
+    let ending = json!({
+        "type": "result",
+        "subtype": "success",
+        "session_id": SESSION,
+        "modelUsage": {MODEL: {"inputTokens": 0, "outputTokens": 120_000}},
+    });
+    let finished_capture = [&capture[..], &[ending]].concat();
+
+    for capture in [capture, finished_capture] {
+        home.in_project("run.jsonl", jsonl(&capture));
+        let mut server = home.server();
+        for scope in [json!({}), json!({"session_id": SESSION})] {
+            assert_like(&server.call("get_cost_estimate", scope.clone()), json!({"result": 3}));
+            assert_like(&server.call("get_tool_metrics", scope)["result"], json!([{"calls": 1}]));
+        }
+        assert_like(
+            &server.call("get_recent_sessions", json!({}))["result"],
+            json!([{"source": "claude", "total_tokens": 120_000, "estimated_cost": 3}]),
+        );
+    }
+}

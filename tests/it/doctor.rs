@@ -76,3 +76,59 @@ fn every_fault_is_named_and_fails_the_command() {
         assert!(printed.contains(words), "{words}: {printed}");
     }
 }
+
+#[test]
+fn a_log_is_shown_with_its_client_its_record_types_and_its_links() {
+    let home = Home::new();
+    let by_wording = calls("t1", "Agent", json!({"prompt": "Sort the pears"}));
+    let by_sidecar = calls("t2", "Agent", json!({"prompt": "job"}));
+    let new_type = record("next-years-record", json!({}));
+    let path = home.session(
+        &[&launches("a1")[..], &launches("a2"), &[by_wording, by_sidecar, new_type]].concat(),
+    );
+    append(&path, "{\"torn\n");
+    let launched = home.subagent("a1", &[user("job")]);
+    home.subagent("a3", &[user("Sort the pears")]);
+    let with_sidecar = home.subagent("a4", &[user("job")]);
+    std::fs::write(with_sidecar.with_extension("meta.json"), r#"{"toolUseId": "t2"}"#).unwrap();
+    home.subagent("a5", &[user("Nobody asked for this")]);
+
+    let (status, mut report) = report(&home, &[SESSION]);
+    assert_eq!(status, Some(0));
+    report["agents"].as_array_mut().unwrap().sort_by_key(|agent| agent["agent_id"].to_string());
+    let expected = json!({
+        "path": path,
+        "client": "claude",
+        "session_id": SESSION,
+        "lines": 8,
+        "record_types": [
+            {"name": "assistant", "lines": 4, "known": true},
+            {"name": "user", "lines": 2, "known": true},
+            {"name": "(damaged)", "lines": 1, "known": false},
+            {"name": "next-years-record", "lines": 1, "known": false},
+        ],
+        "agents": [
+            {"agent_id": "a1", "parent": "main", "linked_by": "launch_result", "path": launched},
+            {"agent_id": "a2", "parent": "main", "linked_by": "launch_result", "path": null},
+            {"agent_id": "a3", "parent": "main", "linked_by": "wording"},
+            {"agent_id": "a4", "parent": "main", "linked_by": "sidecar"},
+            {"agent_id": "a5", "parent": "main", "linked_by": "place"},
+            {"agent_id": "main", "parent": null, "linked_by": null},
+        ],
+    });
+    assert_like(&report, expected);
+    let printed = home.printed(&["doctor", SESSION]);
+    assert!(printed.contains("unknown  next-years-record"), "{printed}");
+}
+
+#[test]
+fn the_client_is_told_from_the_lines_and_not_guessed_for_an_empty_log() {
+    let home = Home::new();
+    for (id, client) in [("019c0de5", "codex"), ("57ea0000", "claude")] {
+        assert_eq!(report(&home, &[id, "--root", FIXTURES]).1["client"], client);
+    }
+    home.write("empty.jsonl", "");
+    let (status, report) = report(&home, &["./empty.jsonl"]);
+    assert_eq!(status, Some(0));
+    assert_like(&report, json!({"client": null, "lines": 0, "record_types": []}));
+}

@@ -165,3 +165,19 @@ fn what_is_no_log_says_why() {
     let empty = json!({"path": home.in_project("empty.jsonl", ""), "count": 1});
     assert_eq!(server.call("get_last_status", empty), json!({"entries": [], "last_line": 0}));
 }
+
+/// The cost of all is read by two instances, and the tool metrics by one.
+#[test]
+fn notes_on_many_damaged_logs_are_few_however_the_logs_were_shared_out() {
+    let home = Home::new();
+    for number in 0..30 {
+        let id = format!("session-{number}");
+        let answer = answers("Done.").with(json!({"sessionId": id}));
+        home.in_project(&format!("{id}.jsonl"), format!("{{\"torn\n{answer}\n"));
+    }
+    let mut server = home.server();
+    let notes = server.call("get_cost_estimate", json!({}))["notes"].take();
+    assert_eq!(notes, server.call("get_tool_metrics", json!({}))["notes"]);
+    let [.., last] = notes.as_array().unwrap().as_slice() else { panic!("no notes") };
+    assert!(last.as_str().unwrap().starts_with("25 more files"), "{notes}");
+}

@@ -165,3 +165,26 @@ fn a_cache_that_cannot_be_written_costs_only_time() {
     let sandbox = rogue().cache_folder(home.write("a-file", "").join("cache")).build();
     assert_eq!(order(&sandbox, &home.path, "environment").unwrap(), "[]");
 }
+
+#[test]
+fn a_guests_panic_keeps_its_message_and_its_place() {
+    let home = Home::new();
+    let error = order(&rogue().build(), &home.path, "crash").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Internal);
+    for words in ["no such order", "src/lib.rs:", "SUBWATCH_LOG"] {
+        assert!(error.message().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_component_with_only_released_exports_answers_those_and_names_what_it_lacks() {
+    let home = Home::new();
+    let roots = Roots::new([&home.path]);
+    let sandbox = rogue().build();
+    for (tool, export) in [("get_problems", "call-tool"), ("get_cost_estimate", "read-shard")] {
+        let error = sandbox.logs(&roots).call_tool(tool, "{}").unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Internal);
+        assert!(error.message().contains(&format!("has no export {export}")), "{error}");
+        assert_eq!(order(&sandbox, &home.path, "environment").unwrap(), "[]");
+    }
+}

@@ -109,3 +109,14 @@ fn scope_order_and_paging() {
         json!([2])
     );
 }
+
+#[test]
+fn a_slash_command_is_found_as_it_is_shown() {
+    let home = Home::new();
+    let typed = "<command-name>/review</command-name>\n<command-args>the parser</command-args>";
+    let path = home.session(&[user("hello"), user(typed)]);
+    let mut server = home.server();
+    let shown = server.call("read_line", json!({"path": path, "line": 2}))["text"].take();
+    assert_eq!(shown, "/review the parser");
+    assert_eq!(lines(&mut server, json!({"query": shown})), json!([2]));
+}

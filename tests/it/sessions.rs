@@ -266,3 +266,35 @@ fn the_most_recent_session_is_read_from_its_transcript_and_not_from_a_capture() 
         json!({"session_id": SESSION, "path": capture}),
     );
 }
+
+#[test]
+fn a_subagent_in_a_second_root_is_found_by_every_name_of_its_session() {
+    let home = Home::new();
+    let path = home.write(&format!("first/app/{SESSION}.jsonl"), jsonl(&[user("go")]));
+    home.write(
+        &format!("second/app/{SESSION}/subagents/agent-a1.jsonl"),
+        jsonl(&by_agent("a1", &[user("job")])),
+    );
+    for name in [SESSION, &SESSION[..8], path.to_str().unwrap()] {
+        // A server that has answered before would remember the second root's logs.
+        let mut server = home.server_with(&["--root", "first", "--root", "second"]);
+        assert_eq!(parents(&mut server, name), json!({"main": null, "a1": "main"}), "{name}");
+    }
+}
+
+#[test]
+fn a_launched_subagent_has_one_row_before_and_after_its_log_appears() {
+    let home = Home::new();
+    home.session(&launches("a1"));
+    let mut server = home.server();
+    let mut check = |state: &str, active_subagents: u32| {
+        let reply = server.call("get_agent_states", json!({}));
+        let mut rows = reply["agents"].as_array().unwrap().clone();
+        rows.retain(|row| row["agent_id"] != "main");
+        assert_like(&rows.into(), json!([{"agent_id": "a1", "parent": "main", "state": state}]));
+        assert_eq!(reply["active_subagents"], active_subagents);
+    };
+    check("working", 1);
+    home.subagent("a1", &[user("job"), answers("Done.")]);
+    check("finished", 0);
+}

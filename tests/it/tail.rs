@@ -169,3 +169,17 @@ fn read_line_pages_by_characters() {
     assert_like(&page(2), json!({"text": "나다라", "next_offset": null}));
     assert_like(&page(u64::MAX), json!({"text": "", "next_offset": null}));
 }
+
+#[test]
+fn a_captured_line_has_the_time_at_which_it_was_written() {
+    let home = Home::new();
+    let time = "2026-05-06T07:08:09.000Z";
+    let lines = [says("Looking."), runs("t1", "ls")];
+    let lines = lines.map(|line| captured(&line).with(json!({"written_at": time})));
+    let path = home.in_project("run.jsonl", jsonl(&lines));
+    let mut server = home.server();
+    for tool in ["get_last_status", "get_last_tools"] {
+        let reply = server.call(tool, json!({"path": path}));
+        assert_eq!(column(&reply["entries"], "timestamp"), json!([time]), "{tool}");
+    }
+}

@@ -254,3 +254,34 @@ fn long_lists_come_in_pages_that_lose_nothing() {
         );
     }
 }
+
+#[test]
+fn the_log_of_compaction_requests_answers_to_its_path() {
+    let home = Home::new();
+    home.session(&[user("go")]);
+    let request = [
+        json!({"type": "model_call", "sent": {"model": MODEL}}),
+        json!({"type": "model_call", "came": {"requestId": "r", "usage": {"output_tokens": 700}}}),
+    ];
+    let path = home.in_project(
+        &format!("{SESSION}/subagents/model-calls/calls.jsonl.record"),
+        jsonl(&request.map(|attachment| record("attachment", json!({"attachment": attachment})))),
+    );
+    assert_eq!(totals(&home, path.to_str().unwrap())["output_tokens"], 700);
+}
+
+#[test]
+fn a_call_beside_a_repeated_one_is_traced_with_its_own_arguments() {
+    let home = Home::new();
+    let glob = json!({"type": "tool_use", "id": "t1", "name": "Glob", "input": {"pattern": "*"}});
+    let grep = json!({"type": "tool_use", "id": "t2", "name": "Grep", "input": {"pattern": "x"}});
+    let snapshots = [json!([glob]), json!([glob, grep])];
+    home.session(&snapshots.map(|blocks| with_ids(assistant(blocks), Some("m"), Some("r"))));
+    assert_like(
+        &home.server().call("get_agent_trace", json!({"session_id": SESSION}))["result"],
+        json!([
+            {"tool": "Glob", "line": 1, "args": {"pattern": "*"}},
+            {"tool": "Grep", "line": 2, "args": {"pattern": "x"}},
+        ]),
+    );
+}

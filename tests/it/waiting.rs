@@ -156,3 +156,22 @@ fn the_end_of_input_ends_a_wait_and_every_call_is_answered() {
     }
     assert!(server.process.wait().unwrap().success());
 }
+
+#[test]
+fn a_wait_ends_when_a_waiting_subagent_turns_to_a_person() {
+    let home = Home::new();
+    home.session(&launches("a1"));
+    let delegates = calls("delegate", "Agent", json!({"prompt": "smaller job"}));
+    let log = home.subagent("a1", &[user("job"), delegates]);
+    home.subagent("a2", &[user("smaller job")]);
+    let mut server = home.server();
+    assert_eq!(states(&mut server, SESSION)["a1"], "waiting");
+    let cursor = server.call("get_agent_states", json!({}))["cursor"].take();
+
+    let waiting = begin_waiting(&mut server, json!({"cursor": cursor}));
+    append(&log, jsonl(&by_agent("a1", &[calls("ask", "AskUserQuestion", json!({}))])));
+    assert_like(
+        &server.finish(waiting).unwrap(),
+        json!({"state_changed": true, "agents": [{"agent_id": "a1", "state": "waiting"}]}),
+    );
+}

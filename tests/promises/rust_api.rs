@@ -147,6 +147,10 @@ const _: fn(
     Option<&InspectOptions>,
 ) -> Result<TimelineReply> = Logs::context_timeline;
 const _: fn(Logs<'static>) -> Result<RootsReply> = Logs::roots;
+const _: fn(Logs<'static>, &str, &str) -> Result<String> = Logs::call_tool;
+fn _with_context(logs: Logs<'static>, json: impl Into<String>) -> Logs<'static> {
+    logs.with_context(json)
+}
 
 // The store
 

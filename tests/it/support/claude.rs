@@ -120,6 +120,17 @@ pub fn notice(agent: &str, status: &str) -> String {
     )
 }
 
+/// The same line as `claude -p --output-format stream-json` prints it: no time, no request id.
+pub fn captured(line: &Value) -> Value {
+    json!({
+        "type": line["type"],
+        "message": line["message"],
+        "parent_tool_use_id": null,
+        "session_id": line["sessionId"],
+        "uuid": line["uuid"],
+    })
+}
+
 pub fn by_agent(id: &str, records: &[Value]) -> Vec<Value> {
     records
         .iter()

@@ -81,6 +81,13 @@ impl Home {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// What a command prints on standard error, which has to fail with status 1.
+    pub fn complaint(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert_eq!(output.status.code(), Some(1), "{arguments:?}: {output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
     /// `subwatch mcp` over this home's logs.
     pub fn server(&self) -> Server {
         self.server_with(&[])

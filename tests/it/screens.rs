@@ -1,0 +1,181 @@
+//! What each command prints for a person, as snapshots. `UPDATE=1 make test` writes them anew.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use crate::http::client::recording;
+use crate::support::claude::*;
+use crate::support::*;
+
+/// Shortly after the fixtures' last line.
+const FIXTURES_END: &str = "2026-03-02T12:00:00Z";
+
+/// A home with the fixtures as its logs, and their times moved by `shift`.
+fn home_with_fixtures(shift: SignedDuration) -> Home {
+    let home = Home::new();
+    for (from, to) in [
+        ("projects", "claude/projects"),
+        ("stream-json", "claude/projects/captures"),
+        ("codex", "codex/sessions"),
+    ] {
+        copy_logs(&Path::new(FIXTURES).join(from), &home.path.join(to), shift);
+    }
+    home
+}
+
+/// A capture's lines have no times, so the files get one that no checkout changes.
+fn copy_logs(from: &Path, to: &Path, shift: SignedDuration) {
+    if from.is_dir() {
+        fs::create_dir_all(to).unwrap();
+        for entry in fs::read_dir(from).unwrap() {
+            let name = entry.unwrap().file_name();
+            copy_logs(&from.join(&name), &to.join(&name), shift);
+        }
+        return;
+    }
+    let shifted = |time: &str| time.parse::<Timestamp>().unwrap() + shift;
+    let mut records = Vec::new();
+    for line in fs::read_to_string(from).unwrap().lines() {
+        let mut record: Value = line.parse().unwrap();
+        if let Some(time) = record["timestamp"].as_str() {
+            record["timestamp"] = json!(format!("{:.3}", shifted(time)));
+        }
+        records.push(record);
+    }
+    fs::write(to, jsonl(&records)).unwrap();
+    File::open(to).unwrap().set_modified(shifted(FIXTURES_END).into()).unwrap();
+}
+
+/// Each command with what it prints, as in a terminal.
+fn screen(home: &Home, commands: &[&str]) -> String {
+    let mut screen = String::new();
+    for command in commands {
+        let output = home.run(&command.split(' ').collect::<Vec<_>>());
+        screen += &format!("$ subwatch {command}\n");
+        screen += str::from_utf8(&output.stdout).unwrap();
+        screen += str::from_utf8(&output.stderr).unwrap();
+        if !output.status.success() {
+            screen += &format!("[exit status {}]\n", output.status.code().unwrap());
+        }
+        screen.push('\n');
+    }
+    screen
+        .replace(home.path.to_str().unwrap(), "~")
+        .replace(env!("CARGO_TARGET_TMPDIR"), "~/.cache")
+        .replace(concat!("subwatch ", env!("CARGO_PKG_VERSION")), "subwatch VERSION")
+}
+
+/// For the commands that print dates.
+fn as_written() -> Home {
+    home_with_fixtures(SignedDuration::ZERO)
+}
+
+/// For the commands that print ages. The half day keeps every age at `10d`.
+fn ten_days_old() -> Home {
+    let since_the_end = Timestamp::now().duration_since(FIXTURES_END.parse().unwrap());
+    let whole_seconds = SignedDuration::from_secs(since_the_end.as_secs());
+    home_with_fixtures(whole_seconds - SignedDuration::from_hours(10 * 24 + 12))
+}
+
+macro_rules! screens {
+    ($($name:ident in $home:ident: $commands:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            let screen = screen(&$home(), &$commands);
+            insta::assert_snapshot!(screen);
+        }
+    )*};
+}
+
+screens! {
+    agents in ten_days_old: [
+        "agents 5d0c0de5",
+        "agents 5d0c0de5 --stall-seconds inf",
+        "agents 57ea0000",
+        "agents 019c0de5",
+    ];
+    problems in ten_days_old: ["problems 5d0c0de5", "problems 57ea0000"];
+    status in as_written: [
+        "status a5d0c0de5d0c0de01",
+        "status 019c0de5 -n 1 --max-chars 20",
+        "status a5d0c0de5d0c0de01 --after-line 11",
+    ];
+    tools in as_written: ["tools a5d0c0de5d0c0de01 -n 3 --max-chars 120", "tools 019c0de5"];
+    line in as_written: ["line a5d0c0de5d0c0de02 7", "line a5d0c0de5d0c0de01 1 --max-chars 20"];
+    files in as_written: ["files 5d0c0de5", "files 57ea0000"];
+    search in as_written: ["search retry-after", "search limit -n 2", "search quince"];
+    sessions in as_written: ["sessions", "sessions -n 1"];
+    metrics in as_written: ["metrics 5d0c0de5", "metrics 57ea0000"];
+    tokens in as_written: ["tokens 5d0c0de5 -n 6", "tokens 57ea0000", "tokens 019c0de5"];
+    tool_metrics in as_written: ["tool-metrics", "tool-metrics 57ea0000"];
+    trace in as_written: ["trace 5d0c0de5", "trace 5d0c0de5 --status failed"];
+    cost in as_written: ["cost", "cost 5d0c0de5", "cost --period-seconds 0"];
+    context in as_written: ["context 5d0c0de5", "context 019c0de5 --context-window 20000"];
+    doctor in as_written: ["doctor", "doctor 5d0c0de5", "doctor 57ea0000", "doctor 019c0de5"];
+    errors in as_written: [
+        "status nobody",
+        "status ./missing.jsonl",
+        "line 019c0de5 999",
+        "search ( --regex",
+        "context 5d0c0de5 --phase 9",
+    ];
+    without_logs in empty_home: ["sessions", "agents", "cost", "tool-metrics"];
+    without_a_price in unpriced_session: [
+        "sessions",
+        "metrics 12345678",
+        "tokens 12345678",
+        "cost",
+    ];
+}
+
+fn empty_home() -> Home {
+    Home::new()
+}
+
+fn unpriced_session() -> Home {
+    let home = Home::new();
+    let answer = answers("Twelve.").with(json!({"message": {"model": "homemade-7b"}}));
+    home.session(&[
+        user("Count the pears.").with(json!({"timestamp": "2026-03-02T08:00:00.000Z"})),
+        answer.with(json!({"timestamp": "2026-03-02T08:00:03.000Z"})),
+    ]);
+    home
+}
+
+#[test]
+fn store() {
+    let home = Home::new();
+    let inspector = rusqlite::Connection::open(home.path.join("metrics.db")).unwrap();
+    inspector.execute_batch(include_str!("../../fixtures/store/inspector.sql")).unwrap();
+    let mut shown = screen(&home, &["import metrics.db", "import metrics.db", "sessions"]);
+    shown += &screen(&home, &["journal list", "token list"]);
+
+    home.printed(&["token", "add", "robin"]);
+    let with_the_present_time = screen(
+        &home,
+        &[
+            "journal write orchard Pruned. --tag trees",
+            "journal write orchard Watered. --unless-exists",
+            "journal list",
+            "token list",
+            "token revoke robin",
+        ],
+    );
+    shown += &with_the_present_time.replace(|c: char| c.is_ascii_digit(), "0");
+    insta::assert_snapshot!(shown);
+}
+
+/// Scripts read these, so they are one bare word.
+#[test]
+fn record_prints_only_the_id_and_token_add_only_the_token() {
+    let home = Home::new();
+    let run = File::open(home.write("run.json", recording("Count").to_string())).unwrap();
+    let recorded = home.command().arg("record").stdin(run).output().unwrap();
+    let sessions: Value = home.printed(&["sessions", "--json"]).parse().unwrap();
+    let id = sessions["result"][0]["session_id"].as_str().unwrap();
+    assert_eq!(String::from_utf8(recorded.stdout).unwrap(), format!("{id}\n"));
+    assert_eq!(home.printed(&["token", "add", "robin"]).split_whitespace().count(), 1);
+}
