@@ -118,7 +118,7 @@ export function tokensTab(session, query, signal) {
         (turn) => clipped(session.nameOf(turn.agent_id) + (turn.kind ? ` (${turn.kind})` : "")),
       ],
       ...TOKEN_COLUMNS,
-      ["Cost", "number", cost],
+      ["Cost", "number", (turn) => cost(turn)],
     ],
     details: (turn, closed) => details(session, turn, closed),
   });
