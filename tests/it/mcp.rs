@@ -69,7 +69,7 @@ fn a_wrong_argument_is_named_with_what_it_takes() {
             json!({"path": "a", "count": 1, "afterline": 3}),
             "afterline is not an argument of this tool. Use one of path, count, after_line",
         ),
-        ("get_last_status", json!({"path": "a"}), "count is missing. Pass a whole number"),
+        ("read_line", json!({"path": "a"}), "line is missing. Pass a whole number"),
         (
             "get_last_status",
             json!({"path": "a", "count": -1}),
@@ -82,9 +82,9 @@ fn a_wrong_argument_is_named_with_what_it_takes() {
             json!({"query": "a", "kinds": ["text", 5]}),
             "kinds[1] is 5. Pass a string.",
         ),
-        ("search_logs", json!({"query": "a", "kinds": ["txt"]}), "kinds holds txt"),
-        ("get_agent_states", json!({"wait_seconds": 601}), "wait_seconds is 601"),
-        ("get_problems", json!({"slow_seconds": -1}), "slow_seconds is -1"),
+        ("search_logs", json!({"query": "a", "kinds": ["txt"]}), "`kinds` holds txt"),
+        ("get_agent_states", json!({"wait_seconds": 601}), "`wait_seconds` is 601"),
+        ("get_problems", json!({"slow_seconds": -1}), "`slow_seconds` is -1"),
     ] {
         let error = server.refuses("invalid-argument", tool, arguments);
         assert!(error.contains(words), "{error}");

@@ -46,7 +46,7 @@ fn copy_logs(from: &Path, to: &Path, shift: SignedDuration) {
         records.push(record);
     }
     fs::write(to, jsonl(&records)).unwrap();
-    File::open(to).unwrap().set_modified(shifted(FIXTURES_END).into()).unwrap();
+    File::open(to).unwrap().set_modified(shifted(FIXTURES_END).try_into().unwrap()).unwrap();
 }
 
 /// Each command with what it prints, as in a terminal.

@@ -29,6 +29,9 @@ const TOKEN_COLUMNS = KINDS.map(({ field, name }) => [
   (row) => exact(row[field]),
 ]);
 
+/** @type {(turn: Turn) => string} */
+const costOfTurn = cost;
+
 /** @param {Session} session */
 function agentTable(session) {
   const { by_agent, prompt_metrics } = session.metrics;
@@ -118,7 +121,7 @@ export function tokensTab(session, query, signal) {
         (turn) => clipped(session.nameOf(turn.agent_id) + (turn.kind ? ` (${turn.kind})` : "")),
       ],
       ...TOKEN_COLUMNS,
-      ["Cost", "number", (turn) => cost(turn)],
+      ["Cost", "number", costOfTurn],
     ],
     details: (turn, closed) => details(session, turn, closed),
   });
