@@ -162,13 +162,22 @@ fn body_arguments(body: &[u8]) -> Result<JsonObject> {
             let advice = "the body is no JSON object. Send the arguments by name.";
             Err(ErrorKind::InvalidArgument.because(advice))
         }
-        // Passing over a value has no limit on depth, so only depth can have failed the first try.
-        Err(_) if serde_json::from_slice::<serde::de::IgnoredAny>(body).is_ok() => {
+        Err(error) if is_for_depth(&error, body) => {
             Err(ErrorKind::TooLarge.because("the body is nested too deeply. Send flatter JSON."))
         }
         Err(error) => Err(ErrorKind::InvalidArgument.because(format!(
             "the body is not JSON: {error}. Send the arguments as a JSON object."
         ))),
+    }
+}
+
+/// Whether `body` failed to parse for its depth. Passing over JSON has no limit on depth, and is
+/// otherwise as strict, but that it does not check UTF-8.
+fn is_for_depth(error: &serde_json::Error, body: &[u8]) -> bool {
+    let Ok(text) = str::from_utf8(body) else { return false };
+    match serde_json::from_str::<serde::de::IgnoredAny>(text) {
+        Ok(_) => true,
+        Err(later_error) => later_error.is_eof() && !error.is_eof(),
     }
 }
 

@@ -102,6 +102,7 @@ fn errors_name_their_cause_under_a_fitting_status() {
     let home = Home::new();
     let damaged = home.in_project("damaged.jsonl", "{not json\n");
     let server = Served::start(&home, &["--read-only"]);
+    let deep_and_closed = "[".repeat(1000) + &"]".repeat(1000);
     let tail = |path: Value| server.tool("get_last_status", json!({"path": path, "count": 1}));
     for (request, status, kind, cause) in [
         (server.get("/api/sessions?limit=x"), 400, "invalid-argument", "limit"),
@@ -119,6 +120,7 @@ fn errors_name_their_cause_under_a_fitting_status() {
             "in the body",
         ),
         (server.post("/api/tools/read_line", "[".repeat(1000)), 413, "too-large", "nested"),
+        (server.post("/api/tools/read_line", deep_and_closed), 413, "too-large", "nested"),
         (server.get("/api/sessions/00000000-none"), 404, "not-found", "00000000-none"),
         (server.get("/api/context-timeline/00000000-none"), 404, "not-found", "00000000-none"),
         (server.get("/api/nothing"), 404, "not-found", "route"),
