@@ -124,7 +124,7 @@ fn a_log_is_shown_with_its_client_its_record_types_and_its_links() {
 #[test]
 fn the_client_is_told_from_the_lines_and_not_guessed_for_an_empty_log() {
     let home = Home::new();
-    for (id, client) in [("019c0de5", "codex"), ("57ea0000", "claude")] {
+    for (id, client) in [("019c0de5", "codex"), ("57ea0000", "stream-json")] {
         assert_eq!(report(&home, &[id, "--root", FIXTURES]).1["client"], client);
     }
     home.write("empty.jsonl", "");

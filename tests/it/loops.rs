@@ -65,6 +65,15 @@ fn another_servers_tool_is_no_poll_although_it_has_one_of_our_names() {
     }
 }
 
+/// A user names the server when adding it to a client.
+#[test]
+fn a_tool_that_only_we_have_is_a_poll_under_any_server_name() {
+    let home = Home::new();
+    let tool = "mcp__watch__get_last_status";
+    let round = |id: &str| vec![calls(id, tool, json!({})), failure(id, "no")];
+    assert_eq!(loop_counts(&home, &mut home.server(), round), json!([]));
+}
+
 /// The guest has its own idea of which tools those are, and the host's list is the true one.
 #[test]
 fn exactly_our_read_only_tools_are_polls() {

@@ -127,11 +127,9 @@ fn what_is_a_loop() {
         ]),
         json!([])
     );
-    for (poll, input) in [
-        ("Bash", json!({"command": "sleep 5; curl localhost"})),
-        ("TaskOutput", json!({})),
-        ("mcp__watch__get_last_status", json!({})),
-    ] {
+    for (poll, input) in
+        [("Bash", json!({"command": "sleep 5; curl localhost"})), ("TaskOutput", json!({}))]
+    {
         assert_eq!(thrice(poll, input, same, nothing), json!([]), "{poll}");
     }
 }

@@ -114,7 +114,7 @@ screens! {
     trace in as_written: ["trace 5d0c0de5", "trace 5d0c0de5 --status failed"];
     cost in as_written: ["cost", "cost 5d0c0de5", "cost --period-seconds 0"];
     context in as_written: ["context 5d0c0de5", "context 019c0de5 --context-window 20000"];
-    doctor in as_written: ["doctor", "doctor 5d0c0de5", "doctor 57ea0000", "doctor 019c0de5"];
+    doctor_of_a_log in as_written: ["doctor 5d0c0de5", "doctor 57ea0000", "doctor 019c0de5"];
     errors in as_written: [
         "status nobody",
         "status ./missing.jsonl",
@@ -145,21 +145,30 @@ fn unpriced_session() -> Home {
     home
 }
 
+/// The toolchain chooses the order and versions of the imports, and `sandbox` pins their names.
+#[test]
+fn doctor() {
+    let screen = screen(&as_written(), &["doctor"]);
+    let lines = screen.split_inclusive('\n');
+    let without_imports: String = lines.filter(|line| !line.starts_with("  wasi:")).collect();
+    insta::assert_snapshot!(without_imports);
+}
+
 #[test]
 fn store() {
     let home = Home::new();
     let inspector = rusqlite::Connection::open(home.path.join("metrics.db")).unwrap();
     inspector.execute_batch(include_str!("../../fixtures/store/inspector.sql")).unwrap();
     let mut shown = screen(&home, &["import metrics.db", "import metrics.db", "sessions"]);
-    shown += &screen(&home, &["journal list", "token list"]);
+    shown += &screen(&home, &["journal list orchard", "token list"]);
 
     home.printed(&["token", "add", "robin"]);
     let with_the_present_time = screen(
         &home,
         &[
-            "journal write orchard Pruned. --tag trees",
-            "journal write orchard Watered. --unless-exists",
-            "journal list",
+            "journal write orchard Pruned. --subject pears --tag trees",
+            "journal write orchard Watered. --subject pears --unless-exists",
+            "journal list orchard",
             "token list",
             "token revoke robin",
         ],

@@ -176,7 +176,8 @@ fn stream_json_takes_its_totals_from_the_result() {
     let midway = totals(&home, path.to_str().unwrap());
     assert!(
         midway["output_tokens"] == 6
-            && midway["notes"][0].as_str().unwrap().contains("lower bound"),
+            && midway["lower_bound"] == true
+            && midway["notes"].to_string().contains("lower bound"),
         "{midway}"
     );
     home.in_project("run.jsonl", &capture);
