@@ -93,7 +93,7 @@ impl Program {
         store.set_epoch_deadline(1);
         let call = || {
             let instance = instance.map_or_else(|| self.linked.instantiate(&mut store), Ok)?;
-            let function = instance.get_typed_func(&mut store, &function)?;
+            let function = instance.get_typed_func(&mut store, function)?;
             let (reply,) = function.call(&mut store, parameters)?;
             wasmtime::Result::<_>::Ok((reply, instance))
         };
