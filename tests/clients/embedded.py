@@ -45,7 +45,7 @@ PAIRS = {
 }
 
 
-def by_name(tool, context=None, **arguments):
+def by_name(tool, /, context=None, **arguments):
     return ["call-tool", tool, json.dumps(arguments), NOW, context and json.dumps(context)]
 
 

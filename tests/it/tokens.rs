@@ -187,7 +187,8 @@ fn stream_json_takes_its_totals_from_the_result() {
             "input_tokens": 40,
             "output_tokens": 400,
             "cache_read_input_tokens": 14_300,
-            "notes": null,
+            "lower_bound": null,
+            "notes": ["The log gives no times, so a duration of 0 is unknown."],
         }),
     );
     append(&path, capture.replace("_s", "_again").replace("00000000-", "11111111-"));
