@@ -208,9 +208,10 @@ fn five_agents_cost_less_than_3500_bytes() {
     let reply = Home::new()
         .server_with(&["--root", FIXTURES])
         .call("get_agent_states", json!({"session_id": "5d0c0de5", "stall_seconds": 1e12}));
+    // The parent was told of the failure, so the loop is what needs attention.
     assert_eq!(
         column(&reply["agents"], "state"),
-        json!(["failed", "looping", "waiting", "working", "finished"])
+        json!(["looping", "failed", "waiting", "working", "finished"])
     );
     assert_like(
         &reply["agents"][3],
