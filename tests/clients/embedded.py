@@ -23,7 +23,7 @@ AGENT, SESSION, CODEX, NOW = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5", time.t
 PRICES = json.dumps({"models": {"claude-sonnet-4-6": {"input": 700, "output": 900}}})
 
 # The records of the typed exports cannot gain these.
-UNTYPED_FIELDS = {"lower_bound"}
+UNTYPED_FIELDS = {"lower_bound", "reason", "attention"}
 
 # A command of the host, and the call of the component that it makes.
 PAIRS = {

@@ -114,6 +114,8 @@ export interface Agent {
   parent?: string;
   description?: string;
   state: string;
+  reason?: string;
+  attention?: boolean;
   evidence: string;
   idle_seconds: number;
   last_text?: string;
