@@ -76,6 +76,7 @@ shapes! {
     u64 => WholeNumber,
     Seconds => Seconds,
     String => Text,
+    super::Until => Text,
     Vec<String> => List,
 }
 

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::AnyJson;
+use super::{AnyJson, LiveEvidence};
 
 /// Every field may be left out, and a guest passes over those that it does not know.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +18,10 @@ pub struct Context {
     pub recorded: Vec<RecordedSession>,
     /// Where days begin, oldest first. Without any, days are those of UTC.
     pub utc_offsets: Vec<UtcOffset>,
+    pub live: LiveEvidence,
+    /// Every file in the roots that was written lately or is named after a sighting, if the host has
+    /// looked. That spares the queries about live sessions a walk through the roots.
+    pub recent_files: Option<Vec<String>>,
     /// The host's own caveats, which join those of the reply.
     pub notes: Vec<String>,
 }
@@ -30,8 +34,12 @@ pub struct Caller {
     pub tool_use_id: Option<String>,
     /// The session that the call itself names as its own.
     pub calling_session_id: Option<String>,
+    /// The agent that the call itself names as its own.
+    pub calling_agent_id: Option<String>,
     /// The session that its environment names.
     pub session_id: Option<String>,
+    /// The folder in which a person ran the command.
+    pub folder: Option<String>,
 }
 
 /// From `since` on, local time is `seconds` ahead of UTC.

@@ -10,15 +10,19 @@ mod argument;
 mod context;
 mod doctor;
 mod inspect;
+mod live;
 mod supervise;
 mod tail;
+mod watch;
 
 pub use self::argument::*;
 pub use self::context::*;
 pub use self::doctor::*;
 pub use self::inspect::*;
+pub use self::live::*;
 pub use self::supervise::*;
 pub use self::tail::*;
+pub use self::watch::*;
 
 /// Passes the table of queries to the macro `$user`. Each side makes its dispatch from it.
 ///
@@ -28,7 +32,9 @@ macro_rules! with_queries {
     ($user:ident) => {
         $user! {
             AgentStates -> StatesReply, "get_agent_states", "agents" [session_id],
-                "The state of each agent of a session: working, stalled, looping, finished…";
+                "The state of each agent of a session, and why";
+            LiveSessions -> LiveReply, "get_live_sessions", "now" [],
+                "All live sessions at a glance, with those that need you on top";
             LastStatus -> StatusReply, "get_last_status", "status" [path],
                 "What an agent last said";
             LastTools -> ToolsReply, "get_last_tools", "tools" [path],
@@ -65,6 +71,10 @@ macro_rules! with_unlisted_queries {
         $user! {
             ExamineLog -> LogReport, "examine_log", "doctor" [path],
                 "How a log is read: its client, its record types and its subagents";
+            Alerts -> AlertsReply, "get_alerts", "alerts" [session_id],
+                "The agents that need attention now";
+            AfterCall -> HookReply, "after_call", "hook" [payload],
+                "What to tell an agent whose last call makes a loop";
         }
     };
 }

@@ -18,6 +18,10 @@ arguments! {
         /// Hold the reply until a subagent's state changes, for up to this long (at most 600).
         #[arg(long, visible_alias = "wait", value_name = "SECONDS")]
         pub wait_seconds: Option<Seconds>,
+        /// What to wait for instead: `change` of any agent, `attention` (an agent needs it, or all
+        /// have ended), or `done` (all have ended).
+        #[arg(long, value_name = "WHAT")]
+        pub until: Option<Until>,
         /// The silence after which an agent is stalled. Default 300.
         #[arg(long, value_name = "SECONDS")]
         pub stall_seconds: Option<Seconds>,
@@ -28,8 +32,8 @@ arguments! {
 records! {
     pub struct StatesReply {
         pub session_id: String,
-        /// Which rule chose the session when none was named: `tool_call`, `environment` or
-        /// `most_recent`.
+        /// Which rule chose the session when none was named: `tool_call`, `environment`,
+        /// `project` or `most_recent`.
         pub chosen_by: Option<ChosenBy>,
         /// The log of the topmost agent; it selects the same agents again.
         pub path: Option<String>,
@@ -41,6 +45,8 @@ records! {
         pub active_subagents: u32,
         /// With a cursor: whether a subagent's state differs from the cursor's.
         pub state_changed: Option<bool>,
+        /// With `until`: `changed`, `attention`, `done` or `timeout`.
+        pub outcome: Option<WaitOutcome>,
         pub next_offset: Option<u32>,
         pub notes: Notes,
     }
@@ -54,8 +60,8 @@ records! {
         pub state: State,
         /// For `waiting`: `approval`, `question`, `subagents`, `background` or `timer`. For
         /// `interrupted`: `stopped`, `killed` or `turn_limit`. For `failed`: `usage_limit` or
-        /// `error`. For `stalled`: `silent`. For `looping`: `repeats` or `no_progress`. For
-        /// `working`: `retrying`.
+        /// `error`. For `stalled`: `silent` or `suspended`. For `looping`: `repeats` or
+        /// `no_progress`. For `working`: `retrying`.
         pub reason: Option<Reason>,
         /// Set when a person or its parent should look at it.
         pub attention: Option<bool>,
@@ -68,6 +74,12 @@ records! {
         pub pending: Option<PendingCall>,
         pub calls: u32,
         pub errors: u32,
+        /// How full its context window is.
+        pub context_pct: Option<u32>,
+        /// Its own, without its subagents', in US dollars.
+        pub cost: Option<f64>,
+        /// Set when the true cost may be higher.
+        pub lower_bound: Option<bool>,
     }
 
     /// A tool call that has no result yet.
@@ -106,6 +118,7 @@ names! {
         UsageLimit = "usage_limit",
         Error = "error",
         Silent = "silent",
+        Suspended = "suspended",
         Repeats = "repeats",
         NoProgress = "no_progress",
         Retrying = "retrying",
@@ -117,7 +130,34 @@ names! {
     pub enum ChosenBy {
         ToolCall = "tool_call",
         Environment = "environment",
+        Project = "project",
         MostRecent = "most_recent",
+    }
+}
+
+names! {
+    pub enum Until {
+        Change = "change",
+        Attention = "attention",
+        Done = "done",
+    }
+}
+
+impl core::str::FromStr for Until {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::named(name).ok_or("expected change, attention or done")
+    }
+}
+
+names! {
+    /// Why a wait with `until` has ended.
+    pub enum WaitOutcome {
+        Changed = "changed",
+        Attention = "attention",
+        Done = "done",
+        Timeout = "timeout",
     }
 }
 

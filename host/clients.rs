@@ -1,9 +1,12 @@
-//! All that the host knows of the clients: where their logs lie, and how they say who is calling.
+//! All that the host knows of the clients: where their logs and the traces of their processes lie,
+//! and how they say who is calling.
 //!
 //! The guest knows everything else. These are here because the host decides what it grants.
 
 use std::env;
 use std::path::{Path, PathBuf};
+
+use crate::api::Caller;
 
 struct Client {
     /// Names the client's own folder, which holds credentials too and is never granted.
@@ -12,12 +15,22 @@ struct Client {
     usual_homes: &'static [&'static str],
     /// The folders within it that hold logs.
     log_folders: &'static [&'static str],
+    /// The folder within it that shows its processes, and how.
+    trace: (Trace, &'static str),
     /// Set for the commands and servers that the client starts.
     session_variable: Option<&'static str>,
+    pid_variable: Option<&'static str>,
     /// The key in an MCP call's `_meta` that has the id of that call.
     call_id_key: Option<&'static str>,
-    /// The keys there that have the id of the calling session, or of an agent of it.
-    session_keys: &'static [&'static str],
+    /// The keys there that have the ids of the calling session and the calling agent.
+    session_key: Option<&'static str>,
+    agent_key: Option<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Trace {
+    ProcessRecords,
+    ThreadLocks,
 }
 
 const CLIENTS: [Client; 2] = [
@@ -25,17 +38,23 @@ const CLIENTS: [Client; 2] = [
         home_variable: "CLAUDE_CONFIG_DIR",
         usual_homes: &[".claude", ".config/claude"],
         log_folders: &["projects"],
+        trace: (Trace::ProcessRecords, "sessions"),
         session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+        pid_variable: Some("CLAUDE_PID"),
         call_id_key: Some("claudecode/toolUseId"),
-        session_keys: &[],
+        session_key: None,
+        agent_key: None,
     },
     Client {
         home_variable: "CODEX_HOME",
         usual_homes: &[".codex"],
         log_folders: &["sessions", "archived_sessions"],
-        session_variable: None,
+        trace: (Trace::ThreadLocks, "thread-writer-locks"),
+        session_variable: Some("CODEX_THREAD_ID"),
+        pid_variable: None,
         call_id_key: None,
-        session_keys: &["sessionId", "threadId"],
+        session_key: Some("sessionId"),
+        agent_key: Some("threadId"),
     },
 ];
 
@@ -49,17 +68,35 @@ pub fn log_folders() -> Vec<PathBuf> {
     folders
 }
 
+pub fn traces() -> Vec<(Trace, PathBuf)> {
+    let mut traces = Vec::new();
+    for client in &CLIENTS {
+        let (trace, folder) = client.trace;
+        traces.extend(client.homes().iter().map(|home| (trace, home.join(folder))));
+    }
+    traces
+}
+
 /// The session of the client that started this process, if it says.
 pub fn session_in_environment() -> Option<String> {
     CLIENTS.iter().find_map(|client| env::var(client.session_variable?).ok())
 }
 
-pub fn call_id_keys() -> impl Iterator<Item = &'static str> {
-    CLIENTS.iter().filter_map(|client| client.call_id_key)
+pub fn pid_in_environment() -> Option<u32> {
+    CLIENTS.iter().find_map(|client| env::var(client.pid_variable?).ok()?.parse().ok())
 }
 
-pub fn session_keys() -> impl Iterator<Item = &'static str> {
-    CLIENTS.iter().flat_map(|client| client.session_keys).copied()
+/// What the `_meta` of an MCP call says of its caller.
+pub fn caller_in(meta: impl Fn(&str) -> Option<String>) -> Caller {
+    let first = |key: fn(&Client) -> Option<&str>| CLIENTS.iter().find_map(|it| meta(key(it)?));
+    let calling_agent_id = first(|client| client.agent_key);
+    Caller {
+        tool_use_id: first(|client| client.call_id_key),
+        // An agent's id leads to its session too.
+        calling_session_id: first(|client| client.session_key).or(calling_agent_id.clone()),
+        calling_agent_id,
+        ..Caller::default()
+    }
 }
 
 /// Whether this has the shape of a Codex task name, such as `/root/review`.

@@ -35,6 +35,8 @@ mod error;
 #[cfg(feature = "cli")]
 mod http;
 #[cfg(feature = "cli")]
+mod live;
+#[cfg(feature = "cli")]
 mod mcp;
 mod roots;
 mod sandbox;

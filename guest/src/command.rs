@@ -20,8 +20,8 @@ const SHORT_FLAGS: [(&str, &[&str]); 7] = [
     ("--wait", &["wait_seconds"]),
 ];
 
-/// The component cannot wait, so its help does not offer these.
-const ONLY_FOR_HOSTS: [&str; 1] = ["wait_seconds"];
+/// The component cannot wait, so its help does not offer this.
+const ONLY_FOR_HOSTS: &str = "wait_seconds";
 
 #[derive(Debug, PartialEq)]
 pub enum Request {
@@ -132,9 +132,9 @@ fn usage(query: &QueryInfo) -> String {
         let label = argument.name.to_uppercase();
         text += &if argument.is_optional { format!(" [{label}]") } else { format!(" {label}") };
     }
-    text += &format!(" [OPTIONS]\n\n{}\n\n", query.about);
+    text += &format!(" [OPTIONS]\n\n{}.\n\n", query.about);
     for ArgumentInfo { name, shape, .. } in query.arguments {
-        if query.operands.contains(name) || ONLY_FOR_HOSTS.contains(name) {
+        if query.operands.contains(name) || *name == ONLY_FOR_HOSTS {
             continue;
         }
         let value = match shape {

@@ -25,6 +25,7 @@ pub enum Note {
     MainLogMissing,
     NameIsShared { name: String, agents: usize, chosen: String },
     NoCallFits { tools: String, statuses: String },
+    NoLogYet,
     NoTimes,
     NoTokenCounts { logs: u64 },
     OutputUnfinished { responses: u64 },
@@ -82,6 +83,7 @@ impl fmt::Display for Note {
                 out,
                 "The session's calls have the tools {tools}, and the statuses {statuses}."
             ),
+            Self::NoLogYet => write!(out, "No log has this session id yet."),
             Self::NoTimes => write!(out, "The log gives no times, so a duration of 0 is unknown."),
             Self::NoTokenCounts { logs } => write!(
                 out,

@@ -23,6 +23,17 @@ pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     }
 }
 
+/// How many folders down from `folder` a path of the agents' machine lies, if it lies in it at all.
+pub fn depth_below(path: &str, folder: &str) -> Option<usize> {
+    let rest = within(&comparable(path), &comparable(folder))?.to_owned();
+    Some(rest.split('/').filter(|part| !part.is_empty()).count())
+}
+
+/// The same for all spellings of a path. Windows does not tell capitals from small letters.
+pub fn comparable(path: &str) -> Cow<'_, str> {
+    if is_windows(path) { path.to_lowercase().replace('\\', "/").into() } else { path.into() }
+}
+
 /// `path` as seen from `folder`, without `.` and `..`. It stays relative if both are.
 ///
 /// A Windows path comes out with `\` and a capital drive letter, however it was spelled.

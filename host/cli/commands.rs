@@ -7,10 +7,13 @@ use clap::{Parser, Subcommand};
 use super::queries::QueryCommand;
 use super::settings::Settings;
 use super::store::{Journal, RECORD_EXAMPLE, Token};
+use super::wait::{self, Wait};
+use super::watch::{self, Watch};
 
 const EXAMPLES: &str = "\
 Examples:
-  subwatch agents --follow              watch the newest session's agents
+  subwatch now --follow                 every live session, and which of them need you
+  subwatch agents --follow              the agents of this project's session
   subwatch status LOG -n 3              what an agent last said; LOG is a path or an id
   subwatch sessions                     the newest sessions, with their ids and cost
   subwatch context 1a2b3c4d             what fills that session's context window
@@ -30,6 +33,14 @@ pub struct Cli {
 pub enum Command {
     #[command(flatten)]
     Query(QueryCommand),
+    /// Wait until a session ends or needs attention, and say which in the exit status.
+    #[command(after_help = wait::EXIT_STATUSES)]
+    Wait(Wait),
+    /// Print a line whenever an agent needs attention.
+    #[command(after_help = watch::EXAMPLES)]
+    Watch(Watch),
+    /// Tell an agent that it loops: a PostToolUse hook, which reads its payload on standard input.
+    Hook,
     /// Store a run of your own agent loop, from JSON on standard input.
     #[command(after_help = RECORD_EXAMPLE)]
     Record,

@@ -15,7 +15,8 @@ use crate::ErrorKind;
 use crate::api::{AgentStates, Arguments, LastStatus, LastTools, LogOrId, StatesReply, TailReply};
 use crate::tools::Tool;
 
-const FLAG: &str = "follow";
+pub const FOLLOW: &str = "follow";
+pub const LINE: &str = "one_line";
 
 const TAIL_EVERY: Duration = Duration::from_millis(200);
 const TREE_EVERY: Duration = Duration::from_millis(500);
@@ -23,21 +24,25 @@ const TREE_EVERY: Duration = Duration::from_millis(500);
 /// The most entries that one query gives.
 const ALL: u32 = 100_000;
 
-/// The flag is no argument of a tool, so it is added to the commands that the queries make.
+/// These flags are no arguments of a tool, so they are added to the commands that the queries make.
 pub fn add_flags(definition: clap::Command) -> clap::Command {
-    let flag = Arg::new(FLAG).short('f').long(FLAG).action(ArgAction::SetTrue);
+    let flag = Arg::new(FOLLOW).short('f').long(FOLLOW).action(ArgAction::SetTrue);
     let of_tail = flag.clone().help("Keep printing new entries until interrupted");
     let of_tree = flag.help("Keep the tree up to date until interrupted");
     let of_tree = of_tree.conflicts_with_all(["cursor", "wait_seconds"]);
+    let of_board = of_tree.clone().help("Keep the board up to date until interrupted");
+    let line = Arg::new(LINE).long("line").action(ArgAction::SetTrue);
+    let line = line.help("Print one line, for a status bar").conflicts_with("cursor");
     definition.mut_subcommands(|command| match command.get_name() {
         "agents" => command.arg(&of_tree),
+        "now" => command.args([&of_board, &line]),
         "status" | "tools" => command.arg(&of_tail),
         _ => command,
     })
 }
 
-pub fn is_asked_for(matches: &ArgMatches) -> bool {
-    matches.subcommand().is_some_and(|(_, given)| matches!(given.try_get_one(FLAG), Ok(Some(true))))
+pub fn is_given(flag: &str, matches: &ArgMatches) -> bool {
+    matches.subcommand().is_some_and(|(_, given)| matches!(given.try_get_one(flag), Ok(Some(true))))
 }
 
 pub trait TailQuery: Arguments + Tool {
@@ -115,7 +120,7 @@ pub async fn agents(settings: &Settings, mut query: AgentStates) -> Result<(), S
     }
 }
 
-fn redraw(screen: &str) -> Result<(), Stop> {
+pub fn redraw(screen: &str) -> Result<(), Stop> {
     const HOME: &str = "\x1b[H";
     const CLEAR_TO_END_OF_LINE: &str = "\x1b[K";
     const CLEAR_BELOW: &str = "\x1b[J";

@@ -1,10 +1,12 @@
 //! The command line: every tool as a command, and the servers.
 
+mod board;
 mod commands;
 mod component;
 mod diagnostics;
 mod doctor;
 mod follow;
+mod hook;
 mod marks;
 mod output;
 mod queries;
@@ -12,6 +14,8 @@ mod settings;
 mod show;
 mod store;
 mod terminal;
+mod wait;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -28,10 +32,19 @@ use crate::{clients, mcp};
 pub fn main() -> ExitCode {
     diagnostics::start();
     let mut definition = definition();
-    let matches = definition.get_matches_mut();
+    let matches = match definition.try_get_matches_from_mut(std::env::args_os()) {
+        Ok(matches) => matches,
+        // A client takes the usual status of a mistake, 2, as a hook's veto.
+        Err(mistake) if std::env::args_os().nth(1).is_some_and(|word| word == hook::COMMAND) => {
+            _ = mistake.print();
+            return ExitCode::SUCCESS;
+        }
+        Err(mistake) => mistake.exit(),
+    };
     let Cli { command, mut settings } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    settings.follows = follow::is_asked_for(&matches);
+    settings.follows = follow::is_given(follow::FOLLOW, &matches);
+    settings.is_one_line = follow::is_given(follow::LINE, &matches);
     settings.marks = Marks::of(&definition, &matches);
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -41,21 +54,24 @@ pub fn main() -> ExitCode {
         runtime.shutdown_background();
         outcome
     });
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(stop) => stop.report(&settings.marks),
-    }
+    outcome.unwrap_or_else(|stop| stop.report(&settings.marks))
 }
 
 fn definition() -> clap::Command {
     follow::add_flags(Cli::command())
 }
 
-async fn run(command: Command, settings: &Settings) -> Result<(), Stop> {
+async fn run(command: Command, settings: &Settings) -> Result<ExitCode, Stop> {
     #[cfg(unix)]
     survive_file_size_limit();
-    match command {
+    let outcome = match command {
         Command::Query(query) => query.run(settings).await,
+        Command::Wait(wait) => return wait::run(settings, wait).await,
+        Command::Watch(watch) => watch::run(settings, watch).await,
+        Command::Hook => {
+            hook::run(settings).await;
+            Ok(())
+        }
         Command::Record => store::record(settings).await,
         Command::Journal(command) => store::journal(settings, command).await,
         Command::Import { file } => store::import(settings, file).await,
@@ -76,7 +92,8 @@ async fn run(command: Command, settings: &Settings) -> Result<(), Stop> {
             clap_complete::generate(shell, &mut definition(), "subwatch", &mut script);
             output::print(&String::from_utf8_lossy(&script))
         }
-    }
+    };
+    outcome.map(|()| ExitCode::SUCCESS)
 }
 
 /// Under `ulimit -f`, a store that cannot grow would otherwise end the process instead of failing

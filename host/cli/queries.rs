@@ -1,9 +1,9 @@
 //! The guest's queries as commands. A command's flags are the fields of the query's arguments.
 
-use super::follow;
 use super::output::Stop;
 use super::settings::Settings;
 use super::terminal::Terminal;
+use super::{board, follow};
 use crate::api::{self, ContextTimeline};
 
 macro_rules! commands {
@@ -30,6 +30,7 @@ impl QueryCommand {
     pub async fn run(self, settings: &Settings) -> Result<(), Stop> {
         match self {
             Self::AgentStates(query) if settings.follows => follow::agents(settings, query).await,
+            Self::LiveSessions(query) => board::run(settings, query).await,
             Self::LastStatus(query) if settings.follows => follow::tail(settings, query).await,
             Self::LastTools(query) if settings.follows => follow::tail(settings, query).await,
             // A person is shown the totals, and not the single blocks.

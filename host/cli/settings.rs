@@ -21,6 +21,9 @@ pub struct Settings {
     /// Read logs in this folder instead of Claude Code's and Codex's own. May be repeated.
     #[arg(long = "root", global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     roots: Vec<PathBuf>,
+    /// Go by the logs alone, and look at no client's process. --root implies it.
+    #[arg(long, global = true)]
+    no_live: bool,
     /// Stop a query after this many seconds.
     #[arg(long, global = true, value_name = "SECONDS")]
     #[arg(default_value = "60", value_parser = seconds)]
@@ -41,6 +44,9 @@ pub struct Settings {
     /// The command was given `--follow`.
     #[arg(skip)]
     pub follows: bool,
+    /// The command was given `--line`.
+    #[arg(skip)]
+    pub is_one_line: bool,
     #[arg(skip)]
     pub marks: Marks,
 }
@@ -82,6 +88,7 @@ impl Settings {
         Ok(Toolbox::new(
             sandbox.build(),
             roots,
+            !self.no_live && self.roots.is_empty(),
             self.prices.as_ref().map(read).transpose()?,
             self.storage(),
         ))

@@ -37,6 +37,8 @@ impl Terminal {
         let spinner = ProgressBar::new_spinner();
         let shown = spinner.clone();
         call.caller.session_id = clients::session_in_environment();
+        let folder = std::env::current_dir().ok();
+        call.caller.folder = folder.map(|folder| folder.to_string_lossy().into_owned());
         call.progress = Box::new(move |message| {
             if shown.is_finished() {
                 shown.reset();
@@ -84,7 +86,7 @@ fn grant(subject: &mut String) -> Option<PathBuf> {
     let path = expand_home(Path::new(subject));
     // A bare word is an id, even where a session's folder has that name.
     let looks_like_a_path = subject.contains(std::path::is_separator) || subject.contains(".jsonl");
-    if !looks_like_a_path && !path.is_file() {
+    if (!looks_like_a_path || clients::is_task_name(subject)) && !path.is_file() {
         return None;
     }
     let path = std::path::absolute(path).ok()?;

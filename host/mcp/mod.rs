@@ -72,12 +72,8 @@ impl ServerHandler for Server {
             ));
         };
         let (report, mut reports) = mpsc::unbounded_channel();
-        let in_meta = |key| Some(context.meta.get(key)?.as_str()?.to_owned());
-        let caller = Caller {
-            tool_use_id: clients::call_id_keys().find_map(in_meta),
-            calling_session_id: clients::session_keys().find_map(in_meta),
-            session_id: self.client_session.clone(),
-        };
+        let in_meta = clients::caller_in(|key| Some(context.meta.get(key)?.as_str()?.to_owned()));
+        let caller = Caller { session_id: self.client_session.clone(), ..in_meta };
         let call = Invocation {
             caller,
             cancelled: context.ct.clone(),

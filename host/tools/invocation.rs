@@ -11,7 +11,7 @@ use super::reply::malformed;
 use super::{Reply, Toolbox, panicked};
 use crate::api::{Caller, Context, Query};
 use crate::sandbox::timed_out;
-use crate::{Control, ErrorKind, Logs, Result, Roots, Store};
+use crate::{Control, ErrorKind, Logs, Result, Roots, Store, live};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(400);
 
@@ -53,13 +53,30 @@ impl Invocation {
 
     /// Asks a query that means nothing without logs, so a caller who may read none is refused.
     pub async fn ask_about_logs<Q: Query>(&self, query: Q, context: Context) -> Result<Reply> {
-        if !self.reads_logs {
-            return Err(ErrorKind::Forbidden.because(
-                "only the owner may read transcripts. Your token reaches your own journal and \
-                 recorded sessions.",
-            ));
+        self.ensure_reads_logs()?;
+        self.ask(query, context).await
+    }
+
+    /// As [`ask_about_logs`](Self::ask_about_logs), with what the clients' processes show.
+    ///
+    /// They are looked at first. The log of one that is then seen to be gone is complete.
+    pub async fn ask_about_now<Q: Query>(&self, query: Q, mut context: Context) -> Result<Reply> {
+        self.ensure_reads_logs()?;
+        if self.toolbox.looks_at_processes {
+            let looking = spawn_blocking(live::evidence);
+            context.live = self.unless_cancelled(looking).await?.map_err(panicked)?;
         }
         self.ask(query, context).await
+    }
+
+    pub fn ensure_reads_logs(&self) -> Result<()> {
+        if self.reads_logs {
+            return Ok(());
+        }
+        Err(ErrorKind::Forbidden.because(
+            "only the owner may read transcripts. Your token reaches your own journal and recorded \
+             sessions.",
+        ))
     }
 
     /// Asks a query, over the logs that the caller may read, if any.

@@ -4,6 +4,7 @@
 //! Those of the guest's queries are in `api/`.
 
 pub mod arguments;
+mod following;
 mod invocation;
 mod queries;
 mod recorded;
@@ -23,10 +24,12 @@ use serde_json::{Map, Value};
 use tokio::task::JoinError;
 use tracing::Instrument;
 
+pub use self::following::Following;
 pub use self::invocation::Invocation;
 pub use self::reply::Reply;
 pub use self::surrogates::mend_surrogates;
 pub use self::toolbox::{Storage, Toolbox};
+pub use self::wait::MAX_WAIT_SECONDS;
 use crate::{Error, ErrorKind, Result, api};
 
 pub type JsonObject = Map<String, Value>;

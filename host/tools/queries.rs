@@ -32,13 +32,25 @@ impl<Q: QueryTool> Tool for Q {
 
 impl QueryTool for AgentStates {
     const TITLE: &str = "The state of every agent";
-    const DESCRIPTION: &str = "Start here to check on subagents. Gives each agent of a session as \
-        working, waiting, finished, stalled, looping, failed or interrupted, with evidence, last \
-        words and pending call, in about 400 bytes each. Read-only. Instead of polling, pass the \
-        reply's cursor with wait_seconds. For one agent's full messages use get_last_status.";
+    const DESCRIPTION: &str = "Start here to check on subagents or on a worker. Gives each agent \
+        of a session as working, waiting, finished, stalled, looping, failed or interrupted, with \
+        the reason, last words, pending call and cost, in about 400 bytes each; those marked \
+        attention come first. Read-only. Never poll: pass wait_seconds, with until=\"attention\" \
+        and the last cursor. For one agent's full messages use get_last_status.";
 
     async fn run(self, call: &Invocation) -> Result<Reply> {
-        wait::for_a_change(call, self).await
+        wait::for_agents(call, self).await
+    }
+}
+
+impl QueryTool for LiveSessions {
+    const TITLE: &str = "All live sessions";
+    const DESCRIPTION: &str = "Which sessions are running on this machine, and which need a person: \
+        a row for each, of any client, with its title, state and subagents. Read-only. For the \
+        agents of one session use get_agent_states; for older sessions, get_recent_sessions.";
+
+    async fn run(self, call: &Invocation) -> Result<Reply> {
+        wait::for_sessions(call, self).await
     }
 }
 
@@ -96,7 +108,7 @@ impl QueryTool for RecentSessions {
     const TITLE: &str = "The newest sessions";
     const DESCRIPTION: &str = "The newest Claude Code, Codex and recorded sessions, each with its \
         id, first prompt, model, tokens and cost. Read-only. Use it to find a session_id for the \
-        other tools.";
+        other tools; for what is running now use get_live_sessions.";
 
     async fn run(self, call: &Invocation) -> Result<Reply> {
         let limit = self.limit.unwrap_or(DEFAULT_RECENT_SESSIONS);

@@ -26,6 +26,8 @@ pub struct Storage {
 pub struct Toolbox {
     pub sandbox: Sandbox,
     pub roots: Roots,
+    /// Whether the clients' processes are looked at, beside their logs.
+    pub looks_at_processes: bool,
     /// The text of the user's price file.
     pub prices: Option<String>,
     pub storage: Storage,
@@ -38,13 +40,23 @@ impl Toolbox {
     pub fn new(
         sandbox: Sandbox,
         roots: Roots,
+        looks_at_processes: bool,
         prices: Option<String>,
         storage: Storage,
     ) -> Arc<Self> {
         let queries = Semaphore::new(MAX_QUERIES);
         let writes = Semaphore::new(MAX_WRITES);
         let end_of_waits = CancellationToken::new();
-        Arc::new(Self { sandbox, roots, prices, storage, queries, writes, end_of_waits })
+        Arc::new(Self {
+            sandbox,
+            roots,
+            looks_at_processes,
+            prices,
+            storage,
+            queries,
+            writes,
+            end_of_waits,
+        })
     }
 
     /// Makes every wait, now and later, answer as if its time were up. Other calls run on.

@@ -7,15 +7,18 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{Invocation, Reply};
-use crate::api::{AgentStates, ChosenBy, LogOrId, Query, Seconds, StatesReply};
+use super::{Following, Invocation, Reply};
+use crate::api::{
+    AgentStates, ChosenBy, LiveReply, LiveSessions, LogOrId, Query, Seconds, StatesReply,
+    WaitOutcome,
+};
 use crate::{ErrorKind, Result};
 
 /// A call reaches its caller's log within 0.1 s, or 2 s while the response is still streaming.
 const CALLER_LAG: Duration = Duration::from_millis(2500);
 const FIRST_PAUSE: Duration = Duration::from_millis(30);
 
-const MAX_WAIT_SECONDS: f64 = 600.0;
+pub const MAX_WAIT_SECONDS: f64 = 600.0;
 const POLL_EVERY: Duration = Duration::from_millis(200);
 
 /// A large session is polled less often, down to this, so that waiting stays cheap.
@@ -26,7 +29,7 @@ const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
 /// Asks about the session that the query names, or about the caller's own once its call is logged.
 pub async fn for_own_session<Q: Query>(call: &Invocation, mut query: Q) -> Result<Reply> {
-    let mut reply = call.ask_about_logs(query.clone(), call.context()).await;
+    let mut reply = call.ask_about_now(query.clone(), call.context()).await;
     if query.subject().is_some() || call.caller.tool_use_id.is_none() {
         return reply;
     }
@@ -35,7 +38,7 @@ pub async fn for_own_session<Q: Query>(call: &Invocation, mut query: Q) -> Resul
     while may_be_another_session(&reply)? && call.may_wait_until(deadline) {
         call.sleep(pause).await?;
         pause = (pause * 2).min(POLL_EVERY);
-        reply = call.ask_about_logs(query.clone(), call.context()).await;
+        reply = call.ask_about_now(query.clone(), call.context()).await;
     }
     reply
 }
@@ -52,48 +55,79 @@ fn may_be_another_session(reply: &Result<Reply>) -> Result<bool> {
     })
 }
 
-/// Holds back the reply until a subagent's state changes, all have ended, or the time is up.
-pub async fn for_a_change(call: &Invocation, mut query: AgentStates) -> Result<Reply> {
-    let Seconds(wait) = query.wait_seconds.take().unwrap_or(Seconds(0.0));
-    if !(0.0..=MAX_WAIT_SECONDS).contains(&wait) {
-        return Err(ErrorKind::InvalidArgument.because(format!(
-            "`wait_seconds` is {wait}. Pass 0 to 600, and call again to wait longer."
-        )));
-    }
-    let deadline = Instant::now() + Duration::from_secs_f64(wait);
+/// Holds back the reply until what `until` names has come, or else until a subagent's state changes
+/// or all have ended; or until the time is up.
+pub async fn for_agents(call: &Invocation, mut query: AgentStates) -> Result<Reply> {
+    let Some(deadline) = deadline(query.wait_seconds.take())? else {
+        return for_own_session(call, query).await;
+    };
     let reply = for_own_session(call, query.clone()).await?;
-    if wait == 0.0 {
-        return Ok(reply);
-    }
     let first: StatesReply = reply.parse()?;
     if has_news(&first) {
         return Ok(reply);
     }
-    // A path finds the session without a look through the roots.
-    query.session_id = Some(LogOrId(first.path.unwrap_or(first.session_id)));
-    let probe = AgentStates { cursor: Some(first.cursor), limit: Some(0), ..query.clone() };
+    let mut latest = first.clone();
     let mut pause = POLL_EVERY;
     let mut next_progress = Instant::now();
-    while call.may_wait_until(deadline) {
+    while !has_news(&latest) && call.may_wait_until(deadline) {
         if Instant::now() >= next_progress {
-            let active = first.active_subagents;
-            (call.progress)(format!("waiting for a change among {active} subagents"));
+            (call.progress)(format!("waiting, with {} subagents active", latest.active_subagents));
             next_progress += PROGRESS_EVERY;
         }
         call.sleep(pause.min(deadline - Instant::now())).await?;
+        // A path finds the session without a look through the roots.
+        query.session_id = Some(LogOrId(latest.path.unwrap_or(latest.session_id)));
+        let probe = AgentStates { cursor: Some(latest.cursor), limit: Some(0), ..query.clone() };
         let began = Instant::now();
-        if has_news(&states(call, probe.clone()).await?) {
-            break;
-        }
+        latest = states(call, probe).await?;
         pause = (began.elapsed() * REST_PER_WORK).clamp(POLL_EVERY, SLOWEST_POLL);
     }
-    Reply::of(&StatesReply { chosen_by: first.chosen_by, ..states(call, query).await? })
+    let last = states(call, query).await?;
+    // The caller's own cursor may be none, or older, and so not show what has ended the wait.
+    let outcome = if has_news(&last) { last.outcome } else { latest.outcome };
+    Reply::of(&StatesReply { chosen_by: first.chosen_by, outcome, ..last })
 }
 
 async fn states(call: &Invocation, query: AgentStates) -> Result<StatesReply> {
-    call.ask_about_logs(query, call.context()).await?.parse()
+    call.ask_about_now(query, call.context()).await?.parse()
 }
 
 fn has_news(reply: &StatesReply) -> bool {
-    reply.state_changed == Some(true) || reply.active_subagents == 0
+    match reply.outcome {
+        Some(outcome) => outcome != WaitOutcome::Timeout,
+        None => reply.state_changed == Some(true) || reply.active_subagents == 0,
+    }
+}
+
+/// Holds back the reply until a session starts or changes its state, or the time is up.
+pub async fn for_sessions(call: &Invocation, mut query: LiveSessions) -> Result<Reply> {
+    let deadline = deadline(query.wait_seconds.take())?;
+    let mut following = Following::start(call, query.since_seconds).await?;
+    let reply = following.ask(query.clone()).await?;
+    let Some(deadline) = deadline else { return Ok(reply) };
+    let mut latest: LiveReply = reply.parse()?;
+    let mut next_progress = Instant::now();
+    while latest.state_changed != Some(true) && call.may_wait_until(deadline) {
+        if Instant::now() >= next_progress {
+            (call.progress)("waiting for a session to change".into());
+            next_progress += PROGRESS_EVERY;
+        }
+        following.pause(Some(deadline.min(next_progress))).await?;
+        let probe = LiveSessions { cursor: Some(latest.cursor), limit: Some(0), ..query.clone() };
+        latest = following.ask(probe).await?.parse()?;
+    }
+    following.ask(query).await
+}
+
+/// `None` for a call that does not wait.
+fn deadline(wait_seconds: Option<Seconds>) -> Result<Option<Instant>> {
+    match wait_seconds {
+        None | Some(Seconds(0.0)) => Ok(None),
+        Some(Seconds(wait @ 0.0..=MAX_WAIT_SECONDS)) => {
+            Ok(Some(Instant::now() + Duration::from_secs_f64(wait)))
+        }
+        Some(Seconds(wait)) => Err(ErrorKind::InvalidArgument.because(format!(
+            "`wait_seconds` is {wait}. Pass 0 to 600, and call again to wait longer."
+        ))),
+    }
 }

@@ -5,7 +5,7 @@ pub mod patch;
 mod shell;
 
 pub use self::changes::{Changes, Progress};
-use crate::api::{AgentStates, Query, QueryInfo};
+use crate::api::{AgentStates, LastStatus, LastTools, LiveSessions, Query, QueryInfo};
 use crate::event::Verdict;
 use crate::excerpt::{self, Excerpt, WholeText};
 use crate::json::Json;
@@ -34,6 +34,9 @@ const SUMMARY_KEYS: [&str; 12] = [
 /// The one tool of subwatch that only reads and is no query of the guest.
 const JOURNAL_LIST: &str = "agent_log_list";
 
+/// The tools that a supervisor polls, and that hardly another server has.
+const UNMISTAKABLE: [&str; 3] = [LastStatus::NAME, LastTools::NAME, LiveSessions::NAME];
+
 #[derive(Debug)]
 pub struct Action {
     /// The gist of the input: the command, the path, the pattern.
@@ -45,6 +48,10 @@ pub struct Action {
     pub changes: Changes,
     /// It asks a question that the exit status answers, as `grep` does.
     pub is_probe: bool,
+    /// It runs a shell command, so a process shows whether it has started.
+    pub is_command: bool,
+    /// It asks to leave the client's sandbox, which a person has to allow.
+    pub asks_permission: bool,
     /// The id of the job that it looks at, or writes to.
     pub job: Option<String>,
     /// For a script, the keys of the commands that its source spells out. It may run none of them.
@@ -95,6 +102,8 @@ impl Action {
             role: CallRole::Work,
             changes: Changes::default(),
             is_probe: false,
+            is_command: false,
+            asks_permission: false,
             job: None,
             script_commands: None,
         }
@@ -116,7 +125,9 @@ impl Action {
             return self.with_role(CallRole::Await);
         }
         let only_reads = tool == JOURNAL_LIST || QueryInfo::named(tool).is_some();
-        if only_reads && server.to_ascii_lowercase().contains("subwatch") {
+        let is_ours =
+            server.to_ascii_lowercase().contains("subwatch") || UNMISTAKABLE.contains(&tool);
+        if only_reads && is_ours {
             return self.with_role(CallRole::Poll);
         }
         self
@@ -152,6 +163,7 @@ impl Action {
             role: if effects.waits { CallRole::Poll } else { self.role },
             changes: Changes::by_shell(effects.writes, effects.progress),
             is_probe: effects.is_probe,
+            is_command: true,
             ..self
         };
         action.editing(effects.patched)
@@ -171,7 +183,9 @@ impl Action {
         }
         self.script_commands = Some(summaries.iter().map(Key::of).collect());
         self.is_probe = calls.iter().any(|call| call.is_probe);
+        self.asks_permission = calls.iter().any(|call| call.asks_permission);
         if let [only] = &calls[..] {
+            self.is_command = only.is_command;
             self.job = only.job.clone();
         }
         for call in calls {

@@ -5,16 +5,19 @@
 
 mod claude;
 mod codex;
+mod hook;
 mod place;
 mod record;
 
+pub use self::hook::transcript_path_in;
 pub use self::place::{
     Finder, LogRef, LogRole, SessionPlace, Sidecar, TaskLink, is_uuid, stem, that_names,
     uncompressed,
 };
 pub use self::record::{History, Record, RecordType};
 use crate::action::Action;
-use crate::event::{Call, CallResult, Envelope, Event, Expected, Returned, Step};
+use crate::api::Sighting;
+use crate::event::{Call, CallResult, Envelope, Event, Expected, FinishedCall, Returned, Step};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -22,6 +25,17 @@ use crate::prelude::*;
 pub const CLIENTS: [&dyn Client; 3] = [&codex::Codex, &claude::Stream, &claude::Claude];
 
 pub type Emit<'e, 'a> = &'e mut dyn FnMut(Event<'a>);
+
+/// What a running client says that it is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ClientStatus {
+    #[default]
+    Unknown,
+    /// No turn of the session's own agent is under way.
+    Idle,
+    AsksApproval,
+    AsksQuestion,
+}
 
 /// One client's logs, or the output that it prints when it runs headless.
 ///
@@ -64,6 +78,21 @@ pub trait Client {
 
     /// Reads a result closely. `text` is that of its body.
     fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t>;
+
+    /// What the commands behind a result printed, as a hook is told it.
+    fn outputs(&self, _result: &CallResult, text: &str) -> Vec<String> {
+        vec![text.to_owned()]
+    }
+
+    /// Reads what the client gives a hook after a call. `None` for any other payload.
+    fn finished_call<'a>(&self, _payload: Json<'a>) -> Option<FinishedCall<'a>> {
+        None
+    }
+
+    /// Reads the words in the client's record of its process. `None` if it keeps no such record.
+    fn status(&self, _sighting: &Sighting) -> Option<ClientStatus> {
+        None
+    }
 
     /// Whether a subagent with this first prompt is a helper of the client itself.
     fn is_helper_prompt(&self, _prompt: &str) -> bool {

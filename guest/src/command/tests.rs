@@ -152,7 +152,7 @@ fn every_option_in_a_commands_help_sets_its_argument() {
             line += &option.replace("NUMBER", "1").replace("SECONDS", "1");
         }
         let (_, arguments) = call(&line);
-        for argument in query.arguments {
+        for argument in query.arguments.iter().filter(|it| it.name != super::ONLY_FOR_HOSTS) {
             assert!(arguments.get(argument.name).is_some(), "{line} lacks {}", argument.name);
         }
     }

@@ -112,6 +112,20 @@ pub struct Step<'a> {
     pub details: Json<'a>,
 }
 
+/// What a client tells a hook of a call that has just returned. The log may not have it yet.
+pub struct FinishedCall<'a> {
+    /// The hook's own name, by which its answer has to go.
+    pub hook: String,
+    pub session: String,
+    /// Set within a subagent.
+    pub agent: Option<String>,
+    pub call: Call<'a>,
+    /// `None` where the hook is not told.
+    pub status: Option<CallStatus>,
+    /// As the log will have it. `None` where the hook gets it in another form.
+    pub output: Option<String>,
+}
+
 /// What the result of a launch says of the subagent.
 #[derive(Clone, Debug, Default)]
 pub struct Launched {

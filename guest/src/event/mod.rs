@@ -7,7 +7,7 @@ mod ending;
 mod usage;
 
 pub use body::{Body, Size};
-pub use call::{Call, CallResult, Expected, Input, Job, Launched, Returned, Step};
+pub use call::{Call, CallResult, Expected, FinishedCall, Input, Job, Launched, Returned, Step};
 pub use ending::{Ending, Notice, Verdict};
 pub use usage::{Premiums, ResponseId, Tokens, Total, TotalCovers, Usage};
 
@@ -93,6 +93,17 @@ pub enum Event<'a> {
     },
     /// The model is at work on a turn, or is about to be.
     Underway,
+    /// A notice has been put before the model, which most often starts a turn.
+    Woken,
+    /// The client sends the model a request. A retry has the same key.
+    Request(Key),
+    /// The call with this id is past any prompt for approval.
+    CallStarted(Key),
+    /// The name that the client or a person gave the session.
+    Title {
+        text: Text<'a>,
+        is_persons: bool,
+    },
     /// The client is retrying a request after this error.
     Retry(Body<'a>),
     /// A turn is over. `cause` is the text of a failure.

@@ -1,7 +1,7 @@
 //! What a query has at hand.
 
 use super::tail::TailIndex;
-use crate::api::{self, Caller, RecordedSession, UtcOffset};
+use crate::api::{self, Caller, LiveEvidence, RecordedSession, UtcOffset};
 use crate::log::DigestCache;
 use crate::notes::Note;
 use crate::prelude::*;
@@ -30,6 +30,8 @@ pub struct QueryContext<'a> {
     pub(super) reader: Reader<'a>,
     pub(super) tails: &'a mut DigestCache<TailIndex>,
     pub(super) caller: Caller,
+    pub(super) live: LiveEvidence,
+    pub(super) recent_files: Option<Vec<String>>,
     pub(super) recorded: Vec<RecordedSession>,
     pub(super) utc_offsets: Vec<UtcOffset>,
     own_prices: Option<String>,
@@ -44,7 +46,8 @@ impl<'a> QueryContext<'a> {
         now: Option<f64>,
         from_host: api::Context,
     ) -> Self {
-        let api::Context { caller, prices, recorded, utc_offsets, notes } = from_host;
+        let api::Context { caller, prices, recorded, utc_offsets, live, recent_files, notes } =
+            from_host;
         let mut reader = Reader::new(files, &mut caches.sessions, now.map(Time::from_seconds));
         reader.callers_session = caller.calling_session_id.clone().or(caller.session_id.clone());
         notes.into_iter().for_each(|sentence| reader.notes.add(Note::FromHost(sentence)));
@@ -52,6 +55,8 @@ impl<'a> QueryContext<'a> {
             reader,
             tails: &mut caches.tails,
             caller,
+            live,
+            recent_files,
             recorded,
             utc_offsets,
             own_prices: prices,

@@ -9,6 +9,7 @@ mod readable;
 pub mod roots;
 mod supervise;
 mod tail;
+mod watch;
 mod window_size;
 
 use serde::Serialize;

@@ -2,7 +2,7 @@
 
 use super::CopiedFrom;
 use crate::api::LinkRule;
-use crate::client::Client;
+use crate::client::{Client, LogRef};
 use crate::event::Verdict;
 use crate::excerpt::Excerpt;
 use crate::prelude::*;
@@ -89,6 +89,16 @@ impl Agent {
     pub fn answers_to(&self, name: &str) -> bool {
         let is_short = |whole| self.client.is_some_and(|client| client.is_short_for(name, whole));
         self.id == name || self.name.as_deref().is_some_and(|own| own == name || is_short(own))
+    }
+
+    /// The id under which the client notes the process that writes the agent's log.
+    pub fn process_id(&self) -> Option<String> {
+        let log = LogRef::at(&self.path);
+        match log.session {
+            Some((session, _)) => Some(session),
+            None if log.is_below_main() => self.log.identity.session().map(str::to_owned),
+            None => log.id,
+        }
     }
 
     /// The jobs that its own calls started.

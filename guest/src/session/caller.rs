@@ -5,14 +5,17 @@ use crate::api::{Caller, ChosenBy, LogOrId};
 use crate::client::{LogRef, LogRole};
 use crate::event::Event;
 use crate::key::Key;
-use crate::log;
 use crate::prelude::*;
 use crate::source::Stat;
 use crate::transcript::Detail;
+use crate::{log, path};
 
 /// A caller's log was written a moment ago, so few logs can hold its call.
 const RECENT_MILLIS: u64 = 15 * 60 * 1000;
 const MAX_CANDIDATES: usize = 64;
+
+/// Telling a session's folder takes a look into its log, so only the latest are looked at.
+const MAX_SESSIONS_FOR_PROJECT: usize = 300;
 
 /// How far from the end of its log a call may be by now.
 const TAIL_BYTES: u64 = 1 << 20;
@@ -55,6 +58,11 @@ fn own_log(reader: &mut Reader, caller: &Caller) -> Option<(LogRef, ChosenBy)> {
     {
         return Some((log, ChosenBy::Environment));
     }
+    if let Some(folder) = &caller.folder
+        && let Some(log) = latest_in_project(reader, &logs, folder)
+    {
+        return Some((log.clone(), ChosenBy::Project));
+    }
     Some((latest_conversation(reader, &logs)?.clone(), ChosenBy::MostRecent))
 }
 
@@ -81,6 +89,29 @@ fn log_with_call<'l>(
         }
     }
     None
+}
+
+/// The last session that began in `folder`, or else in the nearest folder above it.
+fn latest_in_project<'l>(
+    reader: &mut Reader,
+    logs: &[(Stat, &'l LogRef)],
+    folder: &str,
+) -> Option<&'l LogRef> {
+    let mut nearest: Option<(usize, &LogRef)> = None;
+    let sessions = logs.iter().filter(|(_, log)| !log.is_below_main());
+    for (_, log) in sessions.take(MAX_SESSIONS_FOR_PROJECT) {
+        let Some(head) = reader.read_if_log(&log.path, Detail::Identity) else { continue };
+        let identity = &head.digest.identity;
+        let Some(cwd) = identity.cwd.as_ref().filter(|_| !identity.is_helper) else { continue };
+        let Some(distance) = path::depth_below(folder, cwd) else { continue };
+        if distance == 0 {
+            return Some(log);
+        }
+        if nearest.is_none_or(|(least, _)| distance < least) {
+            nearest = Some((distance, log));
+        }
+    }
+    nearest.map(|(_, log)| log)
 }
 
 /// A client also touches logs that hold only titles and snapshots. One of those serves if there is

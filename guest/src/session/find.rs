@@ -98,7 +98,7 @@ pub fn find(reader: &mut Reader, name: &str) -> Result<Found> {
     by_prefix
         .or_else(|| find_by_file_name(reader, name))
         .or_else(|| find_by_content(reader, name))
-        .or_else(|| names::log_of(reader, name).map(Found::Log))
+        .or_else(|| find_by_name(reader, name))
         .ok_or_else(|| not_found(reader, name))
 }
 
@@ -194,6 +194,11 @@ fn find_by_file_name(reader: &mut Reader, name: &str) -> Option<Found> {
         (Some(only), None) => Some(Found::Log(only.clone())),
         _ => None,
     }
+}
+
+/// It reads the start of every log, which a whole id is not worth.
+fn find_by_name(reader: &mut Reader, name: &str) -> Option<Found> {
+    if client::is_uuid(name) { None } else { names::log_of(reader, name).map(Found::Log) }
 }
 
 /// A session that only the lines of its subagents still name, or an agent within a capture.

@@ -2,7 +2,7 @@
 
 use super::loops::LoopKind;
 use super::observe::Observations;
-use crate::api::{Reason, State};
+use crate::api::{ProcessState, Reason, State};
 use crate::event::{Ending, Verdict};
 use crate::transcript::LastEvent;
 
@@ -17,8 +17,11 @@ pub enum Rule {
     /// Its parent or its workflow was done with it while it was at work.
     Dismissed,
     MetTurnLimit,
-    /// The client wrote that its process had ended.
+    /// Its process went away before it had ended.
     Exited,
+    Suspended,
+    /// Its client is idle, and its log in mid-turn.
+    LeftInMidTurn,
     AsksPerson,
     AwaitsApproval,
     ProposedPlan,
@@ -31,6 +34,7 @@ pub enum Rule {
     /// Older clients give no stop reason.
     SilentAfterText,
     SilentWithoutMessages,
+    ClientIsIdle,
     Silent,
     Repeats,
     MakesNoProgress,
@@ -40,7 +44,8 @@ pub enum Rule {
 
 /// The first rule that fits.
 pub fn decide(seen: &Observations) -> Rule {
-    if let Some(rule) = bad_end(seen) {
+    // A prompt on the screen is newer than the end of any turn.
+    if let Some(rule) = bad_end(seen).filter(|_| seen.request.is_none()) {
         return rule;
     }
     let end_of_turn = end_of_turn(seen);
@@ -48,6 +53,9 @@ pub fn decide(seen: &Observations) -> Rule {
     let had_not_ended = wait.is_some() || end_of_turn.is_none() || seen.subagents.killed > 0;
     if seen.has_exited && had_not_ended {
         return Rule::Exited;
+    }
+    if seen.process == ProcessState::Stopped && (wait.is_some() || end_of_turn.is_none()) {
+        return Rule::Suspended;
     }
     if let Some(rule) = wait.or(end_of_turn) {
         return rule;
@@ -75,8 +83,8 @@ fn bad_end(seen: &Observations) -> Option<Rule> {
 }
 
 fn wait(seen: &Observations, turn_is_over: bool) -> Option<Rule> {
-    if let Some(call) = seen.call_for_person {
-        return Some(if call.is_for_approval { Rule::AwaitsApproval } else { Rule::AsksPerson });
+    if let Some(request) = seen.request {
+        return Some(if request.is_for_approval { Rule::AwaitsApproval } else { Rule::AsksPerson });
     }
     // A subagent's plan goes to its parent, as any report does.
     if seen.is_main && seen.ending() == Some(Ending::PlanProposed) {
@@ -105,6 +113,10 @@ fn end_of_turn(seen: &Observations) -> Option<Rule> {
     match seen.last_event {
         LastEvent::End(..) => Some(Rule::TurnEnded),
         _ if seen.verdict.is_some() => Some(Rule::ToldCompleted),
+        LastEvent::Nothing | LastEvent::Text | LastEvent::Woken if seen.client_is_idle => {
+            Some(Rule::ClientIsIdle)
+        }
+        _ if seen.client_is_idle => Some(Rule::LeftInMidTurn),
         LastEvent::Text if writes_no_more && seen.open_call.is_none() => {
             Some(Rule::SilentAfterText)
         }
@@ -117,7 +129,7 @@ fn end_of_turn(seen: &Observations) -> Option<Rule> {
 pub fn needs_attention(rule: Rule, seen: &Observations) -> bool {
     use Reason::*;
     match rule.reason() {
-        Some(Approval | Question | Silent | Repeats | NoProgress) => true,
+        Some(Approval | Question | Silent | Suspended | Repeats | NoProgress) => true,
         Some(Killed | TurnLimit | UsageLimit | Error) => !seen.parent_knows_of_end,
         Some(Subagents | Background | Timer | Stopped | Retrying) | None => false,
     }
@@ -136,11 +148,12 @@ impl Rule {
         match self {
             Self::EndedOnError | Self::ToldFailed => (State::Failed, Some(Reason::Error)),
             Self::MetUsageLimit => (State::Failed, Some(Reason::UsageLimit)),
-            Self::Interrupted | Self::ToldStopped | Self::Dismissed => {
+            Self::Interrupted | Self::ToldStopped | Self::Dismissed | Self::LeftInMidTurn => {
                 (State::Interrupted, Some(Reason::Stopped))
             }
             Self::MetTurnLimit => (State::Interrupted, Some(Reason::TurnLimit)),
             Self::Exited => (State::Interrupted, Some(Reason::Killed)),
+            Self::Suspended => (State::Stalled, Some(Reason::Suspended)),
             Self::AsksPerson => (State::Waiting, Some(Reason::Question)),
             Self::AwaitsApproval | Self::ProposedPlan => (State::Waiting, Some(Reason::Approval)),
             Self::AwaitsBackgroundWork => (State::Waiting, Some(Reason::Background)),
@@ -149,6 +162,7 @@ impl Rule {
             Self::AwaitsStalledSubagents | Self::Silent => (State::Stalled, Some(Reason::Silent)),
             Self::TurnEnded
             | Self::ToldCompleted
+            | Self::ClientIsIdle
             | Self::SilentAfterText
             | Self::SilentWithoutMessages => (State::Finished, None),
             Self::Repeats => (State::Looping, Some(Reason::Repeats)),

@@ -2,7 +2,8 @@
 
 use super::Rule;
 use super::observe::Observations;
-use crate::excerpt;
+use crate::api::ProcessState;
+use crate::excerpt::{self, Excerpt};
 use crate::prelude::*;
 use crate::session::Awaited;
 use crate::time::{self, spoken};
@@ -27,8 +28,18 @@ pub fn evidence(rule: Rule, seen: &Observations) -> String {
         Rule::ToldStopped => "its parent was told that it was stopped".into(),
         Rule::Dismissed => "its parent or its workflow was done with it in mid-turn".into(),
         Rule::MetTurnLimit => "cut off at its limit of turns, so its work may be unfinished".into(),
-        Rule::Exited if seen.ending().is_some() => "its client exited while it waited".into(),
-        Rule::Exited => "its client exited in mid-turn".into(),
+        Rule::Exited => {
+            let what = match seen.process {
+                ProcessState::Gone => "its client's process ended",
+                ProcessState::Unknown => "its client exited",
+                ProcessState::Stopped | ProcessState::Running => "its client was restarted",
+            };
+            let when = if seen.ending().is_some() { "while it waited" } else { "in mid-turn" };
+            format!("{what} {when}")
+        }
+        Rule::Suspended => "its client's process is stopped, as by Ctrl-Z".into(),
+        Rule::LeftInMidTurn => "its client is idle, so its turn was broken off".into(),
+        Rule::ClientIsIdle => "its client is idle".into(),
         Rule::ProposedPlan => format!("its plan has awaited approval for {idle}, or was dismissed"),
         Rule::AwaitsBackgroundWork => match &seen.background_work {
             Some(Awaited::Command(command)) => {
@@ -43,12 +54,7 @@ pub fn evidence(rule: Rule, seen: &Observations) -> String {
         Rule::AwaitsTimer => {
             format!("it has asked to be woken in {}", spoken(seen.millis_to_wake_up.unwrap_or(0)))
         }
-        Rule::AsksPerson | Rule::AwaitsApproval => match seen.call_for_person {
-            Some(call) => {
-                format!("{} has awaited a person for {}", call.tool, spoken(call.age_millis))
-            }
-            None => "it awaits a person".into(),
-        },
+        Rule::AsksPerson | Rule::AwaitsApproval => request(seen),
         Rule::AwaitsStalledSubagents => {
             format!("silent for {idle}, and waiting for {subagents} that stalled")
         }
@@ -71,6 +77,28 @@ pub fn evidence(rule: Rule, seen: &Observations) -> String {
     }
 }
 
+/// The call or the error that the rule is about, in the log's words.
+pub fn subject(rule: Rule, seen: &Observations) -> Option<Excerpt> {
+    let words = match rule {
+        Rule::EndedOnError | Rule::MetUsageLimit => cause(seen),
+        Rule::Repeats | Rule::MakesNoProgress => &seen.current_loop.as_ref()?.call,
+        _ => seen.request.and_then(|request| request.call).or(seen.open_call)?.summary,
+    };
+    if words.is_empty() { None } else { Some(excerpt::head(words, CALL_CHARS)) }
+}
+
+fn request(seen: &Observations) -> String {
+    let Some(request) = seen.request else { return doing(seen) };
+    let Some(call) = request.call else {
+        return "its client shows a prompt, for it or one of its subagents".into();
+    };
+    let age = spoken(call.age_millis);
+    if request.is_inferred {
+        return format!("inferred: {} needs approval, and has not started in {age}", call.tool);
+    }
+    format!("{} has awaited a person for {age}", call.tool)
+}
+
 fn in_loop(what_comes_again: &str, seen: &Observations) -> String {
     let Some(current) = &seen.current_loop else { return doing(seen) };
     let call = excerpt::head(&*current.call, CALL_CHARS);
@@ -86,13 +114,29 @@ fn cause<'a>(seen: &'a Observations) -> &'a str {
 
 fn doing(seen: &Observations) -> String {
     if let Some(call) = seen.open_call {
-        let doubt = if seen.is_silent { " (hung, awaiting approval or killed)" } else { "" };
-        return format!("{} pending for {}{doubt}", call.tool, spoken(call.age_millis));
+        return format!("{} pending for {}{}", call.tool, spoken(call.age_millis), doubt(seen));
     }
+    format!("{}{}", last_step(seen), doubt(seen))
+}
+
+/// What is known of why an agent is silent.
+fn doubt(seen: &Observations) -> &'static str {
+    match (seen.process, seen.command_runs) {
+        _ if !seen.is_silent => "",
+        (ProcessState::Running, Some(true)) => " (its client and its command are alive)",
+        (ProcessState::Running, Some(false)) => " (its client is alive, and runs no such command)",
+        (ProcessState::Running, None) => " (its client is alive)",
+        _ if seen.open_call.is_some() => " (hung, awaiting approval or killed)",
+        _ => "",
+    }
+}
+
+fn last_step(seen: &Observations) -> String {
     match &seen.last_event {
         _ if seen.has_no_log => "it was launched, and has no log yet".into(),
         LastEvent::Nothing => "nothing was said yet".into(),
         LastEvent::Prompt => "no response yet to its prompt".into(),
+        LastEvent::Woken => "no response yet to a notice".into(),
         LastEvent::Call | LastEvent::Result => "no response yet to a tool result".into(),
         LastEvent::Retry(error) => format!("retrying after an API error {error}").trim_end().into(),
         LastEvent::Text | LastEvent::Underway | LastEvent::End(..) => "in mid-turn".into(),

@@ -41,7 +41,7 @@ impl<'a> Loop<'a> {
 
 /// In the order of their first calls. Repeats within a longer run of failures are not listed apart.
 pub fn loops(agent: &Agent) -> Vec<Loop<'_>> {
-    let mut loops = all_loops(agent);
+    let mut loops = all_loops(agent.calls());
     // The longer comes first, and claims its calls.
     loops.sort_by_key(|found| usize::MAX - found.calls.len());
     let mut claimed = Set::default();
@@ -59,7 +59,7 @@ pub fn current_loop(agent: &Agent) -> Option<Loop<'_>> {
     let finished = agent.calls().rev().filter(|it| it.outcome.is_some() && it.polled_job.is_none());
     let recent_from = finished.take(RECENT_CALLS).last()?.place.line;
     let prompts = agent.thread().activity.prompts;
-    let mut loops = all_loops(agent);
+    let mut loops = all_loops(agent.calls());
     loops.retain(|found| {
         let last = found.last();
         found.is_open && last.place.line >= recent_from && last.prompts_before == prompts
@@ -70,11 +70,19 @@ pub fn current_loop(agent: &Agent) -> Option<Loop<'_>> {
     })
 }
 
-fn all_loops(agent: &Agent) -> Vec<Loop<'_>> {
+/// The longest loop that ends with the last of `calls`.
+pub fn loop_at_end<'a>(calls: &[&'a CallRecord]) -> Option<Loop<'a>> {
+    let last = *calls.last()?;
+    let mut loops = all_loops(calls.iter().copied());
+    loops.retain(|found| found.is_open && core::ptr::eq(found.last(), last));
+    loops.into_iter().max_by_key(|found| (found.calls.len(), found.kind == LoopKind::Repeats))
+}
+
+fn all_loops<'a>(calls: impl Iterator<Item = &'a CallRecord>) -> Vec<Loop<'a>> {
     let mut finder = LoopFinder::default();
     let mut prompts = 0;
     // What a poll of a job sees is part of the result of the call that started the job.
-    for call in agent.calls().filter(|call| call.polled_job.is_none() || can_loop(call)) {
+    for call in calls.filter(|call| call.polled_job.is_none() || can_loop(call)) {
         if call.prompts_before != prompts {
             prompts = call.prompts_before;
             finder.close_repeats(false);

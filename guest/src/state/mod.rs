@@ -1,19 +1,22 @@
 //! Deciding each agent's state.
 //!
 //! [`observe`] gathers what is known of an agent, [`decide`] picks the rule that fits, and
-//! [`evidence`] puts that into words. Only the first looks at a session.
+//! [`evidence`] puts that into words. Only the first looks at a session, and at what
+//! [`live`] makes of the host's sightings of processes.
 
 mod decide;
 mod evidence;
+pub mod live;
 pub mod loops;
 mod observe;
 
 pub use self::decide::Rule;
+pub use self::observe::Clock;
 use self::observe::{Observations, Subagents};
-use crate::api::State;
+use crate::api::{LiveEvidence, State};
+use crate::excerpt::Excerpt;
 use crate::prelude::*;
 use crate::session::{Agent, Session, UnloggedSubagent};
-use crate::time::Time;
 
 /// An agent that a supervisor would list, with its state.
 pub struct Judged<'a> {
@@ -40,6 +43,13 @@ impl<'a> Judged<'a> {
         }
     }
 
+    pub fn logged(&self) -> Option<&'a Agent> {
+        match self.subject {
+            Subject::Logged(agent) => Some(agent),
+            Subject::Unlogged { .. } => None,
+        }
+    }
+
     pub fn has_ended(&self) -> bool {
         matches!(self.rule.state(), State::Failed | State::Interrupted | State::Finished)
     }
@@ -56,25 +66,39 @@ impl<'a> Judged<'a> {
         evidence::evidence(self.rule, &self.observed)
     }
 
+    /// The call or the error that its state is about, in the log's words.
+    pub fn summary(&self) -> Option<Excerpt> {
+        evidence::subject(self.rule, &self.observed)
+    }
+
+    /// Whether its process is gone, so that no call of it is pending.
+    pub fn has_exited(&self) -> bool {
+        self.observed.has_exited
+    }
+
+    /// Those that need looking at sooner sort first.
+    pub fn urgency(&self) -> (bool, u8) {
+        (!self.needs_attention(), self.rule.rank())
+    }
+
     fn count_among(&self, subagents: &mut Subagents) {
         subagents.active += u64::from(!self.has_ended());
         subagents.stalled += u64::from(self.rule.state() == State::Stalled);
         // Its parent was waiting for it when the client exited.
         subagents.killed += u64::from(self.rule == Rule::Exited);
-        if let Subject::Logged(agent) = self.subject {
-            subagents.last_active = subagents.last_active.max(Some(agent.last_active()));
-        }
+        subagents.last_active = subagents.last_active.max(self.logged().map(Agent::last_active));
     }
 }
 
 /// The session's agents in its own order, without helpers and logs that were superseded.
-pub fn judge(session: &Session, now: Time, stall_millis: u64) -> Vec<Judged<'_>> {
+pub fn judge<'a>(session: &'a Session, evidence: &LiveEvidence, clock: Clock) -> Vec<Judged<'a>> {
+    let live = live::facts(session, evidence, clock.now);
     let mut subagents = vec![Subagents::default(); session.agents.len()];
     let mut all = Vec::new();
     // A parent's state depends on its children's. They come after it, so this meets them first.
     for (index, agent) in session.agents.iter().enumerate().rev() {
         for subagent in agent.unlogged_subagents.iter().rev() {
-            let Some(observed) = observe::unlogged(subagent, agent, now, stall_millis) else {
+            let Some(observed) = observe::unlogged(subagent, agent, live[index], clock) else {
                 continue;
             };
             let judged = Judged::new(Subject::Unlogged { subagent, parent: agent }, observed);
@@ -84,7 +108,7 @@ pub fn judge(session: &Session, now: Time, stall_millis: u64) -> Vec<Judged<'_>>
         if !agent.is_supervised() {
             continue;
         }
-        let observed = observe::agent(agent, subagents[index], now, stall_millis);
+        let observed = observe::agent(agent, subagents[index], live[index], clock);
         let judged = Judged::new(Subject::Logged(agent), observed);
         if let Some(parent) = agent.parent {
             judged.count_among(&mut subagents[parent]);

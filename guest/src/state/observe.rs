@@ -1,7 +1,9 @@
 //! What is known of one agent. The rules see nothing else.
 
+use super::live::LiveFacts;
 use super::loops::{self, LoopKind};
 use crate::action::CallRole;
+use crate::api::ProcessState;
 use crate::event::{Ending, Verdict};
 use crate::excerpt::Excerpt;
 use crate::session::{Agent, Awaited, MAIN, UnloggedSubagent};
@@ -21,14 +23,19 @@ pub struct Observations<'a> {
     pub idle_millis: u64,
     /// It has been idle for the time after which an agent is stalled.
     pub is_silent: bool,
-    /// The client has written that the process which ran it has ended.
+    /// The process that ran it has ended, as its client wrote or as the host has seen.
     pub has_exited: bool,
+    pub process: ProcessState,
+    /// Its client says that no turn is under way.
+    pub client_is_idle: bool,
+    /// Whether a process runs its open call, where that is a command and can be seen.
+    pub command_runs: Option<bool>,
     /// How its parent was told that it ended, unless it has written since.
     pub verdict: Option<Verdict>,
     pub parent_knows_of_end: bool,
     /// Its oldest call that has no result.
     pub open_call: Option<OpenCall<'a>>,
-    pub call_for_person: Option<OpenCall<'a>>,
+    pub request: Option<Request<'a>>,
     /// A call that has no result launches or awaits a subagent.
     pub call_awaits_subagents: bool,
     pub subagents: Subagents,
@@ -51,8 +58,16 @@ impl Observations<'_> {
 #[derive(Clone, Copy)]
 pub struct OpenCall<'a> {
     pub tool: &'a str,
+    pub summary: &'a str,
     pub age_millis: u64,
+}
+
+/// A question or a prompt for approval that awaits a person.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
     pub is_for_approval: bool,
+    pub is_inferred: bool,
+    pub call: Option<OpenCall<'a>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,40 +89,74 @@ pub struct CurrentLoop {
     pub count: usize,
 }
 
-pub fn agent(
-    agent: &Agent,
+/// When the agents are judged, and how much silence is a stall.
+#[derive(Clone, Copy)]
+pub struct Clock {
+    pub now: Time,
+    pub stall_millis: u64,
+}
+
+pub fn agent<'a>(
+    agent: &'a Agent,
     subagents: Subagents,
-    now: Time,
-    stall_millis: u64,
-) -> Observations<'_> {
+    live: LiveFacts<'a>,
+    clock: Clock,
+) -> Observations<'a> {
+    let Clock { now, stall_millis } = clock;
     let activity = &agent.thread().activity;
     let idle_millis = now.millis_since(agent.last_active());
-    let open = |is_wanted: fn(&CallRecord) -> bool| {
-        let call = agent.open_calls().find(|call| is_wanted(call))?;
-        let is_for_approval = call.role == CallRole::Approval;
-        Some(OpenCall { tool: &call.tool, age_millis: agent.age_of(call, now), is_for_approval })
+    let as_open = |call: &'a CallRecord| OpenCall {
+        tool: &call.tool,
+        summary: &call.summary,
+        age_millis: agent.age_of(call, now),
     };
+    let in_log = agent.open_calls().find(|call| call.role.awaits_person()).map(|call| Request {
+        is_for_approval: call.role == CallRole::Approval,
+        is_inferred: false,
+        call: Some(as_open(call)),
+    });
+    let on_screen = live.prompt.map(|prompt| Request {
+        is_for_approval: prompt.is_for_approval,
+        is_inferred: prompt.is_inferred,
+        call: prompt.call.map(as_open),
+    });
+    let is_main = agent.id == MAIN;
+    let has_exited = match live.process {
+        ProcessState::Gone => true,
+        ProcessState::Unknown => agent.has_exited,
+        // A resume brings the session's own agent back, and none of its subagents.
+        ProcessState::Stopped | ProcessState::Running => {
+            !is_main && Some(agent.last_active()) < live.restarted_at
+        }
+    };
+    // No background work outlives its process.
+    let oldest = oldest_awaited(clock).max(live.restarted_at.unwrap_or(Time(i64::MIN)));
+    let wakes_at =
+        activity.wakes_at.filter(|time| *time > now && activity.time >= live.restarted_at);
     let awaits = |call: &CallRecord| matches!(call.role, CallRole::Launch(_) | CallRole::Await);
     let is_silent = idle_millis >= stall_millis;
     // Finding a loop takes a pass over the calls, and matters only to an agent that is at work.
     let may_loop = !is_silent && !matches!(activity.last, LastEvent::End(..));
     let current_loop = if may_loop { loops::current_loop(agent) } else { None };
     Observations {
-        is_main: agent.id == MAIN,
+        is_main,
         has_no_log: false,
         last_event: activity.last.clone(),
         last_event_line: activity.line,
         idle_millis,
         is_silent,
-        has_exited: agent.has_exited,
+        has_exited,
+        process: live.process,
+        client_is_idle: live.is_idle,
+        command_runs: live.command_runs,
         verdict: agent.verdict(),
         parent_knows_of_end: agent.end_notice.is_some_and(|it| it.verdict != Verdict::Parked),
-        open_call: open(|_| true),
-        call_for_person: open(|call| call.role.awaits_person()),
-        call_awaits_subagents: open(awaits).is_some(),
+        open_call: agent.open_calls().next().map(as_open),
+        request: in_log.filter(|_| !live.is_idle).or(on_screen),
+        call_awaits_subagents: agent.open_calls().any(awaits),
         subagents,
-        background_work: background_work(agent, subagents, oldest_awaited(now, stall_millis)),
-        millis_to_wake_up: activity.wakes_at.filter(|it| *it > now).map(|it| it.millis_since(now)),
+        background_work: background_work(agent, subagents, oldest),
+        millis_to_wake_up: wakes_at.map(|time| time.millis_since(now)),
         // A time that had passed by then is that of an earlier limit.
         limit_resets_at: activity.limit_resets_at.filter(|time| Some(*time) > activity.time),
         current_loop: current_loop.map(|found| CurrentLoop {
@@ -130,22 +179,32 @@ fn background_work(agent: &Agent, subagents: Subagents, oldest: Time) -> Option<
     if is_parked { Some(Awaited::Report) } else { None }
 }
 
-fn oldest_awaited(now: Time, stall_millis: u64) -> Time {
-    now.minus_millis(stall_millis.max(LONGEST_BACKGROUND_MILLIS))
+fn oldest_awaited(clock: Clock) -> Time {
+    clock.now.minus_millis(clock.stall_millis.max(LONGEST_BACKGROUND_MILLIS))
 }
 
 /// `None` once it is no longer worth waiting for.
 pub fn unlogged<'a>(
     subagent: &UnloggedSubagent,
     parent: &Agent,
-    now: Time,
-    stall_millis: u64,
+    of_parent: LiveFacts,
+    clock: Clock,
 ) -> Option<Observations<'a>> {
-    let has_lapsed = subagent.launched_at < oldest_awaited(now, stall_millis);
-    if parent.has_exited || (subagent.is_known_only_by_name && has_lapsed) {
+    let has_lapsed = subagent.is_known_only_by_name && subagent.launched_at < oldest_awaited(clock);
+    let has_lost_its_process = parent.has_exited
+        || of_parent.process == ProcessState::Gone
+        || Some(subagent.launched_at) < of_parent.restarted_at;
+    if has_lapsed || has_lost_its_process {
         return None;
     }
-    let idle_millis = now.millis_since(subagent.launched_at);
-    let is_silent = idle_millis >= stall_millis;
-    Some(Observations { has_no_log: true, idle_millis, is_silent, ..Observations::default() })
+    let idle_millis = clock.now.millis_since(subagent.launched_at);
+    let is_silent = idle_millis >= clock.stall_millis;
+    let process = of_parent.process;
+    Some(Observations {
+        has_no_log: true,
+        idle_millis,
+        is_silent,
+        process,
+        ..Observations::default()
+    })
 }

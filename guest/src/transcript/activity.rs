@@ -7,6 +7,7 @@ use crate::action::CallRole;
 use crate::api::CallStatus;
 use crate::event::{Ending, Event};
 use crate::excerpt::{self, Excerpt};
+use crate::key::Key;
 use crate::time::Time;
 
 /// Enough for a sentence, and little enough that an agent costs a reply about 400 bytes.
@@ -34,6 +35,8 @@ pub struct Activity {
     pub limit_resets_at: Option<Time>,
     /// The last line that says that the client's process has ended, or 0.
     pub exit_line: u64,
+    /// The key of the request that is yet to be answered.
+    open_request: Option<Key>,
 }
 
 /// The last thing that says anything about an agent's state.
@@ -44,6 +47,8 @@ pub enum LastEvent {
     Prompt,
     /// Text with no word on whether more is coming.
     Text,
+    /// A notice, which starts a turn unless the client has only just been resumed.
+    Woken,
     /// A turn is under way.
     Underway,
     Call,
@@ -82,6 +87,16 @@ impl Activity {
             // The stop reason of a line with a call says less than the call does.
             (Event::Underway, _) if self.line == at.place.line && self.is_at_a_call() => return,
             (Event::Thinking(_) | Event::Underway, _) => LastEvent::Underway,
+            (Event::Woken, _) => LastEvent::Woken,
+            (Event::Request(key), _) => {
+                let is_retry = self.open_request.replace(*key) == Some(*key);
+                if is_retry
+                    && matches!(self.last, LastEvent::Prompt | LastEvent::Woken | LastEvent::Result)
+                {
+                    self.last = LastEvent::Retry(Excerpt::default());
+                }
+                return;
+            }
             (Event::Retry(error), _) => LastEvent::Retry(excerpt::one_line(error, ERROR_CHARS)),
             // The client closes a turn that failed or was interrupted, too.
             (Event::End { ending: Ending::Closed, .. }, _) if self.has_ended() => return,
@@ -103,6 +118,7 @@ impl Activity {
         }
         self.line = at.place.line;
         self.time = at.time;
+        self.open_request = None;
         self.has_reports_pending = false;
     }
 

@@ -27,6 +27,12 @@ pub struct CallRecord {
     pub role: CallRole,
     /// Its exit status is an answer, as that of `grep` is.
     pub is_probe: bool,
+    /// It runs a shell command, so a process shows whether it has started.
+    pub is_command: bool,
+    /// It cannot start until a person allows it.
+    pub asks_permission: bool,
+    /// The log says that it has started, so it awaits no approval.
+    pub has_started: bool,
     /// The job that it looks at, as an index into the log's jobs. What it sees there is the business
     /// of the call that started the job.
     pub polled_job: Option<u32>,

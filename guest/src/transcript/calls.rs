@@ -43,6 +43,10 @@ impl Calls {
             Event::Call(call) => return self.begin(at, call, thread),
             Event::Result(result) => return self.end(at, result, thread),
             Event::Step(step) => self.apply_step(at, step, thread),
+            Event::CallStarted(id) => {
+                let index = self.with_id(*id).next()?;
+                self.all[index].has_started = true;
+            }
             Event::RecordsSteps => self.rely_on_steps(),
             Event::Notice(notice) => self.jobs.note_notice(at, notice, &mut self.all),
             Event::Launch { call, agent } => {
@@ -94,6 +98,9 @@ impl Calls {
             identity: action.identity,
             role: action.role,
             is_probe: action.is_probe,
+            is_command: action.is_command,
+            asks_permission: action.asks_permission,
+            has_started: false,
             polled_job: polled_job.map(|job| job as u32),
             expected_changes,
             thread: at.thread,
@@ -113,6 +120,16 @@ impl Calls {
         let before = if last_line == line { count } else { 0 };
         self.last_line_with_calls = (line, before + 1);
         before
+    }
+
+    /// The latest call with this id.
+    pub fn find(&self, id: Key) -> Option<&CallRecord> {
+        Some(&self.all[self.with_id(id).next()?])
+    }
+
+    /// The call whose job `poll` looks at, or else `poll` itself.
+    pub fn origin_of<'a>(&'a self, poll: &'a CallRecord) -> &'a CallRecord {
+        poll.polled_job.map_or(poll, |job| &self.all[self.jobs.all[job as usize].call])
     }
 
     /// The indexes of the latest calls with this id, newest first.

@@ -8,7 +8,7 @@ mod identity;
 mod jobs;
 mod ledger;
 mod notices;
-mod result_fingerprint;
+pub mod result_fingerprint;
 mod steps;
 mod thread;
 mod thread_router;
@@ -136,7 +136,7 @@ impl Digest for Transcript {
 }
 
 impl Transcript {
-    fn absorb_record(&mut self, place: Place, record: &Record) {
+    pub fn absorb_record(&mut self, place: Place, record: &Record) {
         let envelope = record.envelope();
         if envelope.id.is_some_and(|id| !self.record_ids.insert(id)) {
             return;

@@ -23,6 +23,7 @@ impl Calls {
     pub(super) fn apply_step(&mut self, at: At, step: &Step, thread: &Thread) {
         let action = at.client.action_of_step(step);
         let Some(index) = self.call_of(step, action.as_ref()) else { return };
+        self.all[index].has_started = true;
         if let Some(job) = &step.job {
             self.jobs.end_by_step(at, job, index, &mut self.all);
         }

@@ -2,13 +2,14 @@
 
 use super::activity::Activity;
 use super::{At, Blocks};
-use crate::event::{Envelope, Event, InjectionKind};
+use crate::event::{Envelope, Event, InjectionKind, ResponseId};
 use crate::excerpt::{self, Excerpt};
 use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
 
 const PROMPT_CHARS: usize = 1000;
+const TITLE_CHARS: usize = 200;
 pub(super) const COMMAND_CHARS: usize = 80;
 
 #[derive(Default)]
@@ -23,6 +24,8 @@ pub struct Thread {
     pub prompt: Option<FirstPrompt>,
     /// The first command given to the client, which is all that some sessions have.
     pub command: Option<Excerpt>,
+    /// The session's name, and whether a person gave it.
+    pub title: Option<(Excerpt, bool)>,
     /// The model of the last response.
     pub model: String,
     pub window: WindowSigns,
@@ -30,6 +33,7 @@ pub struct Thread {
     pub blocks: Blocks,
     /// The working folder of its last line.
     pub(super) cwd: String,
+    last_usage: Option<ResponseId>,
 }
 
 /// What the log shows of the size of an agent's context window.
@@ -37,6 +41,8 @@ pub struct Thread {
 pub struct WindowSigns {
     /// The size that it was set up with, where that is not the model's default.
     pub chosen: Option<u64>,
+    /// What it held after the last response. It is unknown from a compaction to the next response.
+    pub fill: Option<u64>,
     /// The most that it was ever sent.
     pub peak: u64,
     /// The most that it held when the client compacted it for being full.
@@ -91,8 +97,19 @@ impl Thread {
             }
             Event::Model(model) => self.model = model.word().into_owned(),
             Event::WindowChosen(tokens) => self.window.chosen = *tokens,
-            Event::Compaction(it) => self.window.full_at = self.window.full_at.max(it.full_at),
-            Event::Usage(usage) if usage.side_request.is_none() => {
+            Event::Title { is_persons: false, .. } if matches!(self.title, Some((_, true))) => {}
+            Event::Title { text, is_persons } if !text.is_empty() => {
+                self.title = Some((excerpt::one_line(text, TITLE_CHARS), *is_persons));
+            }
+            Event::Compaction(compaction) => {
+                self.window.full_at = self.window.full_at.max(compaction.full_at);
+                self.window.fill = None;
+            }
+            Event::Usage(usage) if usage.side_request.is_none() && usage.context > 0 => {
+                // A running total is written again after a compaction, with the old window.
+                if self.last_usage.replace(usage.id) != Some(usage.id) || !usage.is_from_total {
+                    self.window.fill = Some(usage.context.saturating_add(usage.tokens.output));
+                }
                 self.window.peak = self.window.peak.max(usage.context);
             }
             _ => {}

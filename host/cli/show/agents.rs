@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{BAD, BOLD, DIM, Screen, Show, dim, plain, span, state_style, text};
-use crate::api::{AgentState, StatesReply};
+use crate::api::{AgentState, Reason, StatesReply};
 
 /// An agent, with the lines of the tree to its left.
 struct TreeRow<'a> {
@@ -55,7 +55,7 @@ fn show_tree(screen: &mut Screen, agents: &[AgentState]) {
     }
 }
 
-fn show_agent(screen: &mut Screen, agent: &AgentState, branch: &str, trunk: &str) {
+pub(super) fn show_agent(screen: &mut Screen, agent: &AgentState, branch: &str, trunk: &str) {
     let bold_state = state_style(agent.state).bold();
     let mut headline = vec![
         dim(branch),
@@ -71,10 +71,19 @@ fn show_agent(screen: &mut Screen, agent: &AgentState, branch: &str, trunk: &str
     if agent.errors > 0 {
         headline.push(span(format!(", {} failed", agent.errors), BAD));
     }
+    if let Some(percent) = agent.context_pct {
+        headline.push(dim(format!(", {percent}% full")));
+    }
+    if let Some(dollars) = agent.cost {
+        headline.push(dim(format!(", {}", text::cost(dollars, agent.lower_bound))));
+    }
     screen.line(headline);
 
     let mut evidence = vec![dim(trunk)];
-    if let Some(reason) = agent.reason {
+    // The evidence of some reasons starts with the same word.
+    let adds_something =
+        |reason: &Reason| !matches!(reason, Reason::Silent | Reason::Error | Reason::Retrying);
+    if let Some(reason) = agent.reason.filter(adds_something) {
         let style = if agent.attention == Some(true) { bold_state } else { DIM };
         evidence.push(span(format!("{}: ", reason.name()), style));
     }

@@ -2,6 +2,7 @@
 //! [`Screen::paragraph`], which disarm it.
 
 mod agents;
+mod board;
 mod context;
 mod doctor;
 mod inspect;
@@ -10,12 +11,15 @@ mod supervise;
 mod table;
 mod tail;
 pub mod text;
+mod wait;
 
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
+pub use self::board::BoardLine;
 use self::table::Table;
+pub use self::wait::WaitEnd;
 use super::marks::Marks;
 use crate::api::{CallStatus, ChosenBy, State};
 
@@ -94,6 +98,19 @@ impl Screen {
         }
     }
 
+    /// A sentence or two, broken between words to the terminal's width.
+    fn wrapped(&mut self, indent: &str, text: &str) {
+        let mut line = String::new();
+        for word in text::harmless(text).split_whitespace() {
+            let needed = text::width(indent) + text::width(&line) + text::width(word);
+            if needed > self.width && !line.is_empty() {
+                self.line([plain(indent), plain(std::mem::take(&mut line).trim_end())]);
+            }
+            line.extend([word, " "]);
+        }
+        self.line([plain(indent), plain(line.trim_end())]);
+    }
+
     fn gap(&mut self) {
         if !self.out.is_empty() && !self.out.ends_with("\n\n") {
             self.out.push('\n');
@@ -133,7 +150,8 @@ impl Screen {
     fn session(&mut self, id: &str, chosen_by: Option<ChosenBy>) {
         let why = match chosen_by {
             Some(ChosenBy::MostRecent) => "  (the most recently written)",
-            Some(_) => "  (your own)",
+            Some(ChosenBy::Project) => "  (this project's latest)",
+            Some(ChosenBy::ToolCall | ChosenBy::Environment) => "  (your own)",
             None => "",
         };
         self.line([span("Session ", BOLD), span(id, BOLD), dim(why)]);

@@ -78,6 +78,18 @@ pub fn events<'a>(kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
                 _ => {}
             }
         }
+        "api-request" => {
+            line.get("requestDigest").key().map(Event::Request).into_iter().for_each(emit)
+        }
+        "call-started" => {
+            line.get("toolUseId").key().map(Event::CallStarted).into_iter().for_each(emit)
+        }
+        "custom-title" | "ai-title" => {
+            let [persons, clients] = line.pick(["customTitle", "aiTitle"]).map(Json::text);
+            if let Some(text) = persons.or(clients) {
+                emit(Event::Title { text, is_persons: persons.is_some() });
+            }
+        }
         "cost-state" => {
             cost_record::events(line.get("modelUsage"), TotalCovers::Session, emit);
             emit(Event::Exit);

@@ -5,6 +5,7 @@ mod attachment;
 mod cost_record;
 mod layout;
 mod lines;
+mod live;
 mod notices;
 mod record_types;
 mod results;
@@ -14,9 +15,12 @@ mod tools;
 mod user;
 
 pub use self::stream::Stream;
-use super::{Client, Emit, Finder, LogRef, RecordType, SessionPlace, Sidecar, TaskLink};
+use super::{
+    Client, ClientStatus, Emit, Finder, LogRef, RecordType, SessionPlace, Sidecar, TaskLink,
+};
 use crate::action::Action;
-use crate::event::{Call, CallResult, Envelope, Expected, Returned};
+use crate::api::Sighting;
+use crate::event::{Call, CallResult, Envelope, Expected, FinishedCall, Returned};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -55,6 +59,14 @@ impl Client for Claude {
 
     fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
         results::returned(result, text, expected)
+    }
+
+    fn finished_call<'a>(&self, payload: Json<'a>) -> Option<FinishedCall<'a>> {
+        live::finished_call(payload)
+    }
+
+    fn status(&self, sighting: &Sighting) -> Option<ClientStatus> {
+        Some(live::status(sighting))
     }
 
     fn is_helper_prompt(&self, prompt: &str) -> bool {

@@ -68,7 +68,7 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
     if is_notice(start, is_meta) {
         emit(aside("Task notification", text));
         notices::events(&body.text(), false, emit);
-        emit(Event::Underway);
+        emit(Event::Woken);
     } else if is_meta && start.starts_with("Stop hook feedback:") {
         emit(aside("Hook output", text));
         emit(Event::Underway);

@@ -115,6 +115,11 @@ fn event<'a>(payload: Json<'a>, emit: Emit<'_, 'a>) {
         "error" => emit(failure(payload)),
         "stream_error" => emit(Event::Retry(Body::Blocks(payload.get("message")))),
         "thread_settings_applied" => emit(usage::tier(payload.get("thread_settings"))),
+        "thread_name_updated" => {
+            if let Some(text) = payload.get("thread_name").text() {
+                emit(Event::Title { text, is_persons: true });
+            }
+        }
         "thread_rolled_back" => emit(Event::Rollback { prompts: payload.get("num_turns").count() }),
         _ => {}
     }

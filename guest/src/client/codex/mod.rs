@@ -4,6 +4,7 @@ mod history;
 mod item;
 mod layout;
 mod lines;
+mod live;
 mod record_types;
 mod results;
 mod script;
@@ -14,7 +15,7 @@ mod user;
 
 use super::{Client, Emit, Finder, History, LogRef, RecordType, SessionPlace};
 use crate::action::Action;
-use crate::event::{Call, CallResult, Envelope, Expected, Returned, Step};
+use crate::event::{Call, CallResult, Envelope, Expected, FinishedCall, Returned, Step};
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -61,6 +62,14 @@ impl Client for Codex {
 
     fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
         results::returned(result, text, expected)
+    }
+
+    fn outputs(&self, result: &CallResult, text: &str) -> Vec<String> {
+        live::outputs(result, text)
+    }
+
+    fn finished_call<'a>(&self, payload: Json<'a>) -> Option<FinishedCall<'a>> {
+        live::finished_call(payload)
     }
 
     fn log_at(&self, path: &str) -> Option<LogRef> {

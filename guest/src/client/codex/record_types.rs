@@ -14,8 +14,8 @@ const ITEMS: &str = "additional_tools agent_message configuration_update custom_
 
 const EVENTS: &str = "agent_message agent_reasoning context_compacted error exec_command_end \
     item_completed mcp_tool_call_end patch_apply_end raw_response_completed stream_error \
-    task_complete task_started thread_rolled_back thread_settings_applied token_count \
-    turn_aborted turn_complete turn_started user_message";
+    task_complete task_started thread_name_updated thread_rolled_back thread_settings_applied \
+    token_count turn_aborted turn_complete turn_started user_message";
 
 const COMPLETED_ITEMS: &str = "AgentMessage CollabAgentToolCall CommandExecution \
     ContextCompaction FileChange McpToolCall Plan Reasoning SubAgentActivity UserMessage";

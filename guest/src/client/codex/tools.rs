@@ -14,8 +14,11 @@ const SHELLS: [&str; 5] =
 pub const INCIDENTAL_TO_COMMANDS: [&str; 5] =
     ["timeout", "timeout_ms", "yield_time_ms", "max_output_tokens", "justification"];
 
+/// What a hook calls every tool that runs a command.
+const SHELL_IN_HOOKS: &str = "Bash";
+
 pub fn action(namespace: &str, name: &str, input: Json) -> Action {
-    let is_shell = SHELLS.contains(&name);
+    let is_shell = SHELLS.contains(&name) || name == SHELL_IN_HOOKS;
     let incidental =
         if is_shell || name == "write_stdin" { &INCIDENTAL_TO_COMMANDS[..] } else { &[] };
     let action = Action::of(name, input, incidental);
@@ -30,6 +33,9 @@ pub fn action(namespace: &str, name: &str, input: Json) -> Action {
             let [cmd, command, workdir, working_directory] =
                 input.pick(["cmd", "command", "workdir", "working_directory"]);
             let folder = first_text([workdir, working_directory]).word();
+            let asks_permission = input.get("sandbox_permissions").is_spelled("require_escalated")
+                || input.get("with_escalated_permissions").is_true();
+            let action = Action { asks_permission, ..action };
             running(action, if cmd.exists() { cmd } else { command }, &folder)
         }
         "apply_patch" => {

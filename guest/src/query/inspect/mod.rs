@@ -2,6 +2,7 @@
 //! sessions.
 
 mod cost;
+pub mod glance;
 mod metrics;
 mod recent;
 mod remainders;

@@ -17,7 +17,7 @@ impl Answer for ChangedFiles {
         let mut files = BTreeMap::<Cow<str>, ChangedFile>::new();
         for agent in &session.agents {
             for (path, is_certain) in agent.calls().flat_map(CallRecord::changed_files) {
-                let file = files.entry(comparable(path)).or_insert_with(|| unchanged(path));
+                let file = files.entry(path::comparable(path)).or_insert_with(|| unchanged(path));
                 file.edits += 1;
                 file.certain |= is_certain;
                 if !file.agents.iter().rev().any(|id| *id == agent.id) {
@@ -35,11 +35,6 @@ impl Answer for ChangedFiles {
             notes: context.take_notes(),
         })
     }
-}
-
-/// Windows does not tell capitals from small letters.
-fn comparable(file: &str) -> Cow<'_, str> {
-    if path::is_windows(file) { file.to_lowercase().into() } else { file.into() }
 }
 
 fn unchanged(path: &str) -> ChangedFile {

@@ -1,4 +1,4 @@
-//! What a caller has already seen of a session's agents, in a few bytes an agent.
+//! What a caller has already seen of a session's agents, or of all sessions, in a few bytes each.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;

@@ -1,7 +1,8 @@
 //! What a session's agents are doing: their states, problems, changes and words.
 
 mod changes;
-mod cursor;
+pub(super) mod cursor;
 mod problems;
 mod search;
-mod states;
+pub(super) mod states;
+mod until;

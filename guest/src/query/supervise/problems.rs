@@ -3,14 +3,16 @@
 use core::cmp::Reverse;
 
 use crate::action::CallRole;
-use crate::api::{CallLoop, CallStatus, Failure, Problems, ProblemsReply, SlowCall, State};
+use crate::api::{
+    CallLoop, CallStatus, Failure, LiveEvidence, Problems, ProblemsReply, SlowCall, State,
+};
 use crate::key::Key;
 use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::page::Page;
 use crate::query::{Answer, QueryContext};
 use crate::session::{Agent, Session, named_or_own_session};
-use crate::state::{self, loops};
+use crate::state::{self, Clock, loops};
 use crate::time::{Time, span_argument};
 use crate::transcript::{CallRecord, LastEvent};
 use crate::words::{self, flag};
@@ -28,7 +30,7 @@ impl Answer for Problems {
         let failures = failures(&session);
         let loops = call_loops(&session);
         let slow = slow_calls(&session, now, slow_millis);
-        if let Some(note) = failed_agents(&session, now) {
+        if let Some(note) = failed_agents(&session, &context.live, now) {
             context.note(note);
         }
 
@@ -49,8 +51,8 @@ impl Answer for Problems {
 }
 
 /// An agent can fail with no call failing, and three empty lists would then look like good news.
-fn failed_agents(session: &Session, now: Time) -> Option<Note> {
-    let agents = state::judge(session, now, u64::MAX);
+fn failed_agents(session: &Session, live: &LiveEvidence, now: Time) -> Option<Note> {
+    let agents = state::judge(session, live, Clock { now, stall_millis: u64::MAX });
     let mut failed = agents.iter().filter(|agent| agent.rule.state() == State::Failed);
     let first = failed.next()?;
     Some(Note::FailedAgents {

@@ -1,0 +1,59 @@
+//! `subwatch now`: the board of live sessions, once or kept up to date.
+
+use std::io::IsTerminal;
+
+use super::follow;
+use super::output::{self, Stop};
+use super::settings::Settings;
+use super::show::BoardLine;
+use super::terminal::Terminal;
+use crate::api::{LiveReply, LiveSessions};
+use crate::roots::{expand_home, real_path};
+use crate::tools::Following;
+
+pub async fn run(settings: &Settings, mut query: LiveSessions) -> Result<(), Stop> {
+    let terminal = Terminal::new(settings, None)?;
+    query.project = query.project.map(as_folder_or_name);
+    let screen = |reply: &LiveReply| match settings.is_one_line {
+        true => terminal.screen(&BoardLine(reply)),
+        false => terminal.screen(reply),
+    };
+    if !settings.follows {
+        if terminal.json {
+            return terminal.run(query).await;
+        }
+        return output::print(&screen(&terminal.ask(query).await?.parse()?));
+    }
+    let redraws = std::io::stdout().is_terminal() && !terminal.json && !settings.is_one_line;
+    let mut following = Following::start(&terminal.call, query.since_seconds).await?;
+    let mut last_shown = None;
+    loop {
+        let reply: LiveReply = following.ask(query.clone()).await?.parse()?;
+        terminal.end_progress();
+        // Where each change adds lines, a clock that ticks on is no change.
+        let shown =
+            if redraws || settings.is_one_line { screen(&reply) } else { reply.cursor.clone() };
+        if last_shown.as_ref() != Some(&shown) {
+            if redraws {
+                follow::redraw(&shown)?;
+            } else if terminal.json {
+                terminal.print(&reply)?;
+            } else {
+                output::print(&screen(&reply))?;
+            }
+        }
+        last_shown = Some(shown);
+        following.pause(None).await?;
+    }
+}
+
+/// A person may give a folder as `.` or `~/app`. A bare name stays one.
+fn as_folder_or_name(project: String) -> String {
+    if !project.contains(std::path::is_separator) && ![".", "..", "~"].contains(&&*project) {
+        return project;
+    }
+    match std::path::absolute(expand_home(project.as_ref())) {
+        Ok(folder) => real_path(&folder).to_string_lossy().into_owned(),
+        Err(_) => project,
+    }
+}
