@@ -1,6 +1,7 @@
 //! What a tool call is for. Each client says which of these its own tools are.
 
 mod changes;
+pub mod images;
 pub mod patch;
 mod shell;
 
@@ -175,13 +176,20 @@ impl Action {
         Self { summary, ..self.running(&command.replace('\\', "/"), folder) }
     }
 
+    /// The same for a call in a script's source and for the step that records it. A patch names
+    /// its files from any folder and in any order, and a step does not.
+    pub fn gist(&self) -> Key {
+        let names = self.changes.edited.iter().filter_map(|file| file.rsplit(['/', '\\']).next());
+        Key::of(names.min().unwrap_or(&self.summary))
+    }
+
     /// The call runs a script whose source holds these calls.
     pub fn scripting(mut self, calls: Vec<Self>) -> Self {
         let summaries: Vec<&str> = calls.iter().map(|call| &*call.summary).collect();
         if summaries.iter().any(|summary| !summary.is_empty()) {
             self.summary = excerpt::one_line(&*summaries.join("; "), SUMMARY_CHARS);
         }
-        self.script_commands = Some(summaries.iter().map(Key::of).collect());
+        self.script_commands = Some(calls.iter().map(Self::gist).collect());
         self.is_probe = calls.iter().any(|call| call.is_probe);
         self.asks_permission = calls.iter().any(|call| call.asks_permission);
         if let [only] = &calls[..] {

@@ -14,6 +14,8 @@ pub struct JobRecord {
     pub call: usize,
     pub began: Option<Time>,
     pub is_running: bool,
+    /// A step has given all of its output, so what polls see of that does not count.
+    has_whole_output: bool,
 }
 
 #[derive(Default)]
@@ -38,7 +40,13 @@ impl Jobs {
         findings.running_jobs += 1;
         findings.output_is_unseen |= job.is_in_background;
         self.latest_by_id.insert(job.id.clone(), self.all.len());
-        self.all.push(JobRecord { job, call, began: at.time, is_running: true });
+        self.all.push(JobRecord {
+            job,
+            call,
+            began: at.time,
+            is_running: true,
+            has_whole_output: false,
+        });
     }
 
     /// A step of `call` was the end of the job with this id.
@@ -49,6 +57,13 @@ impl Jobs {
         }
     }
 
+    pub(super) fn forget_pieces(&mut self, id: &str, calls: &mut [CallRecord]) {
+        if let Some(index) = self.index_of(id) {
+            self.all[index].has_whole_output = true;
+            calls[self.all[index].call].findings().outputs = 0;
+        }
+    }
+
     pub(super) fn note_poll(
         &mut self,
         at: At,
@@ -56,14 +71,17 @@ impl Jobs {
         news: Returned,
         calls: &mut [CallRecord],
     ) {
-        let JobRecord { call, is_running, ref job, .. } = self.all[index];
+        let JobRecord { call, is_running, has_whole_output, ref job, .. } = self.all[index];
         let owner = &mut calls[call];
         if let Some(text) = &news.failed_command {
             owner.note_failure(text, at.place.line);
             owner.forget_expected_shell_changes();
         }
         let findings = owner.findings();
-        findings.outputs = findings.outputs.wrapping_add(result_fingerprint::of_piece(&news.text));
+        if !has_whole_output {
+            let piece = result_fingerprint::of_piece(&news.text);
+            findings.outputs = findings.outputs.wrapping_add(piece);
+        }
         if is_running && !job.is_in_background {
             findings.last_seen = at.time;
         }

@@ -1,7 +1,7 @@
 //! Giving each step that a client records to the call that it was part of.
 
 use super::{At, CallRecord, Calls, LastEvent, Thread, result_fingerprint};
-use crate::action::Action;
+use crate::action::{Action, CallRole, images};
 use crate::api::CallStatus;
 use crate::event::Step;
 use crate::key::Key;
@@ -31,8 +31,16 @@ impl Calls {
         if step.was_killed && matches!(thread.activity.last, LastEvent::End(..)) {
             return;
         }
+        let mut output = step.output.text();
+        if step.status == CallStatus::Ok {
+            images::tell_apart(&step.output, &mut output);
+        }
+        // The step of a direct call has all the output, which its polls may have cut in mid-line.
+        let is_direct = step.call.is_some_and(|id| self.with_id(id).next().is_some());
+        if let Some(job) = step.job.as_ref().filter(|_| is_direct && !output.is_empty()) {
+            self.jobs.forget_pieces(job, &mut self.all);
+        }
         let call = &mut self.all[index];
-        let output = step.output.text();
         let fingerprint = result_fingerprint::of(&output).and(step.status as u64);
         let findings = call.findings();
         findings.outputs = findings.outputs.wrapping_add(fingerprint.0);
@@ -42,6 +50,10 @@ impl Calls {
             && call.note_failure(&with_exit_code(step, &output), at.place.line);
         self.text_bytes += size_of_val(call.findings());
         let Some(action) = action else { return };
+        // A script may compute what it calls, and then only the step shows that it waits.
+        if call.role == CallRole::Work && matches!(action.role, CallRole::Poll | CallRole::Await) {
+            call.role = action.role;
+        }
         if is_first_failure && !action.summary.is_empty() {
             call.summary = action.summary;
         }
@@ -78,7 +90,7 @@ impl Calls {
             return Some(job.call);
         }
         // A script that was running when the step began, best one whose source has the command.
-        let command = action.map(|action| Key::of(&*action.summary));
+        let command = action.map(Action::gist);
         let mut best = None;
         for script in self.scripts.iter().rev().take(RECENT_SCRIPTS) {
             let call = &self.all[script.call];

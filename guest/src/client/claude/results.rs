@@ -1,6 +1,7 @@
 //! What the result of a tool call means.
 
 use super::{layout, notices};
+use crate::action::images;
 use crate::api::CallStatus;
 use crate::event::{Body, CallResult, Expected, Job, Launched, Returned, Verdict};
 use crate::json::Json;
@@ -94,6 +95,7 @@ pub fn returned<'t>(result: &CallResult, text: &'t str, expected: Expected) -> R
     if result.status != CallStatus::Ok {
         return returned;
     }
+    images::tell_apart(&result.body, &mut returned.text);
     if expected == Expected::NewsOfJob {
         read_news_of_job(text, &mut returned);
     } else {
@@ -142,6 +144,7 @@ fn launched(copy: Json, text: &str) -> Launched {
         status => notices::verdict(status).is_none(),
     };
     let was_cut_off = turn_limit.is_object()
+        || turn_limit.count() > 0
         || (first_line.starts_with("NOTE: this agent") && notices::tells_of_turn_limit(first_line));
     Launched {
         agent: agent.string().or_else(|| agent_named_in(text)),

@@ -97,8 +97,9 @@ pub fn queued<'a>(content: Json<'a>, emit: Emit<'_, 'a>) {
     if is_notice(body.start(MARK_CHARS).trim_start(), false) {
         return notices::events(&body.text(), true, emit);
     }
-    if content.text().is_some() {
-        said(content, false, &mut |event| {
+    let in_blocks = content.items().map(|block| block.get("text"));
+    for text in core::iter::once(content).chain(in_blocks).filter(|it| it.text().is_some()) {
+        said(text, false, &mut |event| {
             if let Event::Prompt(typed) = event {
                 emit(Event::QueuedPrompt(typed));
             }

@@ -2,6 +2,7 @@
 //! wrapper, or in its first lines.
 
 use super::tools;
+use crate::action::images;
 use crate::api::CallStatus;
 use crate::event::{Body, CallResult, Expected, Job, Launched, Returned};
 use crate::json::Json;
@@ -34,14 +35,14 @@ const PROCESS_EXITED: &str = "Process exited with code ";
 const SCRIPT_RUNS: &str = "Script running with cell ID ";
 
 /// The members of a printed command result that differ on every run.
-const CHANGING_MEMBERS: [&str; 2] = ["chunk_id", "wall_time_seconds"];
+const CHANGING_MEMBERS: [&str; 3] = ["chunk_id", "wall_time_seconds", "original_token_count"];
 
 pub fn of_output(call: Option<Key>, output: Json<'_>) -> CallResult<'_> {
     if let Some((text, status)) = from_wrapper(output) {
         return CallResult { call, status, body: Body::Plain(text.into()), details: output };
     }
     let body = Body::Blocks(output);
-    CallResult { call, status: status(&body.start(400)), body, details: output }
+    CallResult { call, status: status(&body), body, details: output }
 }
 
 /// Reads `{"output": …, "metadata": {"exit_code": …}}`, which is JSON within a string.
@@ -53,7 +54,8 @@ fn from_wrapper(output: Json) -> Option<(String, CallStatus)> {
     Some((text.text()?.decode().into_owned(), status))
 }
 
-fn status(start: &str) -> CallStatus {
+fn status(body: &Body) -> CallStatus {
+    let start = body.start(400);
     let header: Vec<&str> = start.lines().take_while(|line| *line != "Output:").collect();
     for line in &header {
         let code = line.strip_prefix(PROCESS_EXITED);
@@ -67,7 +69,7 @@ fn status(start: &str) -> CallStatus {
         let is_short_and_early = |line: &&str| line.len() < 60 && line.contains(words);
         (has_failed && start.contains(words)) || header.iter().take(2).any(is_short_and_early)
     };
-    if says("rejected by user") || (has_failed && start.contains("Rejected(")) {
+    if says("rejected by user") || (has_failed && is_refusal(&body.text())) {
         CallStatus::Denied
     } else if says("aborted by user") || start == "aborted" {
         CallStatus::Cancelled
@@ -76,6 +78,16 @@ fn status(start: &str) -> CallStatus {
     } else {
         CallStatus::Ok
     }
+}
+
+/// The cause of a failure may follow a long command, or all that a script printed.
+fn is_refusal(failure: &str) -> bool {
+    let cause = match failure.rsplit_once("Script error:") {
+        Some((_, error)) => error,
+        None if failure.starts_with("exec_command failed") => failure,
+        None => words::start(failure, 400),
+    };
+    cause.contains("Rejected(")
 }
 
 pub fn returned<'t>(result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
@@ -87,10 +99,17 @@ pub fn returned<'t>(result: &CallResult, text: &'t str, expected: Expected) -> R
         for block in result.details.items() {
             read_printed(block.get("text"), &mut returned);
         }
+        let is_piece = expected == Expected::NewsOfJob || !returned.running.is_empty();
+        if is_piece && let Some(output) = bare_output(result.details) {
+            returned.text = output.into();
+        }
         returned.text = without_changing_members(&returned.text).into();
     } else if text.starts_with("Chunk ID:") || text.starts_with("Wall time") {
         let process = header().find_map(|line| line.strip_prefix(PROCESS_RUNS));
         returned.running.extend(process.map(|number| job(tools::process_job(number.trim()))));
+    }
+    if returned.status == CallStatus::Ok {
+        images::tell_apart(&result.body, &mut returned.text);
     }
     let tells_of_an_end =
         header().any(|line| line.starts_with(PROCESS_EXITED) || line == "Script failed");
@@ -131,7 +150,7 @@ fn read_printed(block: Json, returned: &mut Returned) {
     while let Some(value) = values.pop() {
         let [wall_time, exit_code, process, output] =
             value.pick(["wall_time_seconds", "exit_code", "session_id", "output"]);
-        if !wall_time.exists() {
+        if !wall_time.exists() || !output.exists() {
             values.extend(value.items().chain(value.members().map(|(_, member)| member)));
         } else if let Some(code) = exit_code.number() {
             if code != 0.0 && returned.failed_command.is_none() {
@@ -141,6 +160,21 @@ fn read_printed(block: Json, returned: &mut Returned) {
             returned.running.extend(tools::process_id(process).map(job));
         }
     }
+}
+
+/// What a script printed, with only the output of each command's result. A command's output comes
+/// in any number of such pieces, so what stands around them must not count.
+fn bare_output(blocks: Json) -> Option<String> {
+    let mut texts = blocks.items().map(|block| block.get("text").decoded());
+    texts.next().filter(|header| header.trim_end().ends_with("Output:"))?;
+    let bare = |text: Cow<str>| {
+        let printed = Json::parse(text.as_bytes()).unwrap_or_default();
+        match printed.pick(["wall_time_seconds", "output"]) {
+            [time, output] if time.exists() && output.exists() => output.decoded().into_owned(),
+            _ => text.to_string(),
+        }
+    };
+    Some(texts.map(bare).collect::<Vec<_>>().join("\n"))
 }
 
 fn without_preamble(result: &str) -> Cow<'_, str> {

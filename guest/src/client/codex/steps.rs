@@ -14,13 +14,15 @@ use crate::time::Time;
 
 pub fn completed_item<'a>(payload: Json<'a>, emit: Emit<'_, 'a>) {
     let [item, started] = payload.pick(["item", "started_at_ms"]);
-    let [kind, id] = item.pick(["type", "id"]);
+    let [kind, id, source] = item.pick(["type", "id", "source"]);
     let kind = kind.word();
     // A plan has an item in rollouts that have no others.
     if kind != "Plan" {
         emit(Event::RecordsSteps);
     }
     match &*kind {
+        // A person ran it, though a script may have run the same command.
+        "CommandExecution" if source.is_spelled("user_shell") => {}
         "CommandExecution" | "FileChange" | "McpToolCall" => {
             let began = started.number().map(|millis| Time(millis as i64));
             emit(Event::Step(Step { began, ..step(id, item) }));
@@ -72,7 +74,11 @@ pub fn step<'a>(id: Json, fields: Json<'a>) -> Step<'a> {
 }
 
 pub fn action(step: &Step) -> Option<Action> {
-    let [command, cwd, changes] = step.details.pick(["command", "cwd", "changes"]);
+    let [command, cwd, changes, server, tool, arguments] =
+        step.details.pick(["command", "cwd", "changes", "server", "tool", "arguments"]);
+    if tool.exists() {
+        return Some(tools::action(&format!("mcp__{}", server.word()), &tool.word(), arguments));
+    }
     let action = Action::of("", Json::default(), &[]);
     if command.exists() {
         return Some(tools::running(action, command, &folder_of(&cwd.word())));

@@ -5,6 +5,7 @@ use super::script;
 use crate::action::{Action, CallRole, patch};
 use crate::event::Verdict;
 use crate::json::Json;
+use crate::path;
 use crate::prelude::*;
 
 const SHELLS: [&str; 5] =
@@ -87,6 +88,9 @@ fn id_text(id: Json) -> Option<String> {
 pub fn running(action: Action, command: Json, folder: &str) -> Action {
     let arguments: Vec<_> = command.items().map(Json::decoded).collect();
     let line = match arguments.as_slice() {
+        [] if path::is_windows(folder) => {
+            return action.running_in_powershell(&command.decoded(), folder);
+        }
         [] => command.decoded().into_owned(),
         [_, .., flag, script] if flag == "-Command" => {
             return action.running_in_powershell(script, folder);

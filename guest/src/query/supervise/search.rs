@@ -13,7 +13,7 @@ use crate::prelude::*;
 use crate::query::page::Page;
 use crate::query::readable::{self, Arguments};
 use crate::query::{Answer, QueryContext};
-use crate::session::{self, MAIN, Owner, Reader};
+use crate::session::{self, MAIN, Owner, Reader, Session};
 use crate::source::Stat;
 use crate::time::{Time, span_argument};
 use crate::transcript::{Detail, Transcript};
@@ -41,7 +41,9 @@ impl Answer for SearchLogs {
         let mut search = Search::new(&self, reader.now(), page.items_needed())?;
         let mut logs = match &self.session_id {
             Some(LogOrId(name)) => {
-                let mut agents = session::session_named(reader, name, Detail::Activity)?.agents;
+                let Session { id, mut agents } =
+                    session::session_named(reader, name, Detail::Activity)?;
+                search.session = Some(id);
                 agents.retain(|agent| !agent.log.identity.is_helper || agent.parent.is_none());
                 search.agents = Some(agents.iter().map(|agent| agent.id.clone()).collect());
                 agents.iter().map(|agent| LogRef::at(&agent.path)).collect()
@@ -73,6 +75,7 @@ struct Search {
     prefilter: Option<Prefilter>,
     kinds: Vec<TextKind>,
     since: Option<Time>,
+    session: Option<String>,
     /// Only the lines of the agents with these ids.
     agents: Option<Set<String>>,
     matches_needed: usize,
@@ -96,6 +99,7 @@ impl Search {
             prefilter: Prefilter::for_pattern(&source, query.case_sensitive),
             kinds,
             since: period.map(|millis| now.minus_millis(millis)),
+            session: None,
             agents: None,
             matches_needed,
         })
@@ -115,7 +119,16 @@ impl Search {
         {
             return Ok(());
         }
-        let mut authors = Authors { owner: Owner::of(reader, log_ref)?, path, transcript: None };
+        let mut owner = Owner::of(reader, log_ref)?;
+        // A teammate's log is a session by itself, but here it is an agent of its lead's.
+        if let (Some(session), Some(agents)) = (&self.session, &self.agents)
+            && *session != owner.session
+            && agents.contains(&owner.session)
+        {
+            let teammate = core::mem::replace(&mut owner.session, session.clone());
+            owner.agent.get_or_insert(teammate);
+        }
+        let mut authors = Authors { owner, path, transcript: None };
         if log_ref.role == LogRole::Unknown && self.agents.is_none() && is_helpers(reader, path) {
             return Ok(());
         }
@@ -176,7 +189,7 @@ impl Search {
             if let Some(found) = self.pattern.find(&text) {
                 let snippet = excerpt::around(&text, found.range(), MARGIN_CHARS);
                 let is_queued = matches!(event, Event::QueuedPrompt(_));
-                let queued_text = if is_queued { Some(text.trim().to_owned()) } else { None };
+                let queued_text = if is_queued { Some(on_own_lines(&text)) } else { None };
                 first = Some(Hit { kind, snippet, queued_text });
             }
         });
@@ -212,8 +225,8 @@ impl QueuedMatches {
             if !is_delivery || readable::kind(&event) != Some(TextKind::Prompt) {
                 return;
             }
-            // Several may be delivered as one.
-            let delivered = readable::text(&event, Arguments::ValuesOnly);
+            // Several may be delivered as one, each on lines of its own.
+            let delivered = on_own_lines(&readable::text(&event, Arguments::ValuesOnly));
             let mut dropped = 0;
             self.0.retain_mut(|(index, text)| {
                 *index -= dropped;
@@ -226,6 +239,10 @@ impl QueuedMatches {
             });
         });
     }
+}
+
+fn on_own_lines(text: &str) -> String {
+    text.trim().lines().flat_map(|line| ["\n", line.trim()]).chain(["\n"]).collect()
 }
 
 /// Whether a log's own lines say that it is a helper's.
