@@ -170,7 +170,7 @@ impl Action {
         action.editing(effects.patched)
     }
 
-    /// As [`running`](Self::running), in PowerShell, where `\` separates folders and escapes nothing.
+    /// As [`running`](Self::running), in PowerShell, where `\` parts folders and escapes nothing.
     pub fn running_in_powershell(self, command: &str, folder: &str) -> Self {
         let summary = excerpt::one_line(command.trim_start(), SUMMARY_CHARS);
         Self { summary, ..self.running(&command.replace('\\', "/"), folder) }

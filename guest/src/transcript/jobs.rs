@@ -1,6 +1,6 @@
-//! Work that outlasts its call. Whatever is later learned of a job goes to the call that started it.
+//! Work that outlasts its call. What is later learned of a job goes to the call that started it.
 //!
-//! For example, call 1 returns "running as 7", call 2 polls 7 and call 3 sees it exit with an error.
+//! For example, call 1 returns "running as 7", call 2 polls 7 and call 3 sees it fail.
 //! Then call 1 failed, and took until call 3 returned. Calls 2 and 3 went well.
 
 use super::{At, CallRecord, result_fingerprint};

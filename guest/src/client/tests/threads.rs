@@ -172,7 +172,10 @@ fn a_child_without_a_log_keeps_its_parent_waiting_until_it_reports() {
 
 #[test]
 fn an_item_tells_of_the_end_of_a_child_without_a_log() {
-    let activity = |id, kind| json!({"type": "SubAgentActivity", "id": id, "kind": kind, "agent_thread_id": CHILD});
+    let activity = |id, kind| {
+        let type_name = "SubAgentActivity";
+        json!({"type": type_name, "id": id, "kind": kind, "agent_thread_id": CHILD})
+    };
     for (kind, state) in [
         ("interacted", "waiting subagents"),
         ("completed", "finished"),

@@ -285,7 +285,8 @@ fn compile(source: &str, case_sensitive: bool) -> Result<Regex> {
         let message = error.to_string();
         let cause = message.lines().last().unwrap_or_default();
         Error::InvalidArgument(format!(
-            "`query` is no usable regular expression: {}. Mend or shorten it, or leave out `regex`.",
+            "`query` is no usable regular expression: {}. Mend or shorten it, or leave out \
+             `regex`.",
             cause.trim_start_matches("error: ").trim_end_matches('.')
         ))
     })
