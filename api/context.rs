@@ -19,8 +19,8 @@ pub struct Context {
     /// Where days begin, oldest first. Without any, days are those of UTC.
     pub utc_offsets: Vec<UtcOffset>,
     pub live: LiveEvidence,
-    /// Every file in the roots that was written lately or is named after a sighting, if the host has
-    /// looked. That spares the queries about live sessions a walk through the roots.
+    /// Every file in the roots that was written lately or is named after a sighting, if the host
+    /// has looked. That spares the queries about live sessions a walk through the roots.
     pub recent_files: Option<Vec<String>>,
     /// The host's own caveats, which join those of the reply.
     pub notes: Vec<String>,

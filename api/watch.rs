@@ -21,7 +21,7 @@ arguments! {
         /// From an earlier reply: only sessions that changed since come back.
         #[arg(long)]
         pub cursor: Option<String>,
-        /// Hold the reply until a session starts or changes state, for up to this long (at most 600).
+        /// Hold the reply until a session starts or changes state, up to this long (at most 600).
         #[arg(long, visible_alias = "wait", value_name = "SECONDS")]
         pub wait_seconds: Option<Seconds>,
     }

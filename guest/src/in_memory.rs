@@ -25,7 +25,18 @@ impl InMemory {
     }
 
     pub fn call_tool(&self, caches: &mut Caches, name: &str, arguments: &str) -> Result<String> {
-        let mut context = QueryContext::new(self, caches, Some(NOW), Context::default());
+        self.call_tool_in(Context::default(), caches, name, arguments)
+    }
+
+    /// With what a host would know.
+    pub fn call_tool_in(
+        &self,
+        from_host: Context,
+        caches: &mut Caches,
+        name: &str,
+        arguments: &str,
+    ) -> Result<String> {
+        let mut context = QueryContext::new(self, caches, Some(NOW), from_host);
         query::call_tool(&mut context, name, arguments)
     }
 

@@ -134,8 +134,8 @@ impl fmt::Display for Note {
                 };
                 write!(
                     out,
-                    "The window is assumed to be {tokens} tokens, {basis}. Pass `context_window` \
-                     to set it."
+                    "The window is assumed to be {tokens} tokens, {basis}. `context_window` \
+                     sets it."
                 )
             }
         }

@@ -36,6 +36,14 @@ pub fn try_ask(files: &InMemory, tool: &str, arguments: Value) -> Result<Value> 
     Ok(reply.parse().expect("a reply is JSON"))
 }
 
+/// As [`ask`], with what a host would know.
+#[track_caller]
+pub fn ask_in(context: Value, files: &InMemory, tool: &str, arguments: Value) -> Value {
+    let context = serde_json::from_str(&context.to_string()).expect("the context can be read");
+    let reply = files.call_tool_in(context, &mut Caches::default(), tool, &arguments.to_string());
+    reply.expect("the tool answers").parse().expect("a reply is JSON")
+}
+
 pub fn files(logs: &[&dyn AsRef<LogText>]) -> InMemory {
     let logs = logs.iter().map(|log| log.as_ref());
     logs.fold(InMemory::default(), |files, log| files.with(&log.name, log.text()))

@@ -17,12 +17,14 @@ impl Preopens {
 
     /// The outermost preopen that holds `path`, and the path within it.
     fn find<'a>(&self, path: &'a str) -> Result<(&Descriptor, &'a str)> {
-        let within = |root: &str| {
-            path::within(path, root).or((root == "." && !path.starts_with('/')).then_some(path))
+        let within = |root: &str| match root {
+            "." if !path.starts_with('/') => path::within(path, root).or(Some(path)),
+            _ => path::within(path, root),
         };
         let holders = self.0.iter().filter_map(|(folder, root)| Some((folder, within(root)?)));
-        let (folder, rest) =
-            holders.max_by_key(|(_, rest)| rest.len()).ok_or_else(|| outside(path))?;
+        let Some((folder, rest)) = holders.max_by_key(|(_, rest)| rest.len()) else {
+            return Err(outside(path));
+        };
         Ok((folder, if rest.is_empty() { "." } else { rest }))
     }
 
@@ -60,7 +62,8 @@ impl Files for Preopens {
         const MAX_BAD_ENTRIES: usize = 10_000;
         let folder = self.open_at(path, OpenFlags::DIRECTORY)?;
         let stream = folder.read_directory().map_err(|code| error(path, code))?;
-        let (mut entries, mut bad_entries) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut bad_entries = 0;
         loop {
             match stream.read_directory_entry() {
                 Ok(Some(entry)) => entries.push((entry.name, kind(entry.type_))),
@@ -91,10 +94,10 @@ struct OpenFile {
 
 impl File for OpenFile {
     fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
-        self.descriptor
-            .read(length as u64, offset)
-            .map(|(bytes, _)| bytes)
-            .map_err(|code| error(&self.path, code))
+        match self.descriptor.read(length as u64, offset) {
+            Ok((bytes, _is_at_end)) => Ok(bytes),
+            Err(code) => Err(error(&self.path, code)),
+        }
     }
 
     /// Only the lower half: some hosts put the modification time in the upper.

@@ -52,7 +52,8 @@ unsafe extern "C" fn cabi_realloc(
     if size == 0 {
         return core::ptr::without_provenance_mut(align);
     }
-    // SAFETY: the canonical ABI passes a valid alignment, and for `old` a block that this function gave out.
+    // SAFETY: the canonical ABI passes a valid alignment, and for `old` a block that this
+    // function gave out.
     unsafe {
         let layout =
             Layout::from_size_align_unchecked(if old_size == 0 { size } else { old_size }, align);

@@ -17,7 +17,7 @@ pub struct Usage<'a> {
     /// False while the output count may still be a placeholder.
     pub is_final: bool,
     pub premiums: Premiums,
-    /// It is read from a running total, and yields to the responses' own records in a log with both.
+    /// It is read from a running total, and yields to responses' own records in a log with both.
     pub is_from_total: bool,
     /// `None` for a response in the conversation.
     pub side_request: Option<SideRequest>,

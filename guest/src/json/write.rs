@@ -36,9 +36,8 @@ impl Writer {
         } else if value.is_array() {
             self.list(['[', ']'], value.items(), Self::value)
         } else {
-            self.out.push_str(
-                str::from_utf8(value.raw()).ok().filter(|_| value.exists()).unwrap_or("null"),
-            );
+            let literal = if value.exists() { str::from_utf8(value.raw()).ok() } else { None };
+            self.out.push_str(literal.unwrap_or("null"));
             self.check()
         }
     }

@@ -166,14 +166,18 @@ impl Fragment {
     }
 
     fn confirm(&self, bytes: &[u8], candidates: u64) -> bool {
-        simd::places(candidates).filter_map(|place| bytes.get(place..)).any(|rest| {
-            let folded = |unit: u16| {
-                u8::try_from(unit).map_or(unit, |byte| byte.to_ascii_lowercase().into())
-            };
-            (rest.len() >= self.bytes.len()
-                && self.bytes.iter().zip(rest).all(|(a, b)| *a == b.to_ascii_lowercase()))
-                || code_unit(rest).is_some_and(|unit| self.units.contains(&folded(unit)))
-        })
+        let mut rests = simd::places(candidates).filter_map(|place| bytes.get(place..));
+        rests.any(|rest| self.is_start_of(rest) || self.has_character_escaped_at(rest))
+    }
+
+    fn is_start_of(&self, bytes: &[u8]) -> bool {
+        bytes.get(..self.bytes.len()).is_some_and(|start| start.eq_ignore_ascii_case(&self.bytes))
+    }
+
+    fn has_character_escaped_at(&self, bytes: &[u8]) -> bool {
+        let Some(unit) = code_unit(bytes) else { return false };
+        let small = u8::try_from(unit).map_or(unit, |byte| byte.to_ascii_lowercase().into());
+        self.units.contains(&small)
     }
 }
 

@@ -50,7 +50,7 @@ pub fn decide(seen: &Observations) -> Rule {
     }
     let end_of_turn = end_of_turn(seen);
     let wait = wait(seen, end_of_turn.is_some());
-    let had_not_ended = wait.is_some() || end_of_turn.is_none() || seen.subagents.killed > 0;
+    let had_not_ended = wait.is_some() || end_of_turn.is_none() || seen.has_lost_subagent;
     if seen.has_exited && had_not_ended {
         return Rule::Exited;
     }

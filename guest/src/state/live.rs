@@ -151,7 +151,8 @@ fn is_held_up(call: &CallRecord, sighting: &Sighting) -> bool {
     call.is_command && runs(call, sighting, Fit::AllWords) == Some(false)
 }
 
-/// A client that keeps no record shows a prompt only by a command that needs one, and has no process.
+/// Where the client keeps no record, a prompt shows only by a command that needs one and has no
+/// process.
 fn inferred_prompt<'a>(agent: &'a Agent, sighting: &Sighting) -> Option<Prompt<'a>> {
     let mut calls = agent.open_calls().map(|call| agent.log.calls.origin_of(call));
     let call = calls.find(|call| call.asks_permission && !call.has_started)?;
@@ -176,7 +177,7 @@ enum Fit {
     AnyWord,
 }
 
-/// Whether a process runs the call's command. `None` if nobody has looked since it could have begun.
+/// Whether a process runs the call's command. `None` if it is too early to tell.
 fn runs(call: &CallRecord, sighting: &Sighting, fit: Fit) -> Option<bool> {
     let commands = sighting.commands.as_ref()?;
     let made_at = call.time?;
@@ -196,3 +197,6 @@ fn runs(call: &CallRecord, sighting: &Sighting, fit: Fit) -> Option<bool> {
         Time::from_seconds(commands.seen_at).millis_since(made_at) >= SETTLING_MILLIS;
     if is_running || has_had_time { Some(is_running) } else { None }
 }
+
+#[cfg(test)]
+mod tests;

@@ -84,9 +84,11 @@ impl<'a> Judged<'a> {
     fn count_among(&self, subagents: &mut Subagents) {
         subagents.active += u64::from(!self.has_ended());
         subagents.stalled += u64::from(self.rule.state() == State::Stalled);
-        // Its parent was waiting for it when the client exited.
-        subagents.killed += u64::from(self.rule == Rule::Exited);
-        subagents.last_active = subagents.last_active.max(self.logged().map(Agent::last_active));
+        let last_active = self.logged().map(Agent::last_active);
+        subagents.last_active = subagents.last_active.max(last_active);
+        if self.rule == Rule::Exited {
+            subagents.last_killed = subagents.last_killed.max(last_active);
+        }
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Observations<'a> {
     /// A call that has no result launches or awaits a subagent.
     pub call_awaits_subagents: bool,
     pub subagents: Subagents,
+    /// A subagent was killed that its present process had launched.
+    pub has_lost_subagent: bool,
     pub background_work: Option<Awaited>,
     pub millis_to_wake_up: Option<u64>,
     pub limit_resets_at: Option<Time>,
@@ -76,8 +78,8 @@ pub struct Subagents {
     pub active: u64,
     /// Those of them that are stalled.
     pub stalled: u64,
-    /// Those that were at work when the client exited.
-    pub killed: u64,
+    /// When the last of those that were killed last wrote.
+    pub last_killed: Option<Time>,
     /// When any of them, ended or not, last wrote.
     pub last_active: Option<Time>,
 }
@@ -155,6 +157,7 @@ pub fn agent<'a>(
         request: in_log.filter(|_| !live.is_idle).or(on_screen),
         call_awaits_subagents: agent.open_calls().any(awaits),
         subagents,
+        has_lost_subagent: subagents.last_killed > activity.resumed_at.max(live.restarted_at),
         background_work: background_work(agent, subagents, oldest),
         millis_to_wake_up: wakes_at.map(|time| time.millis_since(now)),
         // A time that had passed by then is that of an earlier limit.
@@ -193,7 +196,8 @@ pub fn unlogged<'a>(
     let has_lapsed = subagent.is_known_only_by_name && subagent.launched_at < oldest_awaited(clock);
     let has_lost_its_process = parent.has_exited
         || of_parent.process == ProcessState::Gone
-        || Some(subagent.launched_at) < of_parent.restarted_at;
+        || Some(subagent.launched_at)
+            < of_parent.restarted_at.max(parent.thread().activity.resumed_at);
     if has_lapsed || has_lost_its_process {
         return None;
     }

@@ -35,6 +35,8 @@ pub struct Activity {
     pub limit_resets_at: Option<Time>,
     /// The last line that says that the client's process has ended, or 0.
     pub exit_line: u64,
+    /// When it first did anything after such a line.
+    pub resumed_at: Option<Time>,
     /// The key of the request that is yet to be answered.
     open_request: Option<Key>,
 }
@@ -115,6 +117,7 @@ impl Activity {
         if self.has_exited() {
             // The session was resumed, and a timer does not outlive its process.
             self.wakes_at = None;
+            self.resumed_at = at.time;
         }
         self.line = at.place.line;
         self.time = at.time;

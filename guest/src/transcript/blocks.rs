@@ -68,7 +68,8 @@ impl Blocks {
         self.lines_by_record.extend(envelope.id.map(|record| (record, at.place.line)));
     }
 
-    /// `call` is the call that the event begins or ends. A response's first usage has `measurement`.
+    /// `call` is the call that the event begins or ends. A response's first usage has
+    /// `measurement`.
     pub(super) fn apply(
         &mut self,
         at: At,
@@ -128,7 +129,7 @@ impl Blocks {
         }
     }
 
-    /// A rewind writes no mark: the next prompt just follows an earlier record than the last prompt.
+    /// A rewind writes no mark: the next prompt just follows a record before the last prompt.
     /// The results of parallel calls and, in old logs, commands to the client also follow earlier
     /// records, and mean nothing by it.
     fn rewind(&mut self) {

@@ -33,8 +33,8 @@ pub struct CallRecord {
     pub asks_permission: bool,
     /// The log says that it has started, so it awaits no approval.
     pub has_started: bool,
-    /// The job that it looks at, as an index into the log's jobs. What it sees there is the business
-    /// of the call that started the job.
+    /// The job that it looks at, as an index into the log's jobs. What it sees there belongs to
+    /// the call that started the job.
     pub polled_job: Option<u32>,
     /// What its input says that it changes. Each kind of change yields to a step of that kind.
     pub(super) expected_changes: Option<Box<Changes>>,

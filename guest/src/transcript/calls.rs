@@ -192,7 +192,9 @@ impl Calls {
 
     fn note_own_work(&mut self, at: At, index: usize, returned: Returned) {
         let call = &mut self.all[index];
-        if let Some(text) = &returned.failed_command {
+        // What a script prints may be any text, and its steps are what has happened.
+        let has_steps = self.relies_on_steps && call.has_started;
+        if let Some(text) = returned.failed_command.as_ref().filter(|_| !has_steps) {
             call.note_failure(text, at.place.line);
             call.forget_expected_shell_changes();
         }

@@ -42,12 +42,18 @@ pub struct Measurement {
 /// what it holds beyond their lines.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SessionTotal {
-    /// With the responses of this log's later runs, which the client's count cannot hold.
     pub by_model: Vec<(Rc<str>, Tokens)>,
     pub line: u64,
     pub time: Option<Time>,
-    /// A prompt has come since, so the session was resumed.
-    is_resumed: bool,
+    /// The time of the first prompt after it.
+    resumed_at: Option<Time>,
+}
+
+impl SessionTotal {
+    /// Whether the response came before it, and not in a later run of the session.
+    pub fn can_hold(&self, response: &Response) -> bool {
+        self.resumed_at.is_none() || response.time < self.resumed_at || response.time <= self.time
+    }
 }
 
 #[derive(Default)]
@@ -100,7 +106,7 @@ impl Ledger {
         match event {
             Event::Prompt(_) | Event::Result(_) | Event::Notice(_) => {
                 if let (Event::Prompt(_), Some(total)) = (event, &mut self.session_total) {
-                    total.is_resumed = true;
+                    total.resumed_at = total.resumed_at.or(at.time);
                 }
                 thread.asked_at = at.time;
                 thread.has_answered = false;
@@ -207,7 +213,7 @@ impl Ledger {
             by_model: total.by_model.iter().map(|(model, it)| (self.model(model), *it)).collect(),
             line: at.place.line,
             time: self.responses.last().and_then(|last| last.time),
-            is_resumed: false,
+            resumed_at: None,
         });
     }
 
@@ -263,12 +269,6 @@ impl Ledger {
         let growth = tokens.minus(response.tokens);
         if let Some(totals) = self.models.get_mut(&response.model) {
             totals.counted = totals.counted.plus(growth);
-        }
-        if let Some(total) = self.session_total.as_mut().filter(|total| total.is_resumed) {
-            match total.by_model.iter_mut().find(|(model, _)| *model == response.model) {
-                Some((_, tokens)) => *tokens = tokens.plus(growth),
-                None => total.by_model.push((response.model.clone(), growth)),
-            }
         }
         response.tokens = response.tokens.max(tokens);
         response.is_final |= is_final;

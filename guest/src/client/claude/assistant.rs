@@ -43,7 +43,7 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
     }
 }
 
-/// The API has ended the turn. Early versions marked a limit only by its words, which end in a time.
+/// The API has ended the turn. Early versions mark a limit only by words, which end in a time.
 pub fn failure<'a>(cause: Body<'a>, is_marked_as_limit: bool, emit: Emit<'_, 'a>) {
     let start = cause.start(100);
     let reset = start.strip_prefix("Claude AI usage limit reached|");

@@ -146,9 +146,13 @@ fn launched(copy: Json, text: &str) -> Launched {
     let was_cut_off = turn_limit.is_object()
         || turn_limit.count() > 0
         || (first_line.starts_with("NOTE: this agent") && notices::tells_of_turn_limit(first_line));
+    let name = layout::teammate_name(name, team);
+    // A teammate's name is given as its id too, though no log goes by it.
+    let agent =
+        agent.string().or_else(|| agent_named_in(text)).filter(|id| Some(id) != name.as_ref());
     Launched {
-        agent: agent.string().or_else(|| agent_named_in(text)),
-        name: layout::teammate_name(name, team),
+        agent,
+        name,
         may_be_running,
         verdict: if was_cut_off { Some(Verdict::TurnLimit) } else { None },
     }

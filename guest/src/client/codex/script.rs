@@ -180,7 +180,7 @@ mod tests {
 *** Add File: ${computed}.txt
 *** End Patch`;
             await tools.apply_patch(patch);
-            await tools.apply_patch("*** Begin Patch\n*** Delete File: caf\u00e9.txt\n*** End Patch");
+            await tools.apply_patch("*** Begin Patch\n*** Delete File: caf\u00e9.txt\n");
             await tools.exec_command({workdir: "/app", cmd: 'echo \'a\' > three.txt'});
             await tools.exec_command({"cmd": `touch four.txt ${name}`});"#,
         );

@@ -153,13 +153,13 @@ fn a_count_that_holds_no_more_than_the_lines_adds_and_takes_nothing() {
 
 #[test]
 fn a_resumed_session_keeps_its_remainder_before_and_after_its_next_count() {
-    let resumed = one_run(one_run(ClaudeLog::main()).cost_state(count(CLAUDE_MODEL, 1500, 100, 0)));
+    let first = one_run(ClaudeLog::main()).cost_state(count(CLAUDE_MODEL, 1500, 100, 0));
+    let resumed = one_run(first.ago(30));
     assert_eq!(resumed.tokens(), json!([2500, 200]));
     assert_eq!(resumed.cost_state(count(CLAUDE_MODEL, 2500, 200, 0)).tokens(), json!([2500, 200]));
 }
 
 #[test]
-#[ignore = "until the next count, a later run's subagents are taken off the remainder"]
 fn a_subagent_of_a_later_run_does_not_eat_the_remainder_of_an_earlier_one() {
     let first = one_run(ClaudeLog::main().ago(900)).cost_state(count(CLAUDE_MODEL, 1500, 100, 0));
     let files = files(&[&one_run(first.ago(60)), &one_run(ClaudeLog::subagent("a1"))]);

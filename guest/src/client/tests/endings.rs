@@ -210,7 +210,6 @@ fn a_resumed_session_works_again_and_awaits_no_command_of_its_earlier_process() 
 }
 
 #[test]
-#[ignore = "an exit is forgotten for the subagents once the session is resumed"]
 fn a_resumed_session_awaits_no_subagent_of_its_earlier_process() {
     let parent = ClaudeLog::main().ago(900).launch("l", "Build", "Build it.").launched("l", "a1");
     let parent = exited(parent.answer("Ok")).ago(9).prompt("Something else.").answer("Done.");

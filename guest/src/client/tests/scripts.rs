@@ -109,7 +109,6 @@ fn an_exit_code_in_the_data_that_a_command_prints_is_no_failure() {
 }
 
 #[test]
-#[ignore = "a printed exit code counts even where the rollout has items"]
 fn an_item_goes_before_a_saved_result_that_its_command_prints() {
     let saved = printed_exit("earlier", 1, "No rule");
     let log = start().script("s", "text((await tools.exec_command({cmd: 'cat saved'})).output)");

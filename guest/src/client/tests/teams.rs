@@ -96,8 +96,10 @@ fn spawning(log: ClaudeLog, team: &str) -> ClaudeLog {
     let input = json!({"description": "Test it", "prompt": "Test.", "name": "tester"});
     let log = log.ago(90).prompt("Form a team.").call("t", "Agent", input).result("t", "Spawned.");
     let id = format!("tester@{team}");
-    let details =
-        json!({"status": "teammate_spawned", "name": "tester", "team_name": team, "agent_id": id});
+    let details = json!({
+        "status": "teammate_spawned", "name": "tester", "team_name": team,
+        "agent_id": id, "agentId": id,
+    });
     log.detailed(details).answer("The team works.")
 }
 

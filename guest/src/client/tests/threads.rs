@@ -195,7 +195,6 @@ fn closing_a_child_by_its_whole_task_name_ends_the_wait_for_it() {
 }
 
 #[test]
-#[ignore = "the target of a stop is matched only with ids and whole names"]
 fn closing_a_child_by_the_last_part_of_its_task_name_ends_the_wait_for_it() {
     let log = awaiting_a_child_without_a_log();
     let log = log.call("c", "close_agent", json!({"target": "lint"})).result("c", "{}");

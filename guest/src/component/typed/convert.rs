@@ -127,7 +127,9 @@ by_field! {
         cache_write_input_tokens agent_id line model estimated_cost kind
     }
     api::ToolMetricsReply => inspect::ToolMetricsReply { result next_offset notes }
-    api::ToolMetric => inspect::ToolMetric { tool_name status calls total_latency_ms max_latency_ms }
+    api::ToolMetric => inspect::ToolMetric {
+        tool_name status calls total_latency_ms max_latency_ms
+    }
     api::TraceReply => inspect::TraceReply { result next_offset notes }
     api::TraceStep => inspect::TraceStep {
         tool args status agent_id line result_line latency_ms truncated

@@ -101,23 +101,25 @@ impl UniqueResponses {
     }
 
     pub fn with_remainders(mut self) -> Self {
-        let mut counted = Map::<Key, Vec<(Rc<str>, Tokens)>>::default();
-        counted.extend(self.reported_totals.iter().map(|reported| (reported.session, Vec::new())));
+        let reported_totals = core::mem::take(&mut self.reported_totals);
+        let mut by_session = Map::<Key, (&ReportedTotal, Vec<(Rc<str>, Tokens)>)>::default();
+        by_session.extend(reported_totals.iter().map(|it| (it.session, (it, Vec::new()))));
         for session in &self.entangled_sessions {
-            counted.remove(session);
+            by_session.remove(session);
         }
         for CountedResponse { session, response, .. } in &self.all {
-            let Some(by_model) = counted.get_mut(session) else { continue };
-            match by_model.iter_mut().find(|(model, _)| *model == response.model) {
+            let Some((reported, counted)) = by_session.get_mut(session) else { continue };
+            if !reported.total.can_hold(response) {
+                continue;
+            }
+            match counted.iter_mut().find(|(model, _)| *model == response.model) {
                 Some((_, tokens)) => *tokens = tokens.plus(response.tokens),
-                None => by_model.push((response.model.clone(), response.tokens)),
+                None => counted.push((response.model.clone(), response.tokens)),
             }
         }
-        for reported in core::mem::take(&mut self.reported_totals) {
-            let ReportedTotal { agent, session, .. } = reported;
-            let Some(counted) = counted.get(&session) else { continue };
-            for response in reported.remainders(counted) {
-                self.add(CountedResponse { agent, session, response });
+        for (session, (reported, counted)) in by_session {
+            for response in reported.remainders(&counted) {
+                self.add(CountedResponse { agent: reported.agent, session, response });
             }
         }
         self

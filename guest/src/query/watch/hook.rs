@@ -48,7 +48,8 @@ fn warning(reader: &mut Reader, payload: Json) -> Option<HookOutput> {
     };
     let additional_context = format!(
         "subwatch: this call {what}. Repeating it is unlikely to help. Try another approach, or \
-         stop and report what blocks you. If you are waiting for something, sleep between tries."
+         stop and report what blocks you. If you are waiting for something, put a sleep in the \
+         same command."
     );
     Some(HookOutput { hook_event_name: finished.hook, additional_context })
 }

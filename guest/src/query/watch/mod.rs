@@ -71,3 +71,6 @@ fn recent_logs(context: &mut QueryContext, since: Time) -> Vec<LogRef> {
     }
     recent
 }
+
+#[cfg(test)]
+mod tests;

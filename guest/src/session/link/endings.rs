@@ -9,14 +9,14 @@ use crate::time::Time;
 use crate::transcript::{EndNotice, JobRecord};
 
 /// A client's last line may reach its log this long before those of its subagents reach theirs.
-const EXIT_LAG_MILLIS: u64 = 5000;
+const EXIT_LAG_MILLIS: i64 = 5000;
 
 pub struct Endings<'a> {
     /// The last notice of each end, or the last call that stopped it, by id or name.
     notices: Map<&'a str, EndNotice>,
     /// The last job of each group of agents, with the index of the agent that started it.
     groups: Map<&'a str, (usize, &'a JobRecord)>,
-    /// When the client of each session wrote that its process had ended, if it is not back.
+    /// For each session, the time before which all was the work of a process that has ended.
     exits: Map<&'a str, Time>,
 }
 
@@ -35,6 +35,7 @@ impl<'a> Endings<'a> {
                     (&call.role, &call.outcome)
                 {
                     let verdict = *verdict;
+                    let subject = whole_name(agent, subject);
                     all.add(subject, EndNotice { verdict, line: outcome.line, time: outcome.time });
                 }
             }
@@ -42,8 +43,8 @@ impl<'a> Endings<'a> {
                 all.groups
                     .extend(record.job.group.as_deref().map(|group| (group, (index, record))));
             }
-            if agent.thread().activity.has_exited() && !agent.is_superseded {
-                all.exits.extend(agent.log.identity.session().map(|id| (id, agent.modified)));
+            if !agent.is_superseded {
+                all.exits.extend(agent.log.identity.session().zip(end_of_last_process(agent)));
             }
         }
         all
@@ -76,7 +77,7 @@ impl<'a> Endings<'a> {
     /// Whether the process that ran the agent has written that it ended.
     pub fn has_exited(&self, agent: &Agent) -> bool {
         let exit = agent.log.identity.session().and_then(|session| self.exits.get(session));
-        exit.is_some_and(|exit| agent.last_active().millis_since(*exit) < EXIT_LAG_MILLIS)
+        agent.thread().activity.has_exited() || exit.is_some_and(|exit| agent.last_active() < *exit)
     }
 
     /// The latest work that will wake the agent when it ends, or whose report is on its way.
@@ -111,4 +112,20 @@ impl<'a> Endings<'a> {
         }
         all.into_iter().max_by_key(|work| work.since)
     }
+}
+
+fn end_of_last_process(agent: &Agent) -> Option<Time> {
+    let activity = &agent.thread().activity;
+    if activity.has_exited() {
+        return Some(Time(agent.modified.0.saturating_add(EXIT_LAG_MILLIS)));
+    }
+    activity.resumed_at
+}
+
+/// A parent may name a subagent that it launched by less than its whole name.
+fn whole_name<'a>(parent: &'a Agent, name: &'a str) -> &'a str {
+    let Some(client) = parent.client else { return name };
+    let mut launched = parent.calls().filter_map(|call| call.outcome.as_ref()?.launched.as_ref());
+    let is_meant = |whole: &&str| client.is_short_for(name, whole);
+    launched.find_map(|launched| launched.name.as_deref().filter(is_meant)).unwrap_or(name)
 }
