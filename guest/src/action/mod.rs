@@ -1,7 +1,6 @@
 //! What a tool call is for. Each client says which of these its own tools are.
 
 mod changes;
-pub mod images;
 pub mod patch;
 mod shell;
 

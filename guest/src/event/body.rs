@@ -1,6 +1,7 @@
 //! The content of a prompt, a thought or a result.
 
 use crate::json::{Json, Text};
+use crate::key::Key;
 use crate::prelude::*;
 use crate::words;
 
@@ -43,6 +44,18 @@ impl<'a> Body<'a> {
         match self {
             Self::Blocks(blocks) => parts(*blocks).all(|part| matches!(part, Part::Other(_))),
             Self::Data(_) | Self::Plain(_) => false,
+        }
+    }
+
+    /// Adds a number for each image to its `text`, which names an image only by its kind. Without
+    /// that, three screenshots of a page that changes would be a loop.
+    pub fn tell_images_apart(&self, text: &mut Cow<str>) {
+        let Self::Blocks(blocks) = self else { return };
+        for block in blocks.items() {
+            let mut places = block.pick(["source", "image_url", "data"]).into_iter();
+            if let Some(image) = places.find(|place| place.exists()) {
+                text.to_mut().push_str(&format!(" #{}", Key::of(image.raw()).0));
+            }
         }
     }
 

@@ -34,6 +34,8 @@ impl Recognition {
     #[inline]
     pub fn record<'a>(&mut self, line: Json<'a>) -> Option<Record<'a>> {
         if !line.is_object() {
+            // A log that was saved as one array would otherwise pass for an empty one.
+            self.has_foreign_objects |= line.items().next().is_some_and(Json::is_object);
             return None;
         }
         let kind = line.get("type").word();

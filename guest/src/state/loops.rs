@@ -3,6 +3,7 @@
 //! - *Repeats*: the same call with the same result three times. Between one and the next lie no
 //!   prompt, no progress, and at most three calls that are new since the last of either. So
 //!   `test, read, test, read, test` is a loop, and a `git status` after every ten files is none.
+//!   A call that succeeds between waits is a look at what is awaited, and none either.
 //! - *No progress*: the same call fails in the same way six times running, whatever was edited.
 
 use crate::action::{CallRole, Progress};
@@ -97,16 +98,20 @@ fn all_loops<'a>(calls: impl Iterator<Item = &'a CallRecord>) -> Vec<Loop<'a>> {
 
 /// Polls and waits are meant to be repeated.
 fn can_loop(call: &CallRecord) -> bool {
-    let is_waiting = matches!(call.role, CallRole::Poll | CallRole::Await);
-    !is_waiting && !call.role.awaits_person() && call.has_whole_result()
+    !is_wait(call) && !call.role.awaits_person() && call.has_whole_result()
+}
+
+fn is_wait(call: &CallRecord) -> bool {
+    matches!(call.role, CallRole::Poll | CallRole::Await)
 }
 
 /// Equal calls with equal results.
 #[derive(Default)]
 struct Run<'a> {
     calls: Vec<&'a CallRecord>,
-    /// How many new calls there had been up to its last.
+    /// How many new calls and how many waits there had been up to its last.
     new_calls_at_last: usize,
+    waits_at_last: usize,
 }
 
 #[derive(Default)]
@@ -115,6 +120,7 @@ struct LoopFinder<'a> {
     /// By call and result, since the last prompt or progress.
     repeats: Map<Key, Run<'a>>,
     new_calls: usize,
+    waits: usize,
     /// The latest equal failures of each call, since the last prompt.
     failures: Map<Key, Vec<&'a CallRecord>>,
     /// The line of each call's last success.
@@ -149,13 +155,16 @@ impl<'a> LoopFinder<'a> {
         self.new_calls += usize::from(!self.repeats.contains_key(&call_and_result));
         let run = self.repeats.entry(call_and_result).or_default();
         let mut broken_off = Vec::new();
-        if self.new_calls - run.new_calls_at_last > MAX_NEW_CALLS_BETWEEN {
+        let looks_again = call.status() == CallStatus::Ok && self.waits > run.waits_at_last;
+        if looks_again || self.new_calls - run.new_calls_at_last > MAX_NEW_CALLS_BETWEEN {
             broken_off = core::mem::take(&mut run.calls);
         }
         if can_loop(call) {
             run.calls.push(call);
         }
         run.new_calls_at_last = self.new_calls;
+        run.waits_at_last = self.waits;
+        self.waits += usize::from(is_wait(call));
         self.keep(LoopKind::Repeats, broken_off, false);
     }
 

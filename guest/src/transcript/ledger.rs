@@ -1,34 +1,13 @@
 //! The model's responses in one log, each once however many lines repeat its usage.
 
-use serde::{Deserialize, Serialize};
-
-use super::At;
+use super::{At, Response, SessionTotal};
 use crate::api::SideRequest;
-use crate::event::{Event, Premiums, ResponseId, Tokens, Total, TotalCovers, Usage};
+use crate::event::{Event, ResponseId, Tokens, Total, TotalCovers, Usage};
 use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
 
 const UNKNOWN_MODEL: &str = "unknown";
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Response {
-    pub key: Key,
-    /// Unrelated logs may share `key`.
-    pub key_is_local: bool,
-    pub model: Rc<str>,
-    pub tokens: Tokens,
-    pub thread: usize,
-    /// Its first line.
-    pub line: u64,
-    pub time: Option<Time>,
-    pub latency_ms: u32,
-    /// False while the output count may still be a placeholder.
-    pub is_final: bool,
-    pub premiums: Premiums,
-    pub is_inherited: bool,
-    pub side_request: Option<SideRequest>,
-}
 
 /// The size of the window that a response was sent.
 #[derive(Clone, Copy)]
@@ -36,24 +15,6 @@ pub struct Measurement {
     pub window: u64,
     /// An index into the responses.
     pub response: usize,
-}
-
-/// The client's last count for a whole session. Only all of the session's logs together can tell
-/// what it holds beyond their lines.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct SessionTotal {
-    pub by_model: Vec<(Rc<str>, Tokens)>,
-    pub line: u64,
-    pub time: Option<Time>,
-    /// The time of the first prompt after it.
-    resumed_at: Option<Time>,
-}
-
-impl SessionTotal {
-    /// Whether the response came before it, and not in a later run of the session.
-    pub fn can_hold(&self, response: &Response) -> bool {
-        self.resumed_at.is_none() || response.time < self.resumed_at || response.time <= self.time
-    }
 }
 
 #[derive(Default)]
@@ -293,52 +254,6 @@ impl Ledger {
         size_of::<Response>() * self.responses.capacity()
             + 17 * self.by_key.capacity()
             + 256 * self.models.len()
-    }
-}
-
-impl Response {
-    fn new(key: Key, model: Rc<str>, at: At, side_request: Option<SideRequest>) -> Self {
-        Self {
-            key,
-            key_is_local: false,
-            model,
-            tokens: Tokens::default(),
-            thread: at.thread,
-            line: at.place.line,
-            time: at.time,
-            latency_ms: 0,
-            is_final: true,
-            premiums: Premiums::default(),
-            is_inherited: at.is_inherited,
-            side_request,
-        }
-    }
-
-    /// What `total` holds beyond the lines of its session.
-    pub fn remainder_of(
-        total: &SessionTotal,
-        session: Key,
-        model: Rc<str>,
-        tokens: Tokens,
-    ) -> Self {
-        Self {
-            key: session.and(Key::of(&*model).0),
-            key_is_local: false,
-            model,
-            tokens,
-            thread: 0,
-            line: total.line,
-            time: total.time,
-            latency_ms: 0,
-            is_final: true,
-            premiums: Premiums::default(),
-            is_inherited: false,
-            side_request: Some(SideRequest::Remainder),
-        }
-    }
-
-    pub fn is_remainder(&self) -> bool {
-        self.side_request == Some(SideRequest::Remainder)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Giving each step that a client records to the call that it was part of.
 
 use super::{At, CallRecord, Calls, LastEvent, Thread, result_fingerprint};
-use crate::action::{Action, CallRole, images};
+use crate::action::{Action, CallRole};
 use crate::api::CallStatus;
 use crate::event::Step;
 use crate::key::Key;
@@ -33,7 +33,7 @@ impl Calls {
         }
         let mut output = step.output.text();
         if step.status == CallStatus::Ok {
-            images::tell_apart(&step.output, &mut output);
+            step.output.tell_images_apart(&mut output);
         }
         // The step of a direct call has all the output, which its polls may have cut in mid-line.
         let is_direct = step.call.is_some_and(|id| self.with_id(id).next().is_some());

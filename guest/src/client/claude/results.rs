@@ -1,7 +1,6 @@
 //! What the result of a tool call means.
 
 use super::{layout, notices};
-use crate::action::images;
 use crate::api::CallStatus;
 use crate::event::{Body, CallResult, Expected, Job, Launched, Returned, Verdict};
 use crate::json::Json;
@@ -95,7 +94,7 @@ pub fn returned<'t>(result: &CallResult, text: &'t str, expected: Expected) -> R
     if result.status != CallStatus::Ok {
         return returned;
     }
-    images::tell_apart(&result.body, &mut returned.text);
+    result.body.tell_images_apart(&mut returned.text);
     if expected == Expected::NewsOfJob {
         read_news_of_job(text, &mut returned);
     } else {

@@ -8,6 +8,10 @@ use crate::prelude::*;
 pub fn action(name: &str, input: Json) -> Action {
     let action = Action::of(name, input, incidental_arguments(name));
     match name {
+        "Bash" if names_task_output(input.get("command")) => {
+            action.running(&input.get("command").decoded(), "").with_role(CallRole::Poll)
+        }
+        "Read" if names_task_output(input.get("file_path")) => action.with_role(CallRole::Poll),
         "Bash" => action.running(&input.get("command").decoded(), ""),
         "PowerShell" => action.running_in_powershell(&input.get("command").decoded(), ""),
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
@@ -38,6 +42,12 @@ pub fn action(name: &str, input: Json) -> Action {
             None => action,
         },
     }
+}
+
+/// The agent is told to follow a background command by reading `tasks/<id>.output`.
+fn names_task_output(argument: Json) -> bool {
+    let text = argument.word();
+    text.split_once("/tasks/").is_some_and(|(_, rest)| rest.contains(".output"))
 }
 
 fn task_id(input: Json) -> Option<String> {

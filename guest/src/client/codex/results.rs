@@ -2,7 +2,6 @@
 //! wrapper, or in its first lines.
 
 use super::tools;
-use crate::action::images;
 use crate::api::CallStatus;
 use crate::event::{Body, CallResult, Expected, Job, Launched, Returned};
 use crate::json::Json;
@@ -109,7 +108,7 @@ pub fn returned<'t>(result: &CallResult, text: &'t str, expected: Expected) -> R
         returned.running.extend(process.map(|number| job(tools::process_job(number.trim()))));
     }
     if returned.status == CallStatus::Ok {
-        images::tell_apart(&result.body, &mut returned.text);
+        result.body.tell_images_apart(&mut returned.text);
     }
     let tells_of_an_end =
         header().any(|line| line.starts_with(PROCESS_EXITED) || line == "Script failed");

@@ -59,7 +59,11 @@ pub fn action(namespace: &str, name: &str, input: Json) -> Action {
         "write_stdin" => {
             let [process, typed] = input.pick(["session_id", "chars"]);
             let job = process_id(process);
-            if typed.key().is_some() { Action { job, ..action } } else { action.polling(job) }
+            if typed.word().trim().is_empty() {
+                action.polling(job)
+            } else {
+                Action { job, ..action }
+            }
         }
         "list_agents" | "sleep" => action.with_role(CallRole::Poll),
         "request_user_input" => action.with_role(CallRole::Question),

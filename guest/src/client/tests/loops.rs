@@ -51,6 +51,24 @@ fn three_new_calls_may_lie_between_repeats_and_four_may_not() {
 }
 
 #[test]
+fn a_look_between_waits_is_no_loop_unless_it_fails() {
+    let pause = |log: ClaudeLog| log.ran("sleep 30", "");
+    let look = |log: ClaudeLog, _: &str| pause(log.ran("gh run view", "In progress"));
+    assert_no_loop(&start().times(5, look), "a status");
+    assert_eq!(thrice_around(pause).state(), REPEATS);
+}
+
+#[test]
+fn following_the_output_of_a_background_command_is_no_loop() {
+    let file = "/tmp/session/tasks/b1.output";
+    let read = |log: ClaudeLog, id: &str| {
+        log.call(id, "Read", json!({"file_path": file})).result(id, "Compiling")
+    };
+    assert_no_loop(&start().times(4, read), "Read");
+    assert_no_loop(&start().times(4, |log, _| log.ran(&format!("tail {file}"), "Same")), "tail");
+}
+
+#[test]
 fn a_long_cycle_is_a_loop_once_its_calls_are_no_longer_new() {
     let cycle = |log: ClaudeLog, _: &str| {
         ["a", "b", "c", "d", "e"].iter().fold(red(log), |log, command| log.ran(command, "Same"))

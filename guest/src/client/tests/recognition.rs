@@ -10,7 +10,7 @@ use crate::testing::{
 use crate::wit::Error;
 
 /// Lines of other programs, most of which share a `type` or an envelope with a known client.
-const FOREIGN_LINES: [&str; 8] = [
+const FOREIGN_LINES: [&str; 9] = [
     r#"{"level":"info","message":"listening"}"#,
     r#"{"type":"user","content":"Go"}"#,
     r#"{"type":"message","message":{"role":"user","content":"Go"}}"#,
@@ -19,6 +19,7 @@ const FOREIGN_LINES: [&str; 8] = [
     r#"{"type":"result","session_id":"s"}"#,
     r#"{"type":"click","payload":{"button":1}}"#,
     r#"{"id":"s","timestamp":"2027-01-15T07:00:00Z"}"#,
+    r#"[{"type":"user","sessionId":"s","uuid":"u","message":{"content":"Go"}}]"#,
 ];
 
 /// What every tool that can be given a log says to this one.

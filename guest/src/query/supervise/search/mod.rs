@@ -1,9 +1,10 @@
 //! `search_logs`.
 
-use alloc::collections::VecDeque;
+mod queued;
 
 use regex::{Regex, RegexBuilder};
 
+use self::queued::QueuedMatches;
 use crate::api::{LogOrId, SearchLogs, SearchMatch, SearchReply, TextKind};
 use crate::client::{LogRef, LogRole, Record};
 use crate::event::{Author, Event};
@@ -20,7 +21,6 @@ use crate::transcript::{Detail, Transcript};
 use crate::words;
 
 const DEFAULT_LIMIT: u32 = 20;
-const MAX_QUEUED: usize = 100;
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 
 /// Characters on each side of a match in its snippet.
@@ -159,7 +159,9 @@ impl Search {
             }
             let agent_id = authors.agent_at(reader, place.line, envelope.author)?;
             if self.agents.as_ref().is_none_or(|agents| agents.contains(&agent_id)) {
-                queued.0.extend(queued_text.map(|text| (matches.len(), text)));
+                if let Some(text) = queued_text {
+                    queued.add(matches.len(), &text);
+                }
                 matches.push(SearchMatch {
                     session_id: authors.owner.session.clone(),
                     agent_id,
@@ -189,7 +191,7 @@ impl Search {
             if let Some(found) = self.pattern.find(&text) {
                 let snippet = excerpt::around(&text, found.range(), MARGIN_CHARS);
                 let is_queued = matches!(event, Event::QueuedPrompt(_));
-                let queued_text = if is_queued { Some(on_own_lines(&text)) } else { None };
+                let queued_text = if is_queued { Some(text.into_owned()) } else { None };
                 first = Some(Hit { kind, snippet, queued_text });
             }
         });
@@ -202,47 +204,6 @@ struct Hit {
     snippet: Excerpt,
     /// All of the text, if it is a prompt that was only queued.
     queued_text: Option<String>,
-}
-
-/// The matches in prompts that were queued, each with its index among all matches and its text. One
-/// stands only if no later line delivers that prompt.
-#[derive(Default)]
-struct QueuedMatches(VecDeque<(usize, String)>);
-
-impl QueuedMatches {
-    fn any_among_first(&self, count: usize) -> bool {
-        self.0.front().is_some_and(|(index, _)| *index < count)
-    }
-
-    fn drop_delivered(&mut self, record: &Record, matches: &mut Vec<SearchMatch>) {
-        if self.0.is_empty() {
-            return;
-        }
-        // No queue is this long, so the oldest were never delivered.
-        self.0.drain(..self.0.len().saturating_sub(MAX_QUEUED));
-        record.events(&mut |event| {
-            let is_delivery = !matches!(event, Event::QueuedPrompt(_));
-            if !is_delivery || readable::kind(&event) != Some(TextKind::Prompt) {
-                return;
-            }
-            // Several may be delivered as one, each on lines of its own.
-            let delivered = on_own_lines(&readable::text(&event, Arguments::ValuesOnly));
-            let mut dropped = 0;
-            self.0.retain_mut(|(index, text)| {
-                *index -= dropped;
-                let is_delivered = delivered.contains(text.as_str());
-                if is_delivered {
-                    matches.remove(*index);
-                    dropped += 1;
-                }
-                !is_delivered
-            });
-        });
-    }
-}
-
-fn on_own_lines(text: &str) -> String {
-    text.trim().lines().flat_map(|line| ["\n", line.trim()]).chain(["\n"]).collect()
 }
 
 /// Whether a log's own lines say that it is a helper's.
