@@ -4,17 +4,26 @@ import json
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from comparison import Exactly, differences
+from comparison import Containing, Exactly, differences
 from model_script import PATIENCE_SECONDS, Json, Reply, ScenarioError, prompt_for
 from scripted_api import Exchange, ScriptedApi
 from workspace import Workspace
 
 # A running client writes its log a moment after it has sent its next request.
 LOG_DELAY_SECONDS = 10
+
+# What a client's process shows is promised to count within this time.
+LIVE_DELAY_SECONDS = 2
+
+# By this time `watch` has seen a change, and would have spoken of it.
+WATCH_DELAY_SECONDS = 1
+
+HOOK_WORDS = "subwatch: this call has given the same result 3 times"
 
 # Made-up dollars per million tokens, so that an exact cost needs no second reader of price files.
 RATES = {"input": 7, "output": 31, "cache_read": 2, "cache_write_5m": 11}
@@ -44,14 +53,17 @@ def token_totals(exchanges: list[Exchange]) -> Json:
     return {**totals, "total_tokens": totals.total()}
 
 
+def made_up_cost(exchanges: list[Exchange]) -> float:
+    totals = token_totals(exchanges)
+    return sum(RATES[rate] * totals[kind] for rate, kind in RATED_TOKENS.items()) / 1e6
+
+
 class Checks:
     """Agents go by the names of their scripts here, and files by their paths in the project."""
 
-    def __init__(self, program: Path, cache: Path, workspace: Workspace, api: ScriptedApi) -> None:
-        self.program = program
+    def __init__(self, workspace: Workspace, api: ScriptedApi) -> None:
         self.workspace = workspace
         self.api = api
-        self.environment = workspace.environment | {"XDG_CACHE_HOME": str(cache)}
         self.mismatches: list[str] = []
 
     def states_now(self, moment: str, **expected: Json) -> None:
@@ -66,13 +78,55 @@ class Checks:
                 return
             time.sleep(0.2)
 
+    def states_stay(self, moment: str, **expected: Json) -> None:
+        """As `states_now`, and again once all that is known of the processes must have counted."""
+        self.states_now(moment, **expected)
+        time.sleep(LIVE_DELAY_SECONDS)
+        rows = self._by_agent(self._ask("agents", self.session_id).get("agents", []))
+        self._compare(f"agents (still {moment})", rows, Exactly(expected))
+
     def states(self, **expected: Json) -> None:
-        """The states once the client has exited."""
+        """The states once the client has exited, at the first asking."""
         for agent, row in expected.items():
             statuses = [call["status"] for call in self._scripted_calls(agent)]
             expected[agent] = row | {"calls": len(statuses), "errors": statuses.count("error")}
         rows = self._by_agent(self._ask("agents", self.session_id).get("agents", []))
         self._compare("agents", rows, Exactly(expected))
+
+    @contextmanager
+    def wait_ends_with(self, exit_status: int) -> Iterator[None]:
+        """Both a wait that began before the body, and one that begins after it."""
+        arguments = ("wait", self.session_id, "--for", f"{LOG_DELAY_SECONDS}s")
+        earlier = self._start(*arguments, output=subprocess.DEVNULL)
+        time.sleep(WATCH_DELAY_SECONDS)
+        self._compare("wait: exit status while all is well", earlier.poll(), None)
+        yield
+        later = self._start(*arguments, output=subprocess.DEVNULL)
+        for name, process in {"earlier": earlier, "later": later}.items():
+            self._compare(f"{name} wait: exit status", process.wait(PATIENCE_SECONDS), exit_status)
+
+    def start_watch(self) -> None:
+        """It ends with the scenario's namespace."""
+        with self._alert_file.open("w") as output:
+            self._start("watch", self.session_id, output=output.fileno())
+
+    def alerts(self, moment: str, *expected: tuple[str, str]) -> None:
+        """All that the watch has printed so far: for each line, an agent and what is said of it."""
+        deadline = time.monotonic() + LOG_DELAY_SECONDS
+        while self._alert_file.read_text().count("\n") < len(expected):
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.05)
+        time.sleep(WATCH_DELAY_SECONDS)
+        lines = [Containing(f"{self.api.agent_ids[agent]} is {what}") for agent, what in expected]
+        self._compare(f"watch ({moment})", self._alert_file.read_text().splitlines(), lines)
+
+    def told(self, agent: str, after_call: int) -> None:
+        """The hook spoke once, to that agent alone. Later requests have it in their history."""
+        for name in self.api.scripts:
+            counts = [each.request.count(HOOK_WORDS) for each in self.api.exchanges_of(name)]
+            expected = [int(name == agent and calls >= after_call) for calls in range(len(counts))]
+            self._compare(f"the hook's words in each request of {name}", counts, expected)
 
     def problems(self, failures: Sequence[Json] = (), loops: Sequence[Json] = ()) -> None:
         """Rows are expected in the order of the agents' names, and then of their first lines."""
@@ -101,10 +155,11 @@ class Checks:
     def phases(self, count: int) -> None:
         self._compare("context", self._ask("context", self.session_id), {"phases": count})
 
-    def cost(self, reported: float) -> None:
+    def cost(self, reported: float, session: str = "main") -> None:
         """The built-in prices give the figure that the client reports."""
         expected = {"result": float(reported), "unpriced_models": None}
-        self._compare("cost", self._ask("cost", self.session_id), expected)
+        answer = self._ask("cost", self.api.agent_ids[session])
+        self._compare(f"cost of {session}", answer, expected)
 
     def capture(self, log: Path, exchanges: list[Exchange], main: Json) -> None:
         """A capture by itself, with no transcript in the roots for it to yield to."""
@@ -123,36 +178,31 @@ class Checks:
         self._compare("cost of the captures and the transcript", answer, expected)
 
     def trace(self) -> None:
-        rows = self._ask("trace", self.session_id).get("result", [])
-        for agent in self.api.scripts:
-            own = [row for row in rows if self._name(row["agent_id"]) == agent]
-            self._compare(f"trace.{agent}", own, self._scripted_calls(agent))
+        for session, agents in self.api.sessions.items():
+            rows = self._ask("trace", self.api.agent_ids[session]).get("result", [])
+            for agent in agents:
+                agent_id = "main" if agent == session else self.api.agent_ids[agent]
+                own = [row for row in rows if row["agent_id"] == agent_id]
+                self._compare(f"trace.{agent}", own, self._scripted_calls(agent))
 
     def tokens(self) -> None:
         """Exactly those that the API sent: in all, by agent, among the sessions, and priced."""
-        totals = token_totals(self.api.exchanges)
-        calls = sum(len(self._scripted_calls(agent)) for agent in self.api.scripts)
-        metrics = self._ask("metrics", self.session_id)
-        expected = totals | {"tool_call_count": calls, "prompt": prompt_for("main")}
-        self._compare("metrics", metrics.get("prompt_metrics"), expected)
-        if len(self.api.scripts) > 1:
-            rows = self._by_agent(metrics.get("by_agent", []))
-            for agent in self.api.scripts:
-                own = self._tokens_of(agent)
-                # An agent that got no response may have no row.
-                if own["total_tokens"] or agent in rows:
-                    self._compare(f"metrics.by_agent.{agent}", rows.get(agent), own)
-
-        session = {"session_id": self.session_id, "total_tokens": totals["total_tokens"]}
-        session["cwd"] = str(self.workspace.project)
-        self._compare("sessions", self._ask("sessions").get("result"), [session])
-
         prices = self.workspace.folder / "prices.json"
         models = {exchange.model: RATES for exchange in self.api.exchanges}
         prices.write_text(json.dumps({"models": models}))
-        dollars = sum(RATES[rate] * totals[kind] for rate, kind in RATED_TOKENS.items()) / 1e6
-        answer = self._ask("cost", "--prices", prices)
-        self._compare("cost at made-up prices", answer, {"result": dollars})
+        expected = {"result": made_up_cost(self.api.exchanges)}
+        self._compare("cost at made-up prices", self._ask("cost", "--prices", prices), expected)
+
+        newest_first = []
+        for session, agents in reversed(self.api.sessions.items()):
+            session_id, exchanges = self.api.agent_ids[session], self.api.exchanges_of(*agents)
+            self._metrics(session, agents)
+            answer = self._ask("cost", session_id, "--prices", prices)
+            expected = {"result": made_up_cost(exchanges)}
+            self._compare(f"cost of {session} at made-up prices", answer, expected)
+            row = {"session_id": session_id, "cwd": str(self.workspace.project)}
+            newest_first.append(row | {"total_tokens": token_totals(exchanges)["total_tokens"]})
+        self._compare("sessions", self._ask("sessions").get("result"), newest_first)
 
     def record_types(self) -> None:
         logs = self.workspace.logs()
@@ -173,10 +223,36 @@ class Checks:
             raise ScenarioError("no request of the client named its session")
         return self.api.agent_ids["main"]
 
+    @property
+    def _alert_file(self) -> Path:
+        return self.workspace.folder / "alerts.txt"
+
+    def _metrics(self, session: str, agents: list[str]) -> None:
+        calls = sum(len(self._scripted_calls(agent)) for agent in agents)
+        metrics = self._ask("metrics", self.api.agent_ids[session])
+        expected = token_totals(self.api.exchanges_of(*agents))
+        expected |= {"tool_call_count": calls, "prompt": prompt_for(session)}
+        self._compare(f"metrics of {session}", metrics.get("prompt_metrics"), expected)
+        if len(agents) > 1:
+            rows = self._by_agent(metrics.get("by_agent", []))
+            for agent in agents:
+                own = self._tokens_of(agent)
+                # An agent that got no response may have no row.
+                if own["total_tokens"] or agent in rows:
+                    self._compare(f"metrics.by_agent.{agent}", rows.get(agent), own)
+
+    def _start(self, *arguments: str, output: int) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            ["subwatch", *arguments],
+            env=self.workspace.environment,
+            cwd=self.workspace.project,
+            stdout=output,
+        )
+
     def _ask(self, *arguments: str | Path) -> Json:
         done = subprocess.run(
-            [self.program, *arguments, "--json"],
-            env=self.environment,
+            ["subwatch", *arguments, "--json"],
+            env=self.workspace.environment,
             cwd=self.workspace.project,
             capture_output=True,
             text=True,
@@ -199,9 +275,9 @@ class Checks:
         return {self._name(row["agent_id"]): row for row in rows}
 
     def _tokens_of(self, agent: str) -> Json:
-        return token_totals([each for each in self.api.exchanges if each.agent == agent])
+        return token_totals(self.api.exchanges_of(agent))
 
     def _scripted_calls(self, agent: str) -> list[Json]:
-        steps = [exchange.step for exchange in self.api.exchanges if exchange.agent == agent]
+        steps = [exchange.step for exchange in self.api.exchanges_of(agent)]
         calls = [call for step in steps if isinstance(step, Reply) for call in step.calls]
         return [{"tool": call.tool, "status": call.status} for call in calls]

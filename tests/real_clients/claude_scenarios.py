@@ -3,8 +3,9 @@
 import json
 
 from checks import changed, state
+from clients import PLUGIN
 from comparison import Containing
-from model_script import ApiError, Call, Pause, Reply, prompt_for
+from model_script import ApiError, Call, Pause, Reply, prompt_for, wait_until
 from scenario import Rig
 
 DONE = Reply("All done.")
@@ -233,6 +234,96 @@ def claude_resumed(rig: Rig) -> None:
     rig.check.captures_together(run.reported_cost())
 
 
+def claude_permission_prompt(rig: Rig) -> None:
+    """The host leaves one subagent's request open, while a sibling's later command runs."""
+    started, signal = rig.project.parent / "started", rig.project.parent / "go-on"
+    job = rig.project.parent / "job"
+    job.write_text(f"touch {started}; until [ -e {signal} ]; do sleep 0.1; done")
+    asked = Pause()
+    rig.api.play(
+        main=[
+            Reply(launch("asker", background=True), launch("runner", background=True)),
+            DONE,
+        ],
+        asker=[Reply(bash("touch allowed.txt")), Reply("Allowed.")],
+        runner=[Reply(bash(f"sh {job}"), pause=asked), Reply("Ran.")],
+    )
+    run = rig.clients.claude_hosted("--allowedTools", "Bash(sh:*)")
+    run.send(prompt_for("main"))
+    waiting, working = state("waiting", "subagents"), state("working", calls=1)
+    at_prompt = state("waiting", "approval", attention=True, evidence=Containing("Bash"))
+    with asked:
+        request = run.await_permission_request()
+    wait_until(started.exists, "the runner's command starts")
+    rig.check.states_stay("at the prompt", main=waiting, asker=at_prompt, runner=working)
+    run.allow(request)
+    allowed = state("finished", last_text="Allowed.")
+    rig.check.states_now("once allowed", main=waiting, asker=allowed, runner=working)
+    signal.touch()
+    ran = state("finished", last_text="Ran.")
+    rig.check.states_now("between prompts", main=FINISHED, asker=allowed, runner=ran)
+    run.hang_up()
+    rig.check.states(main=FINISHED, asker=allowed, runner=ran)
+    rig.check.problems()
+
+
+def claude_killed(rig: Rig) -> None:
+    """SIGKILL, while the session awaits a subagent whose command then lives on."""
+    started = rig.project.parent / "started"
+    rig.api.play(
+        main=[Reply(launch("sleeper", background=True)), Reply("The sleeper is at work.")],
+        sleeper=[Reply(bash(f"touch {started}; sleep 600", status="pending"))],
+    )
+    run = rig.clients.claude_print()
+    wait_until(started.exists, "the command starts")
+    waiting = state("waiting", "subagents", last_text="The sleeper is at work.")
+    rig.check.states_now("alive", main=waiting, sleeper=state("working", calls=1))
+    killed = state("interrupted", "killed", attention=True)
+    with rig.check.wait_ends_with(3):
+        run.kill()
+        rig.check.states(main=killed, sleeper=killed)
+
+
+def claude_told_of_loop(rig: Rig) -> None:
+    """With the plugin, a subagent hears of its loop at the third try, and a watch does once."""
+    two_tries, three_tries, five_tries = Pause(), Pause(), Pause()
+    attempt = bash("cat absent.txt", status="error")
+    pauses = [None, None, two_tries, three_tries, None]
+    rig.api.play(
+        main=[Reply(launch("looper", background=False)), DONE],
+        looper=[*(Reply(attempt, pause=it) for it in pauses), Reply("Stuck.", pause=five_tries)],
+    )
+    run = rig.clients.claude_print("--plugin-dir", str(PLUGIN))
+    looping = ("looper", "looping (repeats)")
+    with two_tries:
+        rig.check.start_watch()
+        rig.check.alerts("after two tries")
+    with three_tries:
+        rig.check.alerts("after three tries", looping)
+    with five_tries:
+        rig.check.alerts("after five tries", looping)
+    run.wait()
+    rig.check.alerts("at the end", looping)
+    rig.check.told("looper", after_call=3)
+    rig.check.states(main=FINISHED, looper=state("finished", last_text="Stuck."))
+
+
+def claude_cleared(rig: Rig) -> None:
+    """One process, and two sessions. The client's own totals start again with the second."""
+    rig.api.play(main=[Reply(bash("echo one")), DONE])
+    rig.api.play(cleared=[Reply(bash("echo two")), DONE])
+    run = rig.clients.claude_hosted("--allowedTools", "Bash")
+    for prompt in (prompt_for("main"), "/clear", prompt_for("cleared")):
+        run.converse(prompt)
+    rig.check.states_now("after /clear", main=FINISHED)
+    run.hang_up()
+    rig.check.states(main=FINISHED)
+    rig.check.cost(run.reported_cost(), session="cleared")
+    first_cost = run.printed("result")[0]["total_cost_usd"]
+    rig.check.cost(first_cost)
+    rig.check.captures_together(first_cost + run.reported_cost())
+
+
 SCENARIOS = [
     claude_edits,
     claude_loop,
@@ -243,4 +334,8 @@ SCENARIOS = [
     claude_parked_subagent,
     claude_api_error,
     claude_resumed,
+    claude_cleared,
+    claude_permission_prompt,
+    claude_killed,
+    claude_told_of_loop,
 ]

@@ -4,7 +4,7 @@ import json
 
 from checks import changed, state
 from comparison import Containing
-from model_script import ApiError, Call, Pause, Reply, prompt_for
+from model_script import ApiError, Call, Pause, Reply, prompt_for, wait_until
 from scenario import Rig
 
 DONE = Reply("All done.")
@@ -193,6 +193,54 @@ def codex_api_error(rig: Rig) -> None:
     rig.check.problems()
 
 
+def codex_killed(rig: Rig) -> None:
+    """SIGKILL, while the session awaits a child that is in a command."""
+    started = rig.project.parent / "started"
+    rig.api.play(
+        main=[
+            Reply(spawn("sleeper", fork_turns="none")),
+            Reply(collaboration("wait_agent", "pending", timeout_ms=60_000)),
+        ],
+        sleeper=[Reply(script(command(f"touch {started}; sleep 600"), status="pending"))],
+    )
+    run = rig.clients.codex_exec()
+    wait_until(started.exists, "the command starts")
+    waiting = state("waiting", "subagents", calls=2)
+    rig.check.states_now("alive", main=waiting, sleeper=state("working", calls=1))
+    killed = state("interrupted", "killed", attention=True)
+    with rig.check.wait_ends_with(3):
+        run.kill()
+        rig.check.states(main=killed, sleeper=killed)
+
+
+def codex_told_of_loop(rig: Rig) -> None:
+    """With the hook, a child hears of its loop at the third try, and a watch does once."""
+    two_tries, three_tries, five_tries = Pause(), Pause(), Pause()
+    attempt = script(f"text({command('cat absent.txt')})", status="error")
+    pauses = [None, None, two_tries, three_tries, None]
+    rig.api.play(
+        main=[
+            Reply(spawn("looper", fork_turns="none")),
+            Reply(collaboration("wait_agent", timeout_ms=60_000)),
+            DONE,
+        ],
+        looper=[*(Reply(attempt, pause=it) for it in pauses), Reply("Stuck.", pause=five_tries)],
+    )
+    run = rig.clients.codex_exec_with_hook()
+    looping = ("looper", "looping (repeats)")
+    with two_tries:
+        rig.check.start_watch()
+        rig.check.alerts("after two tries")
+    with three_tries:
+        rig.check.alerts("after three tries", looping)
+    with five_tries:
+        rig.check.alerts("after five tries", looping)
+    run.wait()
+    rig.check.alerts("at the end", looping)
+    rig.check.told("looper", after_call=3)
+    rig.check.states(main=FINISHED, looper=state("finished", last_text="Stuck."))
+
+
 SCENARIOS = [
     codex_scripts,
     codex_script_loop,
@@ -200,4 +248,6 @@ SCENARIOS = [
     codex_subagents,
     codex_compaction,
     codex_api_error,
+    codex_killed,
+    codex_told_of_loop,
 ]

@@ -2,6 +2,8 @@
 
 import re
 import threading
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +21,14 @@ class ScenarioError(Exception):
 def prompt_for(agent: str) -> str:
     """A prompt by which the API tells whose script to play."""
     return f"Do the work of <script {agent}>"
+
+
+def wait_until(has_happened: Callable[[], object], event: str) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not has_happened():
+        if time.monotonic() > deadline:
+            raise ScenarioError(f"waited in vain until {event}")
+        time.sleep(0.05)
 
 
 @dataclass(frozen=True)

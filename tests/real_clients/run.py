@@ -18,11 +18,10 @@ from pathlib import Path
 import claude_scenarios
 import codex_scenarios
 import namespace
-from clients import installed_versions
+from clients import REPOSITORY, installed_versions
 from scenario import play
 from workspace import Workspace
 
-REPOSITORY = Path(__file__).resolve().parents[2]
 SCENARIOS = {
     scenario.__name__.replace("_", "-"): scenario
     for scenario in [*claude_scenarios.SCENARIOS, *codex_scenarios.SCENARIOS]
@@ -41,24 +40,22 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--keep-logs", type=Path, metavar="DIR", help="copy logs to DIR/SCENARIO")
     parser.add_argument("--jobs", type=int, default=2, help="scenarios at a time (default 2)")
     # How this program calls itself in a scenario's namespaces.
-    parser.add_argument("--inside", nargs=2, type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     return parser.parse_args()
 
 
-def run_inside(name: str, clients: Path, subwatch: Path, folder: Path) -> None:
+def run_inside(name: str, clients: Path, folder: Path) -> None:
     namespace.start_loopback()
-    mismatches = play(
-        SCENARIOS[name], Workspace(folder / name), clients, subwatch, folder / "cache"
-    )
+    mismatches = play(SCENARIOS[name], Workspace(folder / name), clients)
     for mismatch in mismatches:
         print(mismatch)
     sys.exit(1 if mismatches else 0)
 
 
-def run_scenario(name: str, arguments: argparse.Namespace, subwatch: Path, folder: Path) -> bool:
+def run_scenario(name: str, arguments: argparse.Namespace, folder: Path) -> bool:
     started = time.monotonic()
     command = [sys.executable, "-B", __file__, name, "--clients", str(arguments.clients.resolve())]
-    command += ["--inside", str(subwatch), str(folder)]
+    command += ["--inside", str(folder)]
     try:
         done = namespace.run_isolated(command, SCENARIO_TIMEOUT_SECONDS)
         passed, output = done.returncode == 0, done.stdout
@@ -71,17 +68,18 @@ def run_scenario(name: str, arguments: argparse.Namespace, subwatch: Path, folde
     return passed
 
 
-def fill_compile_cache(subwatch: Path, folder: Path) -> None:
-    """Or each of the first scenarios would compile the component, with its client kept waiting."""
+def install(subwatch: Path, folder: Path) -> None:
+    (folder / "bin").mkdir()
+    (folder / "bin/subwatch").symlink_to(subwatch)
+    # Or each of the first scenarios would compile the component, with its client kept waiting.
     environment = Workspace(folder / "first-start").environment
-    environment["XDG_CACHE_HOME"] = str(folder / "cache")
-    subprocess.run([subwatch, "sessions"], env=environment, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(["subwatch", "sessions"], env=environment, stdout=subprocess.DEVNULL, check=True)
 
 
 def main() -> None:
     arguments = parse_arguments()
     if arguments.inside:
-        run_inside(arguments.patterns[0], arguments.clients, *arguments.inside)
+        run_inside(arguments.patterns[0], arguments.clients, arguments.inside)
 
     names: dict[str, None] = {}
     for pattern in arguments.patterns:
@@ -97,9 +95,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(prefix="real-clients-") as temporary:
         folder = Path(temporary).resolve()
-        fill_compile_cache(subwatch, folder)
+        install(subwatch, folder)
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            jobs = [pool.submit(run_scenario, name, arguments, subwatch, folder) for name in names]
+            jobs = [pool.submit(run_scenario, name, arguments, folder) for name in names]
             passed = sum(job.result() for job in jobs)
     print(f"{passed} of {len(names)} scenarios passed")
     sys.exit(0 if passed == len(names) else 1)

@@ -22,13 +22,11 @@ class Rig:
 Scenario = Callable[[Rig], None]
 
 
-def play(
-    scenario: Scenario, workspace: Workspace, installation: Path, subwatch: Path, cache: Path
-) -> list[str]:
+def play(scenario: Scenario, workspace: Workspace, installation: Path) -> list[str]:
     """Returns all that was wrong."""
     api = ScriptedApi()
     clients = Clients(installation, workspace, api.url)
-    check = Checks(subwatch, cache, workspace, api)
+    check = Checks(workspace, api)
     try:
         scenario(Rig(workspace.project, api, clients, check))
         if unplayed := api.unplayed_steps():

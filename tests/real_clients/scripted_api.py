@@ -20,6 +20,8 @@ class Exchange:
     agent: str
     model: str
     step: Step
+    # All that the model was sent, as JSON.
+    request: str
 
     @property
     def tokens(self) -> Tokens:
@@ -37,6 +39,8 @@ class ScriptedApi(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), RequestHandler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.scripts: dict[str, list[Step]] = {}
+        # The scripts of each session, under the name of its own agent's.
+        self.sessions: dict[str, list[str]] = {}
         self.exchanges: list[Exchange] = []
         # What the clients call their agents in request headers, which owes nothing to the logs.
         self.agent_ids: dict[str, str] = {}
@@ -44,11 +48,15 @@ class ScriptedApi(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def play(self, **scripts: list[Step]) -> None:
-        """Takes a script for each agent; the session's own is `main`.
+        """Takes a script for each agent of one session, with the session's own first.
 
         A script's last step repeats: clients retry errors, and each notice starts a turn.
         """
         self.scripts |= scripts
+        self.sessions[next(iter(scripts))] = list(scripts)
+
+    def exchanges_of(self, *agents: str) -> list[Exchange]:
+        return [exchange for exchange in self.exchanges if exchange.agent in agents]
 
     def unplayed_steps(self) -> dict[str, int]:
         left = {
@@ -61,13 +69,14 @@ class ScriptedApi(ThreadingHTTPServer):
         with self._lock:
             steps = self.scripts.get(agent, [ApiError("this request belongs to no script")])
             step = steps[min(self._requests_of(agent), len(steps) - 1)]
-            exchange = Exchange(len(self.exchanges) + 1, agent, request["model"], step)
+            number = len(self.exchanges) + 1
+            exchange = Exchange(number, agent, request["model"], step, json.dumps(request))
             self.exchanges.append(exchange)
             self.agent_ids.setdefault(agent, agent_id)
         return exchange
 
     def _requests_of(self, agent: str) -> int:
-        return sum(exchange.agent == agent for exchange in self.exchanges)
+        return len(self.exchanges_of(agent))
 
 
 def agent_asking(request: Json) -> str:

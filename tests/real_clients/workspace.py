@@ -26,7 +26,10 @@ class Workspace:
         for path in [self.project, *variables.values()]:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.environment = {name: str(path) for name, path in variables.items()}
-        self.environment |= {"PATH": SYSTEM_PATH, "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
+        self.environment |= {"SHELL": "/bin/bash", "LANG": "C.UTF-8"}
+        # A client's hooks find subwatch here. All scenarios share that and its compiled component.
+        self.environment["PATH"] = f"{folder.parent / 'bin'}:{SYSTEM_PATH}"
+        self.environment["XDG_CACHE_HOME"] = str(folder.parent / "cache")
 
     def logs(self) -> list[Path]:
         return sorted(log for name in LOG_FOLDERS for log in (self.folder / name).rglob("*.jsonl"))
