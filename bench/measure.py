@@ -10,7 +10,7 @@ from statistics import median
 from typing import Any
 
 REPO = Path(__file__).resolve().parent.parent
-SUBWATCH = REPO / "target/release/subwatch"
+SUBWATCH = Path(os.environ.get("SUBWATCH") or REPO / "target/release/subwatch").resolve()
 HOME = REPO / "target/bench/home"
 META = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
@@ -69,8 +69,16 @@ class Server:
         return int(status.split(f"{figure}:")[1].split()[0]) * 1024 / 1e6
 
     def cpu_seconds(self) -> float:
-        user, system = Path(f"/proc/{self.process.pid}/stat").read_text().split()[13:15]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return cpu_seconds(self.process.pid)
+
+
+def process_figure(pid: int, number: int) -> int:
+    """A field of /proc/PID/stat, by its number in proc(5). The second may hold spaces."""
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[number - 3])
+
+
+def cpu_seconds(pid: int) -> float:
+    return (process_figure(pid, 14) + process_figure(pid, 15)) / os.sysconf("SC_CLK_TCK")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -121,6 +129,10 @@ def spoken(time_in_seconds: float) -> str:
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def pair(work: str, peer: str, own: float, theirs: float) -> None:
+    row(work, spoken(own), peer, spoken(theirs), f"{own / theirs:.3g}")
 
 
 def heading(*titles: str) -> None:

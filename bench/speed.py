@@ -20,6 +20,7 @@ from measure import (
     command,
     first_answer,
     heading,
+    pair,
     row,
     seconds,
     side_by_side,
@@ -28,10 +29,6 @@ from measure import (
 )
 
 ABSENT_WORD = "wolpertinger"
-
-
-def pair(work: str, peer: str, own: float, theirs: float) -> None:
-    row(work, spoken(own), peer, spoken(theirs), f"{own / theirs:.3g}")
 
 
 def tail(logs: Path, baseline: Path) -> None:

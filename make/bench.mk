@@ -7,10 +7,14 @@ BASELINE ?= bench/plain_python.py
 CCUSAGE := $(TOOLS)/ccusage-20.0.24/ccusage
 RIPGREP := $(or $(shell command -v rg),$(TOOLS)/ripgrep/bin/rg)
 
-.PHONY: bench bench-scale bench-soak
+.PHONY: bench bench-watch bench-scale bench-soak
 
 bench: build $(TOOLS)/python/installed $(CCUSAGE) $(RIPGREP)
 	$(PYTHON) bench/speed.py --corpus $(CORPUS) --baseline $(BASELINE) --ccusage $(CCUSAGE) --ripgrep $(RIPGREP)
+	$(PYTHON) bench/watching.py --corpus $(CORPUS)
+
+bench-watch: build $(TOOLS)/python/installed
+	$(PYTHON) bench/watching.py --corpus $(CORPUS)
 
 bench-scale: build $(TOOLS)/python/installed
 	$(PYTHON) bench/scale.py
