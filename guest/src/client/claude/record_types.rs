@@ -21,7 +21,8 @@ const ATTACHMENT_TYPES: &str = "agent_listing_delta auto_mode command_permission
     plan_mode_exit prompt_snapshot queued_command remote_session_change session_context \
     silent_turn_reminder skill_listing task_reminder total_tokens_reminder";
 
-const STREAM_KINDS: &str = "assistant rate_limit_event result stream_event system user";
+const STREAM_KINDS: &str = "assistant control_cancel_request control_request control_response \
+    conversation_reset rate_limit_event result stream_event system user";
 
 const STREAM_SYSTEM_SUBTYPES: &str = "api_retry background_tasks_changed compact_boundary init \
     task_notification task_progress task_started task_updated thinking_tokens";

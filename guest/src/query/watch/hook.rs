@@ -16,7 +16,11 @@ use crate::session::{Reader, log_named};
 use crate::state::loops::{self, LoopKind};
 use crate::transcript::{CallRecord, Detail, Transcript, result_fingerprint};
 
-const TAIL_BYTES: u64 = 4 << 20;
+/// How much of the log's end is read, each if the one before was too little.
+const TAIL_BYTES: [u64; 3] = [256 << 10, 2 << 20, 16 << 20];
+
+/// A tail is enough if so many other calls come before the first that could be part of the loop.
+const MIN_CALLS_BEFORE_LOOP: usize = 12;
 
 /// The agent is told at this repeat, and then at each doubling.
 const FIRST_TELLING: usize = 3;
@@ -34,8 +38,10 @@ fn warning(reader: &mut Reader, payload: Json) -> Option<HookOutput> {
     let client = named.named_by?;
     let finished = client.finished_call(payload)?;
     let path = own_log(reader, named, &finished)?;
-    let tail = Tail::read(reader, &path, client)?;
-    let (kind, count) = tail.loop_made_by(&finished)?;
+    let mut tails =
+        TAIL_BYTES.into_iter().map_while(|bytes| Tail::read(reader, &path, client, bytes));
+    let (kind, count) =
+        tails.find(|tail| tail.is_enough_for(&finished))?.loop_made_by(&finished)?;
     if count % FIRST_TELLING != 0 || !(count / FIRST_TELLING).is_power_of_two() {
         return None;
     }
@@ -70,24 +76,21 @@ struct Tail {
     transcript: Transcript,
     /// The fingerprints of what commands printed, each with its line.
     outputs: Vec<(u64, Key)>,
-    /// A loop that begins before this line may have begun before the tail.
-    first_sure_line: u64,
+    is_whole_log: bool,
 }
 
 impl Tail {
-    fn read(reader: &Reader, path: &str, client: &'static dyn Client) -> Option<Self> {
+    fn read(reader: &Reader, path: &str, client: &'static dyn Client, bytes: u64) -> Option<Self> {
         let transcript = Transcript::new(path, &Detail::Activity);
-        let mut tail = Self { client, transcript, outputs: Vec::new(), first_sure_line: 0 };
+        let is_whole_log = reader.files.stat(path).ok()?.size <= bytes;
+        let mut tail = Self { client, transcript, outputs: Vec::new(), is_whole_log };
         let mut line = 0;
-        log::peek_at_end(reader.files, path, TAIL_BYTES, &mut |record| {
+        log::peek_at_end(reader.files, path, bytes, &mut |record| {
             line += 1;
             tail.transcript.absorb_record(Place { line, offset: 0 }, &record);
             tail.note_outputs(line, &record);
         })
         .ok()?;
-        if reader.files.stat(path).ok()?.size > TAIL_BYTES {
-            tail.first_sure_line = line / 4;
-        }
         Some(tail)
     }
 
@@ -102,24 +105,47 @@ impl Tail {
         });
     }
 
-    /// The kind and the length of the loop that the call ends.
-    fn loop_made_by(&self, finished: &FinishedCall) -> Option<(LoopKind, usize)> {
+    /// Whether the loop that the call may end is sure to begin within the tail. Otherwise its count
+    /// would stop growing, and the agent could be told the same thing after every call.
+    fn is_enough_for(&self, finished: &FinishedCall) -> bool {
+        let (calls, equal_places) = self.earlier_calls(finished);
+        let last_result = equal_places.last().map(|place| calls[*place].fingerprint());
+        let has_last_result = |place: &&usize| Some(calls[**place].fingerprint()) == last_result;
+        let places: Vec<usize> =
+            equal_places.iter().rev().take_while(has_last_result).copied().collect();
+        let longest_gap = places.windows(2).map(|pair| pair[0] - pair[1]).max().unwrap_or(0);
+        let calls_before = places.last().copied().unwrap_or(calls.len());
+        self.is_whole_log || calls_before >= MIN_CALLS_BEFORE_LOOP.max(2 * longest_gap)
+    }
+
+    /// The agent's calls before this one, and the places among them of those that equal it.
+    fn earlier_calls(&self, finished: &FinishedCall) -> (Vec<&CallRecord>, Vec<usize>) {
         let all = &self.transcript.calls;
         let logged = finished.call.id.and_then(|id| all.find(id));
+        let name = finished.call.name.decode();
         let is_earlier = |call: &&CallRecord| {
-            call.thread == 0 && call.outcome.is_some() && logged.is_none_or(|it| it.key != call.key)
+            // The script that the call is part of has no result yet.
+            let is_open_script = call.outcome.is_none() && *call.tool != *name;
+            let is_this_one = logged.map_or(is_open_script, |it| it.key == call.key);
+            call.thread == 0 && !is_this_one
         };
-        let mut calls: Vec<&CallRecord> = all.all.iter().filter(is_earlier).collect();
+        let calls: Vec<&CallRecord> = all.all.iter().filter(is_earlier).collect();
         let action = self.client.action(&finished.call);
         // A command within a script is no call of its own, so there only its text can be compared.
-        let is_equal = |call: &&CallRecord| match logged {
+        let is_equal = |call: &CallRecord| match logged {
             Some(logged) => call.identity == logged.identity,
-            None => {
-                call.identity == action.identity
-                    || (call.is_command && call.summary == action.summary)
-            }
+            None if call.identity == action.identity => true,
+            None => call.is_command && call.summary == action.summary,
         };
-        let equal = calls.iter().copied().rfind(is_equal)?;
+        let equal_places = (0..calls.len()).filter(|place| is_equal(calls[*place])).collect();
+        (calls, equal_places)
+    }
+
+    /// The kind and the length of the loop that the call ends.
+    fn loop_made_by(&self, finished: &FinishedCall) -> Option<(LoopKind, usize)> {
+        let (mut calls, equal_places) = self.earlier_calls(finished);
+        // Without that one's result the log lags by two calls, and the count would be too low.
+        let equal = Some(calls[*equal_places.last()?]).filter(|call| call.outcome.is_some())?;
         let is_after_prompt = equal.prompts_before != self.transcript.threads[0].activity.prompts;
         if is_after_prompt || finished.status.is_some_and(|status| status != equal.status()) {
             return None;
@@ -133,9 +159,6 @@ impl Tail {
         }
         calls.push(equal);
         let found = loops::loop_at_end(&calls)?;
-        if found.calls[0].place.line < self.first_sure_line {
-            return None;
-        }
         Some((found.kind, found.calls.len() - unconfirmed))
     }
 

@@ -41,6 +41,23 @@ fn it_speaks_at_the_third_repeat_and_at_each_doubling_whatever_the_log_has_of_th
 }
 
 #[test]
+fn it_counts_a_loop_whole_however_far_back_in_a_large_log_that_begins() {
+    let large = "x".repeat(30_000);
+    let mut log = ClaudeLog::main().times(40, |log, id| log.ran(id, &large));
+    let mut counts = Vec::new();
+    for count in 1..=25 {
+        counts.extend(after(&log, failure(&large)).map(|_| count));
+        log = log.failed("pytest", &large);
+    }
+    assert_eq!(counts, [3, 6, 12, 24]);
+}
+
+#[test]
+fn it_is_silent_while_the_log_lacks_the_result_before_the_newest() {
+    assert_eq!(after(&failing(2).shell("third", "pytest"), failure("1 failed in 2s")), None);
+}
+
+#[test]
 fn its_words_name_subwatch_and_quote_nothing() {
     let words = after(&failing(2), failure("1 failed in 2s")).unwrap();
     assert!(words.starts_with("subwatch: ") && !words.contains("pytest") && !words.contains("2s"));
