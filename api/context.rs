@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AnyJson, LiveEvidence};
+use super::{AnyJson, LiveEvidence, Recent};
 
 /// Every field may be left out, and a guest passes over those that it does not know.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,9 +19,8 @@ pub struct Context {
     /// Where days begin, oldest first. Without any, days are those of UTC.
     pub utc_offsets: Vec<UtcOffset>,
     pub live: LiveEvidence,
-    /// Every file in the roots that was written lately or is named after a sighting, if the host
-    /// has looked. That spares the queries about live sessions a walk through the roots.
-    pub recent_files: Option<Vec<String>>,
+    /// What a host has found on a walk of its own, which spares the guest one.
+    pub recent: Option<Recent>,
     /// The host's own caveats, which join those of the reply.
     pub notes: Vec<String>,
 }

@@ -58,6 +58,16 @@ pub struct RunningCommand {
     pub words: Vec<u32>,
 }
 
+/// Paths in the roots, which a host picks by their names and times alone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Recent {
+    /// Every file that was written lately, or is named after a sighting.
+    pub files: Vec<String>,
+    /// Every folder whose name is a UUID that is part of one of those paths.
+    pub folders: Vec<String>,
+}
+
 /// The words of a command, without the quotes and separators that a shell changes on the way.
 pub fn word_hashes(command: &str) -> impl Iterator<Item = u32> {
     let words = command.split(|character: char| !character.is_alphanumeric());

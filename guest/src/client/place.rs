@@ -97,6 +97,9 @@ pub trait Finder {
 
     fn has_folder(&mut self, parent: &str, name: &str) -> bool;
 
+    /// The folders that hold a folder with this name, where that is known without a search.
+    fn known_parents_of(&self, name: &str) -> Option<Vec<String>>;
+
     /// The logs in `top`, and under those of its folders that `enter` admits, sorted by path.
     fn logs_under(&mut self, top: &str, enter: &dyn Fn(&str) -> bool) -> Vec<LogRef>;
 

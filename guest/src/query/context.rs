@@ -31,7 +31,6 @@ pub struct QueryContext<'a> {
     pub(super) tails: &'a mut DigestCache<TailIndex>,
     pub(super) caller: Caller,
     pub(super) live: LiveEvidence,
-    pub(super) recent_files: Option<Vec<String>>,
     pub(super) recorded: Vec<RecordedSession>,
     pub(super) utc_offsets: Vec<UtcOffset>,
     own_prices: Option<String>,
@@ -46,9 +45,9 @@ impl<'a> QueryContext<'a> {
         now: Option<f64>,
         from_host: api::Context,
     ) -> Self {
-        let api::Context { caller, prices, recorded, utc_offsets, live, recent_files, notes } =
-            from_host;
+        let api::Context { caller, prices, recorded, utc_offsets, live, recent, notes } = from_host;
         let mut reader = Reader::new(files, &mut caches.sessions, now.map(Time::from_seconds));
+        reader.recent = recent;
         reader.callers_session = caller.calling_session_id.clone().or(caller.session_id.clone());
         notes.into_iter().for_each(|sentence| reader.notes.add(Note::FromHost(sentence)));
         Self {
@@ -56,7 +55,6 @@ impl<'a> QueryContext<'a> {
             tails: &mut caches.tails,
             caller,
             live,
-            recent_files,
             recorded,
             utc_offsets,
             own_prices: prices,

@@ -4,10 +4,12 @@ use core::cmp::Reverse;
 
 use super::catalog::Catalog;
 use super::folders::Folders;
-use crate::client::{Finder, LogRef};
+use crate::api::Recent;
+use crate::client::{Finder, LogRef, is_uuid};
 use crate::json::Json;
 use crate::log::{self, DigestCache, Reading};
 use crate::notes::Notes;
+use crate::path;
 use crate::prelude::*;
 use crate::source::{Files, Stat};
 use crate::time::Time;
@@ -33,6 +35,7 @@ pub struct Reader<'a> {
     pub notes: Notes,
     /// The session of the agent that asks, where that is known without a search.
     pub callers_session: Option<String>,
+    pub recent: Option<Recent>,
     /// The typed exports of the tail queries are not told the time.
     now: Option<Time>,
     caches: &'a mut SessionCaches,
@@ -49,6 +52,7 @@ impl<'a> Reader<'a> {
             files,
             notes: Notes::default(),
             callers_session: None,
+            recent: None,
             now,
             caches,
             folders,
@@ -156,6 +160,13 @@ impl Finder for Reader<'_> {
 
     fn has_folder(&mut self, parent: &str, name: &str) -> bool {
         self.folders.has_folder(parent, name)
+    }
+
+    fn known_parents_of(&self, name: &str) -> Option<Vec<String>> {
+        let recent = self.recent.as_ref().filter(|_| is_uuid(name))?;
+        recent.files.iter().find(|file| file.contains(name))?;
+        let named = recent.folders.iter().map(|folder| path::split(folder));
+        Some(named.filter(|(_, own)| *own == name).map(|(parent, _)| parent.to_owned()).collect())
     }
 
     fn logs_under(&mut self, top: &str, enter: &dyn Fn(&str) -> bool) -> Vec<LogRef> {

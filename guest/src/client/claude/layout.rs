@@ -146,10 +146,14 @@ fn teammate(
 ///
 /// A project lies directly in a root, or as deep in one as the session's own does.
 fn projects_with(session: &SessionPlace, finder: &mut dyn Finder) -> Vec<String> {
+    let mut projects = vec![session.folder.to_owned()];
+    if let Some(known) = finder.known_parents_of(session.id) {
+        projects.extend(known.into_iter().filter(|project| project != session.folder));
+        return projects;
+    }
     let mut parents = finder.roots();
     let own_place = parents.iter().find_map(|root| path::within(session.folder, root));
     let own_depth = own_place.map_or(1, |place| place.split('/').count());
-    let mut projects = vec![session.folder.to_owned()];
     for depth in 1..=own_depth {
         let mut folders = Vec::new();
         for parent in &parents {

@@ -56,8 +56,8 @@ fn is_alive(process: ProcessState) -> bool {
 
 /// A file is never older than its lines, so its time rules most logs out.
 fn recent_logs(context: &mut QueryContext, since: Time) -> Vec<LogRef> {
-    let mut logs: Vec<LogRef> = match &context.recent_files {
-        Some(paths) => paths.iter().filter_map(|path| LogRef::found_at(path)).collect(),
+    let mut logs: Vec<LogRef> = match &context.reader.recent {
+        Some(recent) => recent.files.iter().filter_map(|path| LogRef::found_at(path)).collect(),
         None => context.reader.catalog().logs.clone(),
     };
     logs.retain(|log| log.role != LogRole::Helper);

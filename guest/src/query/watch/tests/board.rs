@@ -42,6 +42,18 @@ fn a_row_tells_of_the_subagent_that_needs_attention() {
 }
 
 #[test]
+fn what_a_host_has_found_gives_the_same_board_as_a_walk() {
+    let main = ClaudeLog::main().prompt("Split").answer("Waiting.");
+    let moved =
+        ClaudeLog::subagent("a1").named(&format!("tree/{SESSION}/subagents/agent-a1.jsonl"));
+    let files = files(&[&main, &moved.prompt("Work")]);
+    let by_walk = board(&files, json!({}));
+    assert_eq!(by_walk["sessions"][0]["subagents"], json!({"working": 1}));
+    let recent = json!({"files": [main.log.path()], "folders": [format!("{ROOT}/tree/{SESSION}")]});
+    assert_eq!(ask_in(json!({"recent": recent}), &files, "get_live_sessions", json!({})), by_walk);
+}
+
+#[test]
 fn an_old_session_is_listed_only_while_its_client_is_alive() {
     let files = ClaudeLog::main().ago(4000).prompt("Old").answer("Ok").files();
     assert_eq!(titles(&board(&files, json!({}))), json!([]));
