@@ -27,10 +27,14 @@ struct Client {
     agent_key: Option<&'static str>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Trace {
     ProcessRecords,
     ThreadLocks,
+}
+
+impl Trace {
+    pub const ALL: [Self; 2] = [Self::ProcessRecords, Self::ThreadLocks];
 }
 
 const CLIENTS: [Client; 2] = [
@@ -68,13 +72,12 @@ pub fn log_folders() -> Vec<PathBuf> {
     folders
 }
 
-pub fn traces() -> Vec<(Trace, PathBuf)> {
-    let mut traces = Vec::new();
-    for client in &CLIENTS {
-        let (trace, folder) = client.trace;
-        traces.extend(client.homes().iter().map(|home| (trace, home.join(folder))));
+pub fn folders_with(trace: Trace) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for client in CLIENTS.iter().filter(|client| client.trace.0 == trace) {
+        folders.extend(client.homes().iter().map(|home| home.join(client.trace.1)));
     }
-    traces
+    folders
 }
 
 /// The session of the client that started this process, if it says.

@@ -1,6 +1,9 @@
 //! `subwatch now`: the board of live sessions, once or kept up to date.
 
 use std::io::IsTerminal;
+use std::time::Duration;
+
+use terminal_size::terminal_size;
 
 use super::follow;
 use super::output::{self, Stop};
@@ -11,9 +14,15 @@ use crate::api::{LiveReply, LiveSessions};
 use crate::roots::{expand_home, real_path};
 use crate::tools::Following;
 
+const LOOK_AT_SIZE_EVERY: Duration = Duration::from_millis(250);
+
 pub async fn run(settings: &Settings, mut query: LiveSessions) -> Result<(), Stop> {
     let terminal = Terminal::new(settings, None)?;
     query.project = query.project.map(as_folder_or_name);
+    if !terminal.json {
+        // The counts are made from the rows, so one page of them would not do.
+        query.limit = query.limit.or(Some(follow::ALL));
+    }
     let screen = |reply: &LiveReply| match settings.is_one_line {
         true => terminal.screen(&BoardLine(reply)),
         false => terminal.screen(reply),
@@ -26,9 +35,9 @@ pub async fn run(settings: &Settings, mut query: LiveSessions) -> Result<(), Sto
     }
     let redraws = std::io::stdout().is_terminal() && !terminal.json && !settings.is_one_line;
     let mut following = Following::start(&terminal.call, query.since_seconds).await?;
+    let mut reply: LiveReply = following.ask(query.clone()).await?.parse()?;
     let mut last_shown = None;
     loop {
-        let reply: LiveReply = following.ask(query.clone()).await?.parse()?;
         terminal.end_progress();
         // Where each change adds lines, a clock that ticks on is no change.
         let shown =
@@ -43,7 +52,22 @@ pub async fn run(settings: &Settings, mut query: LiveSessions) -> Result<(), Sto
             }
         }
         last_shown = Some(shown);
-        following.pause(None).await?;
+        tokio::select! {
+            paused = following.pause(None) => paused?,
+            stop = redraw_when_resized(|| screen(&reply)), if redraws => return stop,
+        }
+        reply = following.ask(query.clone()).await?.parse()?;
+    }
+}
+
+/// An idle board is asked for again only now and then, which is too late for a new size.
+async fn redraw_when_resized(screen: impl Fn() -> String) -> Result<(), Stop> {
+    let mut size = terminal_size();
+    loop {
+        tokio::time::sleep(LOOK_AT_SIZE_EVERY).await;
+        if std::mem::replace(&mut size, terminal_size()) != size {
+            follow::redraw(&screen())?;
+        }
     }
 }
 

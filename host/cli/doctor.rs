@@ -10,15 +10,19 @@ use serde_with::skip_serializing_none;
 use super::output::Stop;
 use super::settings::Settings;
 use super::terminal::Terminal;
-use crate::api::RecentSessions;
+use crate::api::{ProcessState, RecentSessions};
+use crate::clients::Trace;
 use crate::roots::{guest_path, real_path};
 use crate::tools::Invocation;
-use crate::{ErrorKind, Result, Sandbox};
+use crate::{ErrorKind, Result, Sandbox, live};
 
+#[skip_serializing_none]
 #[derive(Serialize)]
 pub struct Report {
     pub version: &'static str,
     pub roots: Vec<RootReport>,
+    /// Left out when live evidence is turned off.
+    pub live: Option<LiveReport>,
     pub store: Place,
     pub cache: Place,
     /// All that the component could ask of a host.
@@ -37,6 +41,21 @@ pub struct RootReport {
     pub logs: u64,
     pub bytes: u64,
     pub last_written: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct LiveReport {
+    pub process_records: ProcessCounts,
+    pub thread_locks: ProcessCounts,
+}
+
+/// How many records or locks have a process in each state.
+#[derive(Default, Serialize)]
+pub struct ProcessCounts {
+    pub running: u64,
+    pub stopped: u64,
+    pub gone: u64,
+    pub unknown: u64,
 }
 
 #[skip_serializing_none]
@@ -104,9 +123,26 @@ async fn examine(call: &Invocation) -> Result<Report> {
         problems.push(error.to_string());
     }
 
+    let live = toolbox.looks_at_processes.then(|| LiveReport {
+        process_records: count_processes(Trace::ProcessRecords),
+        thread_locks: count_processes(Trace::ThreadLocks),
+    });
     let version = env!("CARGO_PKG_VERSION");
     let imports = toolbox.sandbox.imports()?;
-    Ok(Report { version, roots, store, cache, imports, problems, notes: seen.notes })
+    Ok(Report { version, roots, live, store, cache, imports, problems, notes: seen.notes })
+}
+
+fn count_processes(trace: Trace) -> ProcessCounts {
+    let mut counts = ProcessCounts::default();
+    for sighting in live::sightings_by(trace) {
+        match sighting.process {
+            ProcessState::Running => counts.running += 1,
+            ProcessState::Stopped => counts.stopped += 1,
+            ProcessState::Gone => counts.gone += 1,
+            ProcessState::Unknown => counts.unknown += 1,
+        }
+    }
+    counts
 }
 
 fn is_readable(root: &Path) -> Result<bool> {

@@ -22,7 +22,7 @@ const TAIL_EVERY: Duration = Duration::from_millis(200);
 const TREE_EVERY: Duration = Duration::from_millis(500);
 
 /// The most entries that one query gives.
-const ALL: u32 = 100_000;
+pub const ALL: u32 = 100_000;
 
 /// These flags are no arguments of a tool, so they are added to the commands that the queries make.
 pub fn add_flags(definition: clap::Command) -> clap::Command {
@@ -32,7 +32,8 @@ pub fn add_flags(definition: clap::Command) -> clap::Command {
     let of_tree = of_tree.conflicts_with_all(["cursor", "wait_seconds"]);
     let of_board = of_tree.clone().help("Keep the board up to date until interrupted");
     let line = Arg::new(LINE).long("line").action(ArgAction::SetTrue);
-    let line = line.help("Print one line, for a status bar").conflicts_with("cursor");
+    let line = line.help("Print one line, for a status bar");
+    let line = line.conflicts_with_all(["cursor", "limit", "offset"]);
     definition.mut_subcommands(|command| match command.get_name() {
         "agents" => command.arg(&of_tree),
         "now" => command.args([&of_board, &line]),

@@ -2,7 +2,7 @@
 //!
 //! A client takes a hook's failure for a fault of the agent's call, so this one never fails.
 
-use std::io::Read;
+use std::io::{IsTerminal, Read};
 
 use super::output::{self, Stop};
 use super::settings::Settings;
@@ -12,7 +12,9 @@ use crate::tools::Invocation;
 pub const COMMAND: &str = "hook";
 
 pub async fn run(settings: &Settings) {
-    if let Err(stop) = answer(settings).await {
+    if std::io::stdin().is_terminal() {
+        output::warn("a client runs this as its PostToolUse hook, with a payload as input.");
+    } else if let Err(stop) = answer(settings).await {
         output::warn(&format!("the hook has no answer. {stop}"));
     }
 }

@@ -65,9 +65,10 @@ async fn run(command: Command, settings: &Settings) -> Result<ExitCode, Stop> {
     #[cfg(unix)]
     survive_file_size_limit();
     let outcome = match command {
+        Command::Query(query) if settings.follows => output::while_read(query.run(settings)).await,
         Command::Query(query) => query.run(settings).await,
         Command::Wait(wait) => return wait::run(settings, wait).await,
-        Command::Watch(watch) => watch::run(settings, watch).await,
+        Command::Watch(watch) => output::while_read(watch::run(settings, watch)).await,
         Command::Hook => {
             hook::run(settings).await;
             Ok(())

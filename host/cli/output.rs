@@ -53,6 +53,36 @@ pub fn print_json(json: &str) -> Result<(), Stop> {
     Ok(writeln!(io::stdout().lock(), "{line}")?)
 }
 
+/// Runs a command that goes on until nobody reads its output.
+///
+/// Its next line may be hours away, and a pipeline would not end before that one failed.
+pub async fn while_read(command: impl Future<Output = Result<(), Stop>>) -> Result<(), Stop> {
+    tokio::select! {
+        biased;
+        outcome = command => outcome,
+        Ok(()) = reader_leaves() => Ok(()),
+    }
+}
+
+/// It fails for what cannot be watched, such as a file.
+#[cfg(unix)]
+async fn reader_leaves() -> io::Result<()> {
+    use std::os::fd::AsFd;
+    // Nothing is written through this copy, so it may stay a blocking one.
+    let copy = io::stdout().as_fd().try_clone_to_owned()?;
+    let out = tokio::net::unix::pipe::Sender::from_owned_fd_unchecked(copy)?;
+    while !out.ready(tokio::io::Interest::WRITABLE).await?.is_write_closed() {
+        // This forgets that there is room, so that the next turn waits for news.
+        _ = out.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+async fn reader_leaves() -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 pub fn warn(message: &str) {
     _ = writeln!(io::stderr(), "subwatch: {}", harmless(message));
 }

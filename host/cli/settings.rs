@@ -63,7 +63,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl Settings {
     /// `granted` is one more root, for a log that was named on the command line.
     pub fn toolbox(&self, granted: Option<PathBuf>) -> Result<Arc<Toolbox>> {
-        let roots = if self.roots.is_empty() { Roots::standard() } else { Roots::new(&self.roots) };
+        let roots = self.roots();
         for missing in
             roots.folders().iter().filter(|folder| !self.roots.is_empty() && !folder.is_dir())
         {
@@ -92,6 +92,10 @@ impl Settings {
             self.prices.as_ref().map(read).transpose()?,
             self.storage(),
         ))
+    }
+
+    pub fn roots(&self) -> Roots {
+        if self.roots.is_empty() { Roots::standard() } else { Roots::new(&self.roots) }
     }
 
     fn storage(&self) -> Storage {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
-use jiff::SignedDuration;
+use jiff::{Span, SpanRelativeTo};
 use tokio::time::Instant;
 
 use super::output::{self, Stop};
@@ -38,7 +38,8 @@ pub struct Wait {
 fn time_span(text: &str) -> Result<Duration, &'static str> {
     let is_bare_number = text.parse::<f64>().is_ok();
     let span = if is_bare_number { format!("{text}s") } else { text.to_owned() };
-    let span = span.parse::<SignedDuration>().ok().and_then(|span| span.try_into().ok());
+    let to_duration = |span: Span| span.to_duration(SpanRelativeTo::days_are_24_hours());
+    let span = span.parse().and_then(to_duration).ok().and_then(|span| span.try_into().ok());
     span.ok_or("expected a time such as 90s, 30m or 2h")
 }
 

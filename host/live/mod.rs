@@ -20,15 +20,17 @@ use crate::roots::{guest_path, real_path};
 
 /// Which record or lock ties each process to a session.
 pub fn sightings() -> Vec<Sighting> {
-    let mut sightings = Vec::new();
-    for (trace, folder) in clients::traces() {
-        sightings.extend(match trace {
-            Trace::ProcessRecords => records::sightings(&folder),
-            Trace::ThreadLocks => locks::sightings(&folder),
-        });
-    }
+    let mut sightings: Vec<_> = Trace::ALL.into_iter().flat_map(sightings_by).collect();
     sightings.sort_by(|a, b| (&a.id, a.pid).cmp(&(&b.id, b.pid)));
     sightings
+}
+
+pub fn sightings_by(trace: Trace) -> Vec<Sighting> {
+    let look = match trace {
+        Trace::ProcessRecords => records::sightings,
+        Trace::ThreadLocks => locks::sightings,
+    };
+    clients::folders_with(trace).iter().flat_map(|folder| look(folder)).collect()
 }
 
 /// The sightings, with the commands that their processes run.

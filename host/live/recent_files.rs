@@ -1,7 +1,7 @@
 //! The files in the roots that were written lately, and a cheap look at whether any has changed.
 //!
-//! It goes by names and times alone. A sweep visits every file. Between sweeps only the recent files
-//! and their folders are looked at, and a folder that has changed is swept again.
+//! It goes by names and times alone. A sweep visits every file. Between sweeps only the recent
+//! files and their folders are looked at, and a folder that has changed is swept again.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, Metadata};

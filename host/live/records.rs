@@ -25,10 +25,10 @@ struct Record {
     proc_start: Option<String>,
     /// The machine and the namespace in which the pid means something.
     pid_domain: Option<String>,
-    started_at: Option<u64>,
+    started_at: Option<f64>,
     status: Option<String>,
     waiting_for: Option<String>,
-    status_updated_at: Option<u64>,
+    status_updated_at: Option<f64>,
 }
 
 pub fn sightings(folder: &Path) -> Vec<Sighting> {
@@ -58,7 +58,7 @@ fn read(path: &Path) -> Option<Record> {
 }
 
 fn sighting(record: Record) -> Sighting {
-    let seconds = |millis: u64| millis as f64 / 1000.0;
+    let seconds = |millis: f64| millis / 1000.0;
     let Record { pid, proc_start, pid_domain, .. } = &record;
     Sighting {
         process: processes::state_of_recorded(*pid, proc_start.as_deref(), pid_domain.as_deref()),

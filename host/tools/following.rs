@@ -6,9 +6,9 @@ use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
 use super::{Invocation, Reply, panicked};
-use crate::Result;
 use crate::api::{Context, DEFAULT_LIVE_SECONDS, Query, Seconds};
 use crate::live::Follower;
+use crate::{Result, Roots};
 
 pub struct Following<'a> {
     call: &'a Invocation,
@@ -21,14 +21,22 @@ pub struct Following<'a> {
 impl<'a> Following<'a> {
     /// It follows the sessions that were written within `period`, or the usual one.
     pub async fn start(call: &'a Invocation, period: Option<Seconds>) -> Result<Self> {
+        Self::start_within(call.toolbox.roots.clone(), call, period).await
+    }
+
+    /// As [`start`](Self::start), looking for changes only in these files and folders.
+    pub async fn start_within(
+        places: Roots,
+        call: &'a Invocation,
+        period: Option<Seconds>,
+    ) -> Result<Self> {
         call.ensure_reads_logs()?;
         let seconds = period.map_or(DEFAULT_LIVE_SECONDS, |Seconds(seconds)| seconds.max(0.0));
         let period = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
         let toolbox = call.toolbox.clone();
         // The component loads while the roots are swept.
         toolbox.warm_up();
-        let start =
-            move || Follower::start(toolbox.roots.clone(), period, toolbox.looks_at_processes);
+        let start = move || Follower::start(places, period, toolbox.looks_at_processes);
         let follower = spawn_blocking(start).await.map_err(panicked)?;
         Ok(Self { call, follower: Some(follower), work: None })
     }

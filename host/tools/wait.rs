@@ -71,7 +71,11 @@ pub async fn for_agents(call: &Invocation, mut query: AgentStates) -> Result<Rep
     let mut next_progress = Instant::now();
     while !has_news(&latest) && call.may_wait_until(deadline) {
         if Instant::now() >= next_progress {
-            (call.progress)(format!("waiting, with {} subagents active", latest.active_subagents));
+            (call.progress)(match latest.active_subagents {
+                0 => "waiting for the session".into(),
+                1 => "waiting, with 1 subagent active".into(),
+                active => format!("waiting, with {active} subagents active"),
+            });
             next_progress += PROGRESS_EVERY;
         }
         call.sleep(pause.min(deadline - Instant::now())).await?;

@@ -4,7 +4,7 @@ use indicatif::DecimalBytes;
 
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, PLAIN, Screen, Show, Table, dim, plain, span, text};
 use crate::api::{LinkRule, LogReport};
-use crate::cli::doctor::{Health, Report, RootReport};
+use crate::cli::doctor::{Health, ProcessCounts, Report, RootReport};
 
 impl Show for Report {
     fn show(&self, screen: &mut Screen) {
@@ -17,6 +17,18 @@ impl Show for Report {
         }
         if self.roots.iter().all(|root| root.logs == 0) {
             screen.paragraph("  ", "No logs yet. If they are elsewhere, pass --root DIR.", PLAIN);
+        }
+        screen.heading("Live evidence");
+        if let Some(live) = &self.live {
+            let records = processes(&live.process_records);
+            screen.paragraph("  ", &format!("Claude Code's process records: {records}"), PLAIN);
+            let locks = match cfg!(target_os = "linux") {
+                true => processes(&live.thread_locks),
+                false => "cannot be seen on this system".into(),
+            };
+            screen.paragraph("  ", &format!("Codex's thread locks: {locks}"), PLAIN);
+        } else {
+            screen.paragraph("  ", "turned off by --no-live or --root", DIM);
         }
         screen.heading("Store");
         let store = self.store.location.as_deref();
@@ -57,6 +69,18 @@ fn show_location(
     };
     screen.paragraph("  ", location.unwrap_or("none"), PLAIN);
     screen.paragraph("    ", words, style);
+}
+
+fn processes(counts: &ProcessCounts) -> String {
+    let all = [
+        (counts.running, "running"),
+        (counts.stopped, "stopped"),
+        (counts.gone, "gone"),
+        (counts.unknown, "out of sight, as in a container"),
+    ];
+    let seen = all.iter().filter(|(count, _)| *count > 0);
+    let seen: Vec<_> = seen.map(|(count, words)| format!("{count} {words}")).collect();
+    if seen.is_empty() { "none".into() } else { seen.join(", ") }
 }
 
 fn contents(root: &RootReport) -> String {

@@ -41,6 +41,10 @@ pub fn fit(text: &str, columns: usize) -> String {
         }
         start.push(character);
     }
+    // A sequence may be wider than its characters, as a heart is when it is drawn as an emoji.
+    while start.width() >= columns {
+        start.pop();
+    }
     start + "…"
 }
 

@@ -5,7 +5,8 @@ mod parent;
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use clap::Args;
@@ -15,16 +16,16 @@ use self::parent::Parent;
 use super::output::{self, Stop};
 use super::settings::Settings;
 use super::terminal::Terminal;
-use crate::ErrorKind;
 use crate::api::{Alert, Alerts, AlertsReply, Arguments, LogOrId, Reason, Seconds, State};
 use crate::tools::Following;
+use crate::{ErrorKind, Roots};
 
 pub const EXAMPLES: &str = "\
 With neither SESSION nor --all it serves the agent that started it: it follows that client, ends
 with it, and tells only of subagents that loop, stall or were killed.
 
 Example, for a desktop notification:
-  subwatch watch --all --exec 'notify-send subwatch \"$(jq -r .evidence)\"'";
+  subwatch watch --all --exec 'notify-send -- subwatch \"$(jq -r .evidence)\"'";
 
 const LOOK_AT_PARENT_EVERY: Duration = Duration::from_secs(2);
 
@@ -60,7 +61,8 @@ pub async fn run(settings: &Settings, watch: Watch) -> Result<(), Stop> {
     terminal.call.progress = Box::new(drop);
     let serves_parent = !watch.all && watch.session.is_none();
     let mut parent = if serves_parent { Some(Parent::find()?) } else { None };
-    let mut following = Following::start(&terminal.call, None).await?;
+    let mut following =
+        Following::start_within(places(settings, &query), &terminal.call, None).await?;
     let mut told = HashSet::new();
     let mut last_trouble = None;
     let mut has_answered = false;
@@ -101,6 +103,15 @@ pub async fn run(settings: &Settings, watch: Watch) -> Result<(), Stop> {
     }
 }
 
+/// The folder of a log that is named by its path may be a whole project, so of that folder only the
+/// log and what is named after it are followed.
+fn places(settings: &Settings, query: &Alerts) -> Roots {
+    let named = query.session_id.as_ref().map(|LogOrId(name)| PathBuf::from(name));
+    let log = named.filter(|path| path.is_absolute());
+    let of_log = log.into_iter().flat_map(|log| [log.with_extension(""), log]);
+    Roots::new(settings.roots().folders().iter().cloned().chain(of_log))
+}
+
 /// A session has no log until its first prompt.
 fn is_whole_id(query: &Alerts) -> bool {
     query.session_id.as_ref().is_some_and(|LogOrId(id)| id.parse::<uuid::fmt::Hyphenated>().is_ok())
@@ -123,30 +134,27 @@ fn episode(alert: &Alert) -> Episode {
 
 fn tell(alert: &Alert, watch: &Watch, as_json: bool) -> Result<(), Stop> {
     let json = alert::as_json(alert);
-    if as_json {
-        output::print(&format!("{json}\n"))?;
-    } else {
-        output::print(&format!("{}\n", alert::as_line(alert, watch.all)))?;
-    }
-    if let Some(command) = watch.exec.clone() {
+    // It starts first, since a reader that has seen the line may end this process.
+    if let Some(command) = &watch.exec {
+        let started = start(command, &json);
         // A command that hangs must not hold up the next alert.
-        std::thread::spawn(move || {
-            if let Err(error) = execute(&command, &json) {
-                output::warn(&format!("the command of --exec failed: {error}."));
-            }
+        std::thread::spawn(move || match started.and_then(|mut child| child.wait()) {
+            Ok(status) if status.success() => {}
+            Ok(status) => output::warn(&format!("the command of --exec ended with {status}.")),
+            Err(error) => output::warn(&format!("the command of --exec cannot be run: {error}.")),
         });
     }
-    Ok(())
+    let line = if as_json { json } else { alert::as_line(alert, watch.all) };
+    output::print(&format!("{line}\n"))
 }
 
 /// Log text goes to standard input alone. What the command prints is kept out of the alerts.
-fn execute(command: &str, json: &str) -> std::io::Result<()> {
+fn start(command: &str, json: &str) -> std::io::Result<Child> {
     let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
     let mut shell = Command::new(shell);
     let mut child =
         shell.args([flag, command]).stdin(Stdio::piped()).stdout(std::io::stderr()).spawn()?;
-    // A command may well end without reading it.
+    // An alert fits in any pipe, and a command may well end without reading it.
     _ = child.stdin.take().map(|mut input| input.write_all(format!("{json}\n").as_bytes()));
-    let status = child.wait()?;
-    if status.success() { Ok(()) } else { Err(std::io::Error::other(status.to_string())) }
+    Ok(child)
 }

@@ -13,11 +13,13 @@ impl Parent {
     pub fn find() -> Result<Self> {
         let ancestors = live::ancestors();
         let sightings = live::sightings();
-        let is_client = |pid: &&u32| sightings.iter().any(|sighting| is_of(sighting, **pid));
-        let by_ancestry = ancestors.iter().find(is_client).copied();
         // A sandbox may hide the process that the variable names.
         let by_variable = clients::pid_in_environment().filter(|pid| live::is_alive(*pid));
-        let client = by_variable.or(by_ancestry);
+        // The nearest one counts, since a client that another has started inherits the variable.
+        let is_client = |pid: &u32| {
+            by_variable == Some(*pid) || sightings.iter().any(|sighting| is_of(sighting, *pid))
+        };
+        let client = ancestors.iter().copied().find(is_client).or(by_variable);
         if client.is_none() && clients::session_in_environment().is_none() {
             let cause = "no agent's client started this command. Name a SESSION, or pass --all.";
             return Err(ErrorKind::InvalidArgument.because(cause));

@@ -122,6 +122,10 @@ export interface Agent {
   pending?: { tool: string; summary: string; line: number; seconds: number };
   calls: number;
   errors: number;
+  context_pct?: number;
+  /** Its own, without its subagents'. */
+  cost?: number;
+  lower_bound?: boolean;
 }
 
 export interface Problem {

@@ -29,7 +29,9 @@ pub fn is_alive(pid: u32) -> bool {
 pub fn is_alive(pid: u32) -> bool {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
     let only = ProcessesToUpdate::Some(&[Pid::from_u32(pid)]);
-    System::new().refresh_processes_specifics(only, true, ProcessRefreshKind::nothing()) > 0
+    // Doubt must not read as a kill.
+    let Ok(mut system) = System::new() else { return true };
+    system.refresh_processes_specifics(only, true, ProcessRefreshKind::nothing()) > 0
 }
 
 /// Only the parent is known, and only on Unix.

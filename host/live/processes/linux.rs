@@ -14,7 +14,7 @@ use crate::live::epoch_seconds;
 /// The kernel gives the first pid namespace this name on every machine.
 const OUTERMOST_NAMESPACE: &str = "pid:[4026531836]";
 
-/// NFS, SMB, CIFS, SMB2, FUSE and 9P, as `statfs` names them. Another machine may hold a lock there.
+/// NFS, SMB, CIFS, SMB2, FUSE and 9P, as `statfs` names them. Another machine may lock there.
 const SHARED_FILE_SYSTEMS: [u32; 6] =
     [0x6969, 0x517B, 0xFF53_4D42, 0xFE53_4D42, 0x6573_5546, 0x0102_1997];
 
