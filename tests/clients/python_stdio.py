@@ -19,6 +19,7 @@ CALLS = {
     "get_last_tools": ({"path": AGENT, "count": 9, "max_chars": 9}, "truncated"),
     "read_line": ({"path": AGENT, "line": 1}, "Write the limiter"),
     "get_agent_states": (SESSION, "psql orchard"),
+    "get_live_sessions": ({"since_seconds": 1e9}, "orchard"),
     "get_problems": (SESSION, "test_burst"),
     "get_changed_files": (SESSION, "limiter.py"),
     "search_logs": ({"query": "token bucket"}, AGENT),

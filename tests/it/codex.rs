@@ -12,15 +12,15 @@ use crate::support::*;
 
 const FIXTURE: &str = "019c0de5-aaaa-7bbb-8ccc-ddddeeee0001";
 
-fn thread(number: u8) -> String {
+pub fn thread(number: u8) -> String {
     format!("019c0000-0000-7000-8000-{number:012}")
 }
 
-fn line(kind: &str, payload: Value) -> Value {
+pub fn line(kind: &str, payload: Value) -> Value {
     json!({"type": kind, "payload": payload}).ago(0)
 }
 
-fn event(kind: &str) -> Value {
+pub fn event(kind: &str) -> Value {
     line("event_msg", json!({"type": kind}))
 }
 
@@ -46,7 +46,7 @@ fn rollout(number: u8, meta: Value, lines: &[Value]) -> (String, String) {
     (format!("codex/sessions/{today}-{}.jsonl", thread(number)), jsonl(&[&start, lines].concat()))
 }
 
-fn write(home: &Home, number: u8, meta: Value, lines: &[Value]) -> PathBuf {
+pub fn write(home: &Home, number: u8, meta: Value, lines: &[Value]) -> PathBuf {
     let (name, text) = rollout(number, meta, lines);
     home.write(&name, text)
 }

@@ -1,11 +1,14 @@
 //! The real binary and the real component, driven as users drive them.
 
+#[cfg(target_os = "linux")]
+mod board;
 mod cli;
 mod codex;
 mod context;
 mod cost;
 mod diagnostics;
 mod doctor;
+mod hook;
 mod http;
 mod library;
 mod limits;
@@ -14,7 +17,10 @@ mod loops;
 mod manual;
 mod mcp;
 mod paths;
+mod plugin;
 mod problems;
+#[cfg(target_os = "linux")]
+mod processes;
 mod promises;
 mod reading;
 mod sandbox;
@@ -28,4 +34,8 @@ mod support;
 mod tail;
 mod tokens;
 mod unknown;
+mod until;
+mod wait_command;
 mod waiting;
+#[cfg(target_os = "linux")]
+mod watch;

@@ -122,6 +122,23 @@ screens! {
         "search ( --regex",
         "context 5d0c0de5 --phase 9",
     ];
+    now in a_busy_morning: [
+        "now",
+        "now --line",
+        "now --project site",
+        "now --project site --line",
+        "now --project nowhere",
+    ];
+    wait in a_busy_morning: [
+        "wait 00000001",
+        "wait 12345678 --stall-seconds inf",
+        "wait 00000002 --for 0",
+        "wait 00000003",
+        "wait 00000004",
+        "wait 00000009-2222-4333-8444-555555555555 --for 0",
+        "wait 00000001 --for soon",
+    ];
+    watch_and_hook_misused in empty_home: ["watch", "watch nobody00", "hook --frobnicate"];
     without_logs in empty_home: ["sessions", "agents", "cost", "tool-metrics"];
     without_a_price in unpriced_session: [
         "sessions",
@@ -133,6 +150,32 @@ screens! {
 
 fn empty_home() -> Home {
     Home::new()
+}
+
+/// Each age has just become `2m`, and so stays the same for a minute.
+fn a_busy_morning() -> Home {
+    // The first start may compile, which must not count against that minute.
+    let home = Home::new();
+    home.printed(&["--version"]);
+    let aged = |records: &[Value]| -> Vec<Value> {
+        let usage = json!({"input_tokens": 90_000, "output_tokens": 800});
+        let priced = |record: Value| match record["type"] == "assistant" {
+            true => record.using(usage.clone()),
+            false => record,
+        };
+        records.iter().map(|record| priced(record.clone()).ago(120)).collect()
+    };
+    let question = [user("상태 보드를 만들어 주세요"), asks("ask", "Which database should I use?")];
+    home.other_session(1, "board", &aged(&question));
+    let long_title = user("Write the release notes, and check each claim in them against the code");
+    home.other_session(2, "site", &aged(&[long_title, runs("build", "make html")]));
+    home.other_session(3, "site", &aged(&[user("Explain the cache"), answers("It is an LRU.")]));
+    home.other_session(4, "billing", &aged(&[user("Upgrade the ORM"), api_error()]));
+    let start = [&[user("Fix the flaky tests")][..], &launches("a1"), &launches("a2")].concat();
+    home.session(&aged(&[start, vec![answers("Both are launched.")]].concat()));
+    home.subagent("a1", &aged(&[vec![user("job")], fails_again(0..4)].concat()));
+    home.subagent("a2", &aged(&[user("job"), runs("lint", "make lint")]));
+    home
 }
 
 fn unpriced_session() -> Home {

@@ -15,7 +15,7 @@ fn team(home: &Home) -> PathBuf {
 }
 
 /// Begins a long wait, and returns once the server says that it is waiting.
-fn begin_waiting(server: &mut Server, arguments: Value) -> u64 {
+pub fn begin_waiting(server: &mut Server, arguments: Value) -> u64 {
     let arguments = json!({"session_id": SESSION, "wait_seconds": 600}).with(arguments);
     let id = server.send(
         "tools/call",

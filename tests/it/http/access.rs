@@ -220,6 +220,28 @@ fn a_named_user_learns_nothing_of_transcripts() {
 }
 
 #[test]
+fn a_named_user_gets_no_live_session() {
+    let home = Home::new();
+    home.session(&[user("private words")]);
+    let guest = home.printed(&["token", "add", "guest"]).trim().to_owned();
+    let server = Served::start(&home, &[]);
+    let owners = server.tool("get_live_sessions", json!({})).json();
+    assert_eq!(column(&owners["sessions"], "title"), json!(["private words"]));
+
+    for arguments in [json!({}), json!({"cursor": owners["cursor"], "wait_seconds": 600})] {
+        server.tool("get_live_sessions", arguments.clone()).token(&guest).refused(403, "forbidden");
+        let body = server.mcp_tool("get_live_sessions", arguments).token(&guest).send().body;
+        assert!(body.contains("forbidden: ") && !body.contains(SESSION), "{body}");
+    }
+    let waiting = json!({"session_id": SESSION, "until": "done", "wait_seconds": 600});
+    server.tool("get_agent_states", waiting).token(&guest).refused(403, "forbidden");
+    // What `watch` and `hook` ask of the component is no tool.
+    for query in ["get_alerts", "after_call"] {
+        server.tool(query, json!({})).token(&guest).refused(404, "not-found");
+    }
+}
+
+#[test]
 fn with_a_broken_store_only_the_owner_gets_in() {
     let home = Home::new();
     home.write(

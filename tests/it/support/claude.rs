@@ -113,6 +113,26 @@ pub fn launches(agent: &str) -> [Value; 2] {
     [calls(&id, "Agent", input), result(&id, "Launched.").with(launched)]
 }
 
+/// The same failing command, once for each of these numbers.
+pub fn fails_again(numbers: std::ops::Range<u32>) -> Vec<Value> {
+    let attempt = |id: String| [runs(&id, "pytest"), failure(&id, "Exit code 1\nboom")];
+    numbers.flat_map(|number| attempt(format!("attempt-{number}"))).collect()
+}
+
+pub fn asks(id: &str, question: &str) -> Value {
+    calls(id, "AskUserQuestion", json!({"questions": [{"question": question}]}))
+}
+
+pub fn api_error() -> Value {
+    let fields = json!({"isApiErrorMessage": true, "message": {"model": "<synthetic>"}});
+    says("API Error: 529 Overloaded").stopping("stop_sequence").with(fields)
+}
+
+/// The id of a session other than [`SESSION`].
+pub fn numbered(number: u8) -> String {
+    format!("{number:08}-2222-4333-8444-555555555555")
+}
+
 pub fn notice(agent: &str, status: &str) -> String {
     format!(
         "<task-notification>\n<task-id>{agent}</task-id>\n\

@@ -3,6 +3,9 @@
 
 pub mod claude;
 pub mod json_cases;
+#[cfg(target_os = "linux")]
+pub mod processes;
+mod running;
 mod server;
 
 use std::fs;
@@ -11,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
+pub use running::Running;
 use serde_json::{Value, json};
 pub use server::Server;
 use subwatch::Sandbox;
@@ -115,7 +119,16 @@ impl Home {
         self.in_project(&format!("{}.jsonl", claude::SESSION), jsonl(records))
     }
 
-    /// Writes the log of one of that session's subagents.
+    /// Writes the log of the session [`claude::numbered`], which works in the folder `project`.
+    pub fn other_session(&self, number: u8, project: &str, records: &[Value]) -> PathBuf {
+        let id = claude::numbered(number);
+        let fields = json!({"sessionId": id, "cwd": self.path.join(project)});
+        let own = |record: &Value| claude::Record::with(record.clone(), fields.clone());
+        let records: Vec<_> = records.iter().map(own).collect();
+        self.in_project(&format!("{id}.jsonl"), jsonl(&records))
+    }
+
+    /// Writes the log of a subagent of [`claude::SESSION`].
     pub fn subagent(&self, id: &str, records: &[Value]) -> PathBuf {
         self.in_project(
             &format!("{}/subagents/agent-{id}.jsonl", claude::SESSION),
