@@ -45,9 +45,10 @@ impl QueryTool for AgentStates {
 
 impl QueryTool for LiveSessions {
     const TITLE: &str = "All live sessions";
-    const DESCRIPTION: &str = "Which sessions are running on this machine, and which need a person: \
-        a row for each, of any client, with its title, state and subagents. Read-only. For the \
-        agents of one session use get_agent_states; for older sessions, get_recent_sessions.";
+    const DESCRIPTION: &str = "Which sessions are running on this machine, and which need a \
+        person: a row for each, of any client, with its title, state and subagents. Read-only. \
+        For the agents of one session use get_agent_states; for older sessions, \
+        get_recent_sessions.";
 
     async fn run(self, call: &Invocation) -> Result<Reply> {
         wait::for_sessions(call, self).await

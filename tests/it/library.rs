@@ -22,6 +22,7 @@ fn every_tool_on_logs_gives_the_very_json_that_mcp_gives() {
     let session = json!({"session_id": "5d0c0de5"});
     let cases = [
         ("get_agent_states", session.clone()),
+        ("get_live_sessions", json!({"since_seconds": 1e9})),
         ("get_last_status", json!({"path": agent, "max_chars": null})),
         ("get_last_tools", json!({"path": agent, "count": 2, "max_chars": 10})),
         ("read_line", json!({"path": agent, "line": 7})),

@@ -1,4 +1,4 @@
-//! Live evidence: what the clients' records, locks and processes add to a log, and what they cannot.
+//! Live evidence: what the clients' records, locks and processes add to a log, and their limits.
 
 use std::fs;
 use std::path::PathBuf;

@@ -57,7 +57,6 @@ fn each_kind_matches_once_a_line_and_copies_never() {
         user("<system-reminder>needle</system-reminder>"),
     ];
     let unsaid = [
-        record("queue-operation", json!({"operation": "enqueue", "content": "needle"})),
         record("progress", json!({"data": {"message": says("needle")}})),
         calls("needle", "Tool", json!({"needle": 1})),
         user(json!([{"type": "image", "source": {"data": "needle"}}])),
@@ -74,6 +73,20 @@ fn each_kind_matches_once_a_line_and_copies_never() {
         lines(&mut server, json!({"query": "needle", "kinds": ["tool_result", "system"]})),
         json!([5, 6])
     );
+}
+
+#[test]
+fn a_queued_prompt_matches_where_it_was_queued_until_it_is_delivered() {
+    let home = Home::new();
+    let queued = record("queue-operation", json!({"operation": "enqueue", "content": "needle"}));
+    let log = home.session(&[says("Busy."), queued]);
+    let mut server = home.server();
+    assert_eq!(lines(&mut server, json!({"query": "needle"})), json!([2]));
+    append(
+        &log,
+        jsonl(&[record("queue-operation", json!({"operation": "dequeue"})), user("needle")]),
+    );
+    assert_eq!(lines(&mut server, json!({"query": "needle"})), json!([4]));
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn a_reply_on_five_agents_stays_under_2300_bytes() {
     let mut server = Home::new().server_with(&["--root", FIXTURES]);
     let arguments = json!({"session_id": "5d0c0de5", "stall_seconds": 1e9, "until": "attention"});
     let mut reply = server.call("get_agent_states", arguments);
-    let states = json!(["failed", "looping", "waiting", "finished", "working"]);
+    let states = json!(["looping", "failed", "waiting", "working", "finished"]);
     assert_eq!(column(&reply["agents"], "state"), states);
     // The size must not depend on where the repository lies.
     let path = reply["path"].as_str().unwrap().replace(FIXTURES, "/home/dev/.claude");

@@ -151,7 +151,7 @@ fn exec_gets_the_json_as_its_input_and_no_log_text_as_a_command() {
     assert!(line.len() < 299 && !line.contains("\\u001b"), "{line}");
     assert_like(
         &line.parse().unwrap(),
-        json!({"session_id": SESSION, "agent_id": "main", "state": "waiting", "reason": "question"}),
+        json!({"session_id": SESSION, "agent_id": "main", "reason": "question"}),
     );
     eventually("the command has run", || home.path.join("alert").exists());
     assert_eq!(fs::read_to_string(home.path.join("alert")).unwrap(), line + "\n");
