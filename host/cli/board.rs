@@ -40,8 +40,11 @@ pub async fn run(settings: &Settings, mut query: LiveSessions) -> Result<(), Sto
     loop {
         terminal.end_progress();
         // Where each change adds lines, a clock that ticks on is no change.
-        let shown =
-            if redraws || settings.is_one_line { screen(&reply) } else { reply.cursor.clone() };
+        let shown = if redraws || settings.is_one_line {
+            screen(&reply)
+        } else {
+            reply.cursor.clone() + &reply.notes.concat()
+        };
         if last_shown.as_ref() != Some(&shown) {
             if redraws {
                 follow::redraw(&shown)?;
@@ -56,7 +59,11 @@ pub async fn run(settings: &Settings, mut query: LiveSessions) -> Result<(), Sto
             paused = following.pause(None) => paused?,
             stop = redraw_when_resized(|| screen(&reply)), if redraws => return stop,
         }
-        reply = following.ask(query.clone()).await?.parse()?;
+        // A board that is left open all day has to outlast one slow or failed reading.
+        match following.ask(query.clone()).await {
+            Ok(newer) => reply = newer.parse()?,
+            Err(error) => reply.notes = vec![format!("This board is out of date. {error}")],
+        }
     }
 }
 

@@ -56,8 +56,8 @@ impl Follower {
         }
     }
 
-    pub fn recent_files(&self) -> Vec<String> {
-        self.files.paths()
+    pub fn recent_files(&self) -> &RecentFiles {
+        &self.files
     }
 
     /// Blocks until it is time to ask again, or `should_stop`. The last asking took `work`.
@@ -87,7 +87,7 @@ impl Follower {
         }
         self.next_look_at_processes = Instant::now() + LOOK_AT_PROCESSES_EVERY;
         let before = std::mem::replace(&mut self.sightings, super::sightings());
-        let paths = self.files.paths();
+        let paths = self.files.paths().files;
         // Its log may be new, in a folder that nothing else has touched lately.
         let is_new_at_work = |sighting: &Sighting| {
             !before.contains(sighting) && !paths.iter().any(|path| path.contains(&sighting.id))

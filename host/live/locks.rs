@@ -21,12 +21,14 @@ pub fn sightings(folder: &Path) -> Vec<Sighting> {
     }
     // It is read after the folder, so that a lock which was just made is in it.
     let Some(table) = LockTable::read(folder) else { return Vec::new() };
+    // One lock from outside shows that any of them may be.
+    let shows_all_holders = files.iter().all(|(_, file)| table.would_show_holder_of(file));
     let mut sightings = Vec::new();
     for (id, file) in files {
         let pid = table.holder_of(&file);
         let process = match pid {
             Some(pid) => processes::state_of_holder(pid),
-            None if table.would_show_holder_of(&file) => ProcessState::Gone,
+            None if shows_all_holders => ProcessState::Gone,
             None => ProcessState::Unknown,
         };
         sightings.push(Sighting { id, pid, process, ..Sighting::default() });

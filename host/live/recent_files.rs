@@ -4,14 +4,19 @@
 //! files and their folders are looked at, and a folder that has changed is swept again.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
 use std::fs::{self, Metadata};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use uuid::fmt::Hyphenated;
+
 use crate::Roots;
+use crate::api::Recent;
 use crate::roots::{guest_path, real_path};
 
-const UUID_LENGTH: usize = 36;
+const MAX_NOTES: usize = 5;
 
 /// What a file or a folder was like. That of a missing one is `None`.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,35 +33,74 @@ pub struct RecentFiles {
     /// A file that is named after one of these counts however old it is.
     live_ids: HashSet<String>,
     watched: Stamps,
+    /// A note for each folder that the last sweep could not read.
+    pub notes: Vec<String>,
+}
+
+/// What a walk has met.
+#[derive(Default)]
+struct Found {
+    recent: Stamps,
+    /// Those that are named by a UUID, however old. A session's folders may lie far apart.
+    id_folders: Vec<PathBuf>,
+    notes: Vec<String>,
 }
 
 impl RecentFiles {
     pub fn sweep(roots: &Roots, period: Duration, live_ids: HashSet<String>) -> Self {
         let since = SystemTime::now().checked_sub(period).unwrap_or(SystemTime::UNIX_EPOCH);
-        let mut recent = Self { since, live_ids, watched: Stamps::new() };
-        let mut found = Stamps::new();
+        let mut recent = Self { since, live_ids, watched: Stamps::new(), notes: Vec::new() };
+        let mut found = Found::default();
         let mut folders = Vec::new();
         for root in roots.folders().iter().map(|root| real_path(root)) {
-            found.insert(root.clone(), stamp_of(&root));
+            found.recent.insert(root.clone(), stamp_of(&root));
             recent.list(&root, &mut found, &mut folders);
         }
+        // Each query says so of a root itself.
+        found.notes.clear();
         let cores = std::thread::available_parallelism().map_or(1, usize::from).min(4);
         std::thread::scope(|scope| {
             let shares = folders.chunks(folders.len().div_ceil(cores).max(1));
             let walks: Vec<_> =
                 shares.map(|share| scope.spawn(|| recent.walk(share.to_vec()))).collect();
             for walk in walks {
-                found.extend(walk.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                let more = walk.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                found.recent.extend(more.recent);
+                found.id_folders.extend(more.id_folders);
+                found.notes.extend(more.notes);
             }
         });
-        recent.watched = found;
+        recent.notes = std::mem::take(&mut found.notes);
+        recent.notes.truncate(MAX_NOTES);
+        recent.watch(found);
         recent
     }
 
+    fn watch(&mut self, found: Found) {
+        self.watched.extend(found.recent);
+        let parts = self.watched.keys().flat_map(|path| path.iter());
+        let ids: HashSet<String> = parts.filter_map(id_at_end).map(str::to_owned).collect();
+        for folder in found.id_folders {
+            if folder.file_name().and_then(id_at_end).is_some_and(|id| ids.contains(id)) {
+                let stamp = stamp_of(&folder);
+                self.watched.insert(folder, stamp);
+            }
+        }
+    }
+
     /// As the guest knows them.
-    pub fn paths(&self) -> Vec<String> {
-        let files = self.watched.iter().filter(|(_, stamp)| stamp.is_some_and(|it| !it.is_folder));
-        files.map(|(path, _)| guest_path(path)).collect()
+    pub fn paths(&self) -> Recent {
+        let mut recent = Recent::default();
+        for (path, stamp) in &self.watched {
+            match stamp {
+                Some(Stamp { is_folder: false, .. }) => recent.files.push(guest_path(path)),
+                Some(_) if path.file_name().and_then(id_at_end).is_some() => {
+                    recent.folders.push(guest_path(path));
+                }
+                _ => {}
+            }
+        }
+        recent
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -74,42 +118,54 @@ impl RecentFiles {
                 changed_folders.extend(stamp.filter(|it| it.is_folder).map(|_| path.clone()));
             }
         }
-        let found = self.walk(changed_folders);
-        self.watched.extend(found);
+        if !changed_folders.is_empty() {
+            self.watch(self.walk(changed_folders));
+        }
         has_changed
     }
 
-    fn walk(&self, mut folders: Vec<PathBuf>) -> Stamps {
-        let mut found = Stamps::new();
+    fn walk(&self, mut folders: Vec<PathBuf>) -> Found {
+        let mut found = Found::default();
         while let Some(folder) = folders.pop() {
             self.list(&folder, &mut found, &mut folders);
         }
         found
     }
 
-    /// What cannot be read is passed over. The guest says so when it is asked for a session there.
-    fn list(&self, folder: &Path, found: &mut Stamps, folders: &mut Vec<PathBuf>) {
+    fn list(&self, folder: &Path, found: &mut Found, folders: &mut Vec<PathBuf>) {
+        let entries = match fs::read_dir(folder) {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == ErrorKind::NotFound => return,
+            Err(error) => {
+                let folder = folder.display();
+                return found.notes.push(format!("Left out: {folder} cannot be read ({error})."));
+            }
+        };
         let mut has_recent_file = false;
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        for entry in entries.flatten() {
             let Some(stamp) = entry.metadata().ok().and_then(|it| Stamp::of(&it)) else { continue };
+            let name = entry.file_name();
+            let id = id_at_end(&name);
             if stamp.is_folder {
                 folders.push(entry.path());
+                found.id_folders.extend(id.map(|_| entry.path()));
             }
-            if stamp.modified >= self.since || self.is_of_live_session(&entry.file_name()) {
+            if stamp.modified >= self.since || id.is_some_and(|id| self.live_ids.contains(id)) {
                 has_recent_file |= !stamp.is_folder;
-                found.insert(entry.path(), Some(stamp));
+                found.recent.insert(entry.path(), Some(stamp));
             }
         }
         if has_recent_file {
-            found.entry(folder.to_owned()).or_insert_with(|| stamp_of(folder));
+            found.recent.entry(folder.to_owned()).or_insert_with(|| stamp_of(folder));
         }
     }
+}
 
-    fn is_of_live_session(&self, name: &std::ffi::OsStr) -> bool {
-        let stem = name.to_str().and_then(|name| name.split('.').next()).unwrap_or_default();
-        let end = stem.len().checked_sub(UUID_LENGTH).and_then(|start| stem.get(start..));
-        end.is_some_and(|id| self.live_ids.contains(id))
-    }
+/// The UUID with which a name ends, but for its extensions.
+fn id_at_end(name: &OsStr) -> Option<&str> {
+    let stem = name.to_str()?.split('.').next()?;
+    let end = stem.get(stem.len().checked_sub(Hyphenated::LENGTH)?..)?;
+    end.parse::<Hyphenated>().ok().map(|_| end)
 }
 
 impl Stamp {

@@ -6,7 +6,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 
 use super::{Invocation, Reply, panicked};
-use crate::api::{Context, DEFAULT_LIVE_SECONDS, Query, Seconds};
+use crate::api::{DEFAULT_LIVE_SECONDS, Query, Seconds};
 use crate::live::Follower;
 use crate::{Result, Roots};
 
@@ -14,6 +14,7 @@ pub struct Following<'a> {
     call: &'a Invocation,
     /// It is away while it waits, on a thread of its own.
     follower: Option<Follower>,
+    covers_all_roots: bool,
     /// How long the last asking took. The first reads the logs whole, and says nothing of the next.
     work: Option<Duration>,
 }
@@ -34,18 +35,22 @@ impl<'a> Following<'a> {
         let seconds = period.map_or(DEFAULT_LIVE_SECONDS, |Seconds(seconds)| seconds.max(0.0));
         let period = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
         let toolbox = call.toolbox.clone();
+        let covers_all_roots = places == toolbox.roots;
         // The component loads while the roots are swept.
         toolbox.warm_up();
         let start = move || Follower::start(places, period, toolbox.looks_at_processes);
         let follower = spawn_blocking(start).await.map_err(panicked)?;
-        Ok(Self { call, follower: Some(follower), work: None })
+        Ok(Self { call, follower: Some(follower), covers_all_roots, work: None })
     }
 
     pub async fn ask<Q: Query>(&mut self, query: Q) -> Result<Reply> {
         let began = Instant::now();
-        let recent_files = self.follower.as_ref().map(Follower::recent_files);
-        let reply = self.call.ask_about_now(query, Context { recent_files, ..self.call.context() });
-        let reply = reply.await;
+        let mut context = self.call.context();
+        if let Some(follower) = self.follower.as_ref().filter(|_| self.covers_all_roots) {
+            context.recent = Some(follower.recent_files().paths());
+            context.notes.clone_from(&follower.recent_files().notes);
+        }
+        let reply = self.call.ask_about_now(query, context).await;
         self.work = Some(if self.work.is_some() { began.elapsed() } else { Duration::ZERO });
         reply
     }

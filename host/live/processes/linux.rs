@@ -4,9 +4,10 @@ use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::SystemTime;
 
 use procfs::process::{Process, Stat};
-use procfs::{Lock, LockType, ProcError};
+use procfs::{Current, Lock, LockType, ProcError, Uptime};
 
 use crate::api::{self, ProcessState, RunningCommand};
 use crate::live::epoch_seconds;
@@ -72,7 +73,7 @@ pub fn ancestors() -> Vec<u32> {
 
 /// The processes below `pid`, nearest first. `None` if the kernel does not list children.
 pub fn commands_below(pid: u32) -> Option<Vec<RunningCommand>> {
-    let booted_at = procfs::boot_time_secs().ok()?;
+    let booted_at = booted_at()?;
     let mut pending = std::collections::VecDeque::from(children(&Process::new(pid as i32).ok()?)?);
     let mut commands = Vec::new();
     while commands.len() < MAX_COMMANDS
@@ -99,8 +100,13 @@ fn children(process: &Process) -> Option<Vec<u32>> {
     Some(children)
 }
 
-fn started_at(stat: &Stat, booted_at: u64) -> f64 {
-    booted_at as f64 + stat.starttime as f64 / procfs::ticks_per_second() as f64
+/// The kernel's own figure for this has only whole seconds.
+fn booted_at() -> Option<f64> {
+    Some(epoch_seconds(SystemTime::now()) - Uptime::current().ok()?.uptime)
+}
+
+fn started_at(stat: &Stat, booted_at: f64) -> f64 {
+    booted_at + stat.starttime as f64 / procfs::ticks_per_second() as f64
 }
 
 fn stat(pid: u32) -> Result<Stat, ProcError> {
@@ -140,12 +146,9 @@ impl LockTable {
         if NAMESPACE.as_deref() == Some(OUTERMOST_NAMESPACE) {
             return self.is_local;
         }
-        let (Ok(first), Ok(booted_at), Ok(made)) =
-            (stat(1), procfs::boot_time_secs(), file.modified())
-        else {
+        let (Ok(first), Some(booted_at), Ok(made)) = (stat(1), booted_at(), file.modified()) else {
             return false;
         };
-        // The time of the boot is given in whole seconds.
-        self.is_local && started_at(&first, booted_at) + 1.0 < epoch_seconds(made)
+        self.is_local && started_at(&first, booted_at) < epoch_seconds(made)
     }
 }
