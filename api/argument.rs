@@ -77,6 +77,7 @@ shapes! {
     Seconds => Seconds,
     String => Text,
     super::Until => Text,
+    super::CostSplit => Text,
     Vec<String> => List,
 }
 

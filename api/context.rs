@@ -12,6 +12,7 @@ use super::{AnyJson, LiveEvidence, Recent};
 #[serde(default)]
 pub struct Context {
     pub caller: Caller,
+    pub mask: Mask,
     /// The text of a price file, whose models replace those of the built-in one.
     pub prices: Option<String>,
     /// Sessions to report on beside the logs. An id among them wins over a log's.
@@ -23,6 +24,26 @@ pub struct Context {
     pub recent: Option<Recent>,
     /// The host's own caveats, which join those of the reply.
     pub notes: Vec<String>,
+}
+
+names! {
+    /// In which replies secrets are masked.
+    #[derive(Default)]
+    pub enum Mask {
+        /// In all but those of the tail tools and `read_line`.
+        #[default]
+        Summaries = "summaries",
+        All = "all",
+        None = "none",
+    }
+}
+
+impl core::str::FromStr for Mask {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::named(name).ok_or("expected summaries, all or none")
+    }
 }
 
 /// What is known of the agent that asks, to find its session.

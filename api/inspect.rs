@@ -3,14 +3,18 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{AnyJson, LogOrId, Notes, Nullable, Seconds};
+use super::{AnyJson, ChosenBy, LogOrId, Notes, Nullable, Seconds};
 use crate::Excerpt;
 
 pub const DEFAULT_RECENT_SESSIONS: u32 = 10;
 
 arguments! {
-    pub struct RecentSessions {}
-    paged("The most rows to return. Default 10.")
+    pub struct RecentSessions {
+        /// Words in the title, first prompt or id.
+        #[arg(long, value_name = "WORDS")]
+        pub query: Option<String>,
+    }
+    narrowed paged("The most rows to return. Default 10.")
 }
 
 records! {
@@ -37,14 +41,18 @@ records! {
         pub source: String,
         pub path: Option<String>,
         pub cwd: Option<String>,
+        /// The name that a person or the client gave it.
+        pub title: Option<Excerpt>,
+        /// The shell command that resumes it.
+        pub resume: Option<String>,
     }
 }
 
 arguments! {
     pub struct SessionMetrics {
-        /// A session or subagent, by id or path.
+        /// A session or subagent, by id or path. Default: your own session.
         #[arg(value_name = "SESSION")]
-        pub session_id: LogOrId,
+        pub session_id: Option<LogOrId>,
     }
     paged("The most rows in by_agent.")
 }
@@ -52,6 +60,8 @@ arguments! {
 records! {
     pub struct MetricsReply {
         pub session: SessionIdentity,
+        /// Which rule chose the session when none was named.
+        pub chosen_by: Option<ChosenBy>,
         pub prompt_metrics: PromptMetrics,
         /// Costliest first, when there are subagents.
         pub by_agent: Option<Vec<Usage>>,
@@ -109,15 +119,19 @@ records! {
 
 arguments! {
     pub struct TokenBreakdown {
-        /// A session or subagent, by id or path.
+        /// A session or subagent, by id or path. Default: your own session.
         #[arg(value_name = "SESSION")]
-        pub session_id: LogOrId,
+        pub session_id: Option<LogOrId>,
     }
     paged("The most rows to return.")
 }
 
 records! {
     pub struct TokensReply {
+        /// Set when no session was named.
+        pub session_id: Option<String>,
+        /// Which rule then chose it.
+        pub chosen_by: Option<ChosenBy>,
         pub result: Vec<Turn>,
         pub next_offset: Option<u32>,
         pub notes: Notes,
@@ -194,9 +208,9 @@ names! {
 
 arguments! {
     pub struct AgentTrace {
-        /// A session or subagent, by id or path.
+        /// A session or subagent, by id or path. Default: your own session.
         #[arg(value_name = "SESSION")]
-        pub session_id: LogOrId,
+        pub session_id: Option<LogOrId>,
         /// Only calls of this tool.
         #[arg(long)]
         pub tool: Option<String>,
@@ -209,6 +223,10 @@ arguments! {
 
 records! {
     pub struct TraceReply {
+        /// Set when no session was named.
+        pub session_id: Option<String>,
+        /// Which rule then chose it.
+        pub chosen_by: Option<ChosenBy>,
         pub result: Vec<TraceStep>,
         pub next_offset: Option<u32>,
         pub notes: Notes,
@@ -236,8 +254,26 @@ arguments! {
         /// Only responses of the last so many seconds.
         #[arg(long, value_name = "SECONDS")]
         pub period_seconds: Option<Seconds>,
+        /// Split by `project` or `month` instead of by day.
+        #[arg(long, value_name = "WHAT")]
+        pub by: Option<CostSplit>,
     }
-    paged("The most rows in each list.")
+    narrowed paged("The most rows in each list.")
+}
+
+names! {
+    pub enum CostSplit {
+        Project = "project",
+        Month = "month",
+    }
+}
+
+impl core::str::FromStr for CostSplit {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::named(name).ok_or("expected project or month")
+    }
 }
 
 records! {
@@ -252,18 +288,38 @@ records! {
         pub by_agent: Option<Vec<Usage>>,
         /// Newest first.
         pub by_day: Option<Vec<Usage>>,
+        /// Newest first.
+        pub by_month: Option<Vec<MonthCost>>,
+        /// Costliest first.
+        pub by_project: Option<Vec<ProjectCost>>,
         /// Models that have no price, and are left out of the sum.
         pub unpriced_models: Option<Vec<String>>,
         pub next_offset: Option<u32>,
         pub notes: Notes,
     }
+
+    pub struct MonthCost {
+        /// YYYY-MM, in local time.
+        pub month: String,
+        pub cost: f64,
+        /// Set when the true cost may be higher.
+        pub lower_bound: Option<bool>,
+    }
+
+    pub struct ProjectCost {
+        /// The folder in which its sessions began.
+        pub project: String,
+        pub cost: f64,
+        /// Set when the true cost may be higher.
+        pub lower_bound: Option<bool>,
+    }
 }
 
 arguments! {
     pub struct ContextTimeline {
-        /// A session or subagent, by id or path.
+        /// A session or subagent, by id or path. Default: your own session.
         #[arg(value_name = "SESSION")]
-        pub session_id: LogOrId,
+        pub session_id: Option<LogOrId>,
         /// The window's size in tokens. Default: the log's, else the model's.
         #[arg(long, value_name = "TOKENS")]
         pub context_window: Option<u64>,
@@ -279,6 +335,10 @@ arguments! {
 
 records! {
     pub struct TimelineReply {
+        /// Set when no session was named.
+        pub session_id: Option<String>,
+        /// Which rule then chose it.
+        pub chosen_by: Option<ChosenBy>,
         /// In the order in which they entered.
         pub result: Vec<ContextBlock>,
         pub context_window: u64,

@@ -1,9 +1,27 @@
 //! What every argument struct, reply struct and set of names has in common.
 
-/// Declares the arguments of a query. `paged` adds `offset` and `limit`, with the help of `limit`.
+/// Declares the arguments of a query. `narrowed` adds `project`, `since` and `until`. `paged` adds
+/// `offset` and `limit`, with the help of `limit`.
 ///
-/// Paging is a macro because serde's `flatten` does not work with `deny_unknown_fields`.
+/// These are macros because serde's `flatten` does not work with `deny_unknown_fields`.
 macro_rules! arguments {
+    (pub struct $name:ident { $($fields:tt)* } narrowed paged($limit_help:literal)) => {
+        arguments! {
+            pub struct $name {
+                $($fields)*
+                /// Only sessions in or under this folder, or in one with this name.
+                #[arg(long, value_name = "FOLDER")]
+                pub project: Option<String>,
+                /// An age (90m, 7d), a local date or RFC 3339.
+                #[arg(long, value_name = "WHEN")]
+                pub since: Option<String>,
+                /// The same; a date includes its day.
+                #[arg(long, value_name = "WHEN")]
+                pub until: Option<String>,
+            }
+            paged($limit_help)
+        }
+    };
     (pub struct $name:ident { $($fields:tt)* } paged($limit_help:literal)) => {
         arguments! {
             pub struct $name {
@@ -66,10 +84,10 @@ macro_rules! records {
 /// Declares an enum whose cases are spelled as names. Its schema is a plain string, so that a
 /// later case breaks no client.
 macro_rules! names {
-    ($(#[$doc:meta])* pub enum $name:ident { $($(#[$help:meta])* $case:ident = $text:literal,)* })
+    ($(#[$attribute:meta])* pub enum $name:ident { $($(#[$help:meta])* $case:ident = $text:literal,)* })
     => {
-        $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        $(#[$attribute])*
         pub enum $name {
             $($(#[$help])* #[serde(rename = $text)] $case,)*
         }

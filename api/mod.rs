@@ -11,6 +11,7 @@ mod context;
 mod doctor;
 mod inspect;
 mod live;
+mod reading;
 mod supervise;
 mod tail;
 mod watch;
@@ -20,6 +21,7 @@ pub use self::context::*;
 pub use self::doctor::*;
 pub use self::inspect::*;
 pub use self::live::*;
+pub use self::reading::*;
 pub use self::supervise::*;
 pub use self::tail::*;
 pub use self::watch::*;
@@ -35,6 +37,10 @@ macro_rules! with_queries {
                 "The state of each agent of a session, and why";
             LiveSessions -> LiveReply, "get_live_sessions", "now" [],
                 "All live sessions at a glance, with those that need you on top";
+            AgentBrief -> BriefReply, "get_agent_brief", "brief" [session_id],
+                "What an agent was asked, what it claims, and whether its checks back that";
+            ReadLog -> LogReply, "read_log", "read" [path],
+                "A part of an agent's conversation";
             LastStatus -> StatusReply, "get_last_status", "status" [path],
                 "What an agent last said";
             LastTools -> ToolsReply, "get_last_tools", "tools" [path],

@@ -1,5 +1,6 @@
 //! A session's agents: their states, problems, changes and words.
 
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -184,6 +185,8 @@ records! {
         pub loops: Vec<CallLoop>,
         /// Pending ones first, then the slowest.
         pub slow: Vec<SlowCall>,
+        /// What the subagents in these lists are for, by their ids.
+        pub descriptions: Option<BTreeMap<String, Excerpt>>,
         pub next_offset: Option<u32>,
         pub notes: Notes,
     }
@@ -230,8 +233,11 @@ arguments! {
         /// A session or subagent, by id or path. Default: your own session.
         #[arg(value_name = "SESSION")]
         pub session_id: Option<LogOrId>,
+        /// Only this file (absolute, or an ending such as src/a.py), with its diffs.
+        #[arg(long, value_name = "FILE")]
+        pub path: Option<String>,
     }
-    paged("The most rows to return.")
+    paged("The most files, or with `path` changes.")
 }
 
 records! {
@@ -250,6 +256,20 @@ records! {
         pub edits: u32,
         /// False when only a shell command seems to have written it.
         pub certain: bool,
+        /// With `path`, oldest first.
+        pub changes: Option<Vec<Change>>,
+    }
+
+    pub struct Change {
+        pub agent_id: String,
+        /// The line of the call.
+        pub line: u64,
+        /// Lines that begin with `-` or `+`. It is empty where the log does not show them.
+        pub diff: Excerpt,
+        /// Set when a shell command seems to have written the file.
+        pub command: Option<Excerpt>,
+        /// Set when the diff was cut.
+        pub truncated: Option<bool>,
     }
 }
 
@@ -276,7 +296,7 @@ arguments! {
         #[arg(long, value_name = "SECONDS")]
         pub since_seconds: Option<Seconds>,
     }
-    paged("The most matches to return. Default 20.")
+    narrowed paged("The most matches to return. Default 20.")
 }
 
 records! {
@@ -292,6 +312,8 @@ records! {
         pub agent_id: String,
         pub path: String,
         pub line: u64,
+        /// As the log wrote it.
+        pub timestamp: Option<String>,
         pub kind: TextKind,
         /// The text around the match.
         pub snippet: Excerpt,

@@ -119,6 +119,8 @@ names! {
         ToolResult = "tool_result",
         /// The client added it.
         System = "system",
+        /// The place where the context window was compacted.
+        Compaction = "compaction",
         /// The line holds nothing to read.
         Other = "other",
     }

@@ -7,7 +7,7 @@ use subwatch_guest::json::{Fault, Json, Scanner, Writer};
 
 fn rewritten(value: Json) -> String {
     let mut writer = Writer::new(usize::MAX, usize::MAX);
-    writer.value(value).expect("there is no limit");
+    writer.value("", value).expect("there is no limit");
     writer.out
 }
 

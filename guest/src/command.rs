@@ -6,7 +6,7 @@ use alloc::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::api::{ArgumentInfo, ArgumentShape, QueryInfo, Seconds};
+use crate::api::{ArgumentInfo, ArgumentShape, Mask, QueryInfo, Seconds};
 use crate::prelude::*;
 
 /// The flags that are not an argument's name. Each stands for the first argument that fits.
@@ -27,13 +27,14 @@ const ONLY_FOR_HOSTS: &str = "wait_seconds";
 pub enum Request {
     Help(String),
     /// A tool's name, and its arguments as JSON.
-    Call(&'static str, String),
+    Call(&'static str, String, Mask),
 }
 
 /// `words` come after the program's name. The error says what is wrong, and how it is done.
 pub fn parse(words: &[String]) -> Result<Request, String> {
     let is_help = |word: &String| word == "--help" || word == "-h";
     let mut words: Vec<&String> = words.iter().collect();
+    let mask = take_mask(&mut words)?;
     // The reply is JSON in any case.
     if words.first().is_some_and(|first| *first == "--json") {
         words.remove(0);
@@ -49,9 +50,24 @@ pub fn parse(words: &[String]) -> Result<Request, String> {
         return Ok(Request::Help(usage(query)));
     }
     match arguments(query, rest) {
-        Ok(arguments) => Ok(Request::Call(query.name, arguments)),
+        Ok(arguments) => Ok(Request::Call(query.name, arguments, mask)),
         Err(mistake) => Err(format!("{mistake}\n{}", usage(query))),
     }
+}
+
+/// `--mask` is no argument of a tool, and may stand before the command too.
+fn take_mask(words: &mut Vec<&String>) -> Result<Mask, String> {
+    let mut flags = words.iter().take_while(|word| **word != "--");
+    let Some(place) = flags.position(|word| *word == "--mask" || word.starts_with("--mask="))
+    else {
+        return Ok(Mask::default());
+    };
+    let mode = match words.remove(place).split_once('=') {
+        Some((_, mode)) => mode,
+        None if place < words.len() => words.remove(place),
+        None => "",
+    };
+    mode.parse().map_err(|expected| format!("--mask: {expected}\n"))
 }
 
 fn arguments(query: &QueryInfo, words: &[&String]) -> Result<String, String> {
@@ -118,7 +134,8 @@ fn value(flag: &str, shape: ArgumentShape, text: &str) -> Result<Value, String> 
 fn overview() -> String {
     let mut text = String::from(
         "usage: subwatch.wasm COMMAND [OPERANDS] [OPTIONS]\n\n\
-         Prints a reply as JSON. A log is a path within a preopened folder, or an id.\n\n",
+         Prints a reply as JSON. A log is a path within a preopened folder, or an id.\n\
+         --mask summaries (the default), all or none says where secrets are masked.\n\n",
     );
     for query in QueryInfo::all() {
         text += &format!("  {:<14}{}\n", query.command, query.about);

@@ -10,6 +10,7 @@ extern crate alloc;
 mod action;
 #[path = "../../api/mod.rs"]
 pub mod api;
+mod checks;
 mod client;
 pub mod command;
 #[cfg(target_arch = "wasm32")]
@@ -26,6 +27,7 @@ mod path;
 mod prelude;
 mod price;
 pub mod query;
+mod secrets;
 mod session;
 mod simd;
 pub mod source;

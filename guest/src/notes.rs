@@ -22,17 +22,26 @@ pub enum Note {
     FailedAgents { first: String, evidence: String, others: u64 },
     ForkOriginMissing,
     FromHost(String),
+    IncludesRecorded { sessions: u64 },
+    LineIsSplit { line: u64 },
     MainLogMissing,
+    MayHaveEditedSince { commands: u64 },
+    MoreNotes,
     NameIsShared { name: String, agents: usize, chosen: String },
     NoCallFits { tools: String, statuses: String },
     NoLogYet,
+    NoSuchFileChanged { total: u64 },
     NoTimes,
     NoTokenCounts { logs: u64 },
+    OldChecksForgotten,
+    OlderChecks { count: usize, failed: usize, unknown: usize },
     OutputUnfinished { responses: u64 },
     PartOfList { shown: usize, total: usize, of: &'static str },
     PremiumUnknown { responses: u64 },
     RecordWithoutText { kind: String },
     SameCursorForEachPage,
+    SubagentsEditedSince { edits: u64 },
+    TodoUnknown,
     UnknownLine,
     UnlistedDamage { lines: u64 },
     Unpriced { first: String, others: usize },
@@ -71,6 +80,39 @@ impl fmt::Display for Note {
                  inherited."
             ),
             Self::FromHost(sentence) => out.write_str(sentence),
+            Self::IncludesRecorded { sessions } => write!(
+                out,
+                "This includes {} from the store, beside the logs.",
+                counted(*sessions, "recorded session")
+            ),
+            Self::LineIsSplit { line } => {
+                write!(out, "Line {line} has more entries than these. A larger `count` gives them.")
+            }
+            Self::MayHaveEditedSince { commands } => write!(
+                out,
+                "Since the newest check it ran {} that may have edited files.",
+                counted(*commands, "command")
+            ),
+            Self::MoreNotes => write!(out, "There are more notes; `get_agent_states` has them."),
+            Self::NoSuchFileChanged { total } => write!(
+                out,
+                "No changed file has that path or ends on it. The session changed {}.",
+                counted(*total, "file")
+            ),
+            Self::OldChecksForgotten => write!(out, "Its oldest checks are not counted."),
+            Self::OlderChecks { count, failed, unknown } => write!(
+                out,
+                "Left out: {}, of which {failed} failed and {unknown} unknown.",
+                counted(*count as u64, "older check")
+            ),
+            Self::SubagentsEditedSince { edits } => write!(
+                out,
+                "Since the newest check its subagents made {}.",
+                counted(*edits, "edit")
+            ),
+            Self::TodoUnknown => {
+                write!(out, "A script computed its last todo list, so that is unknown.")
+            }
             Self::MainLogMissing => {
                 write!(out, "The session's own log is missing; only its subagents are left.")
             }

@@ -29,6 +29,16 @@ pub fn depth_below(path: &str, folder: &str) -> Option<usize> {
     Some(rest.split('/').filter(|part| !part.is_empty()).count())
 }
 
+/// Whether `ending` is all of `path`, or its last parts.
+pub fn ends_with(path: &str, ending: &str) -> bool {
+    let ending =
+        if is_windows(path) { ending.to_lowercase().replace('\\', "/") } else { ending.into() };
+    match comparable(path).strip_suffix(&ending) {
+        Some(start) => start.is_empty() || (start.ends_with('/') && !ending.is_empty()),
+        None => false,
+    }
+}
+
 /// The same for all spellings of a path. Windows does not tell capitals from small letters.
 pub fn comparable(path: &str) -> Cow<'_, str> {
     if is_windows(path) { path.to_lowercase().replace('\\', "/").into() } else { path.into() }

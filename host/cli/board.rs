@@ -11,14 +11,12 @@ use super::settings::Settings;
 use super::show::BoardLine;
 use super::terminal::Terminal;
 use crate::api::{LiveReply, LiveSessions};
-use crate::roots::{expand_home, real_path};
 use crate::tools::Following;
 
 const LOOK_AT_SIZE_EVERY: Duration = Duration::from_millis(250);
 
 pub async fn run(settings: &Settings, mut query: LiveSessions) -> Result<(), Stop> {
     let terminal = Terminal::new(settings, None)?;
-    query.project = query.project.map(as_folder_or_name);
     if !terminal.json {
         // The counts are made from the rows, so one page of them would not do.
         query.limit = query.limit.or(Some(follow::ALL));
@@ -75,16 +73,5 @@ async fn redraw_when_resized(screen: impl Fn() -> String) -> Result<(), Stop> {
         if std::mem::replace(&mut size, terminal_size()) != size {
             follow::redraw(&screen())?;
         }
-    }
-}
-
-/// A person may give a folder as `.` or `~/app`. A bare name stays one.
-fn as_folder_or_name(project: String) -> String {
-    if !project.contains(std::path::is_separator) && ![".", "..", "~"].contains(&&*project) {
-        return project;
-    }
-    match std::path::absolute(expand_home(project.as_ref())) {
-        Ok(folder) => real_path(&folder).to_string_lossy().into_owned(),
-        Err(_) => project,
     }
 }

@@ -9,13 +9,16 @@ use super::settings::Settings;
 use super::store::{Journal, RECORD_EXAMPLE, Token};
 use super::wait::{self, Wait};
 use super::watch::{self, Watch};
+use crate::tools::Group;
 
 const EXAMPLES: &str = "\
 Examples:
   subwatch now --follow                 every live session, and which of them need you
   subwatch agents --follow              the agents of this project's session
-  subwatch status LOG -n 3              what an agent last said; LOG is a path or an id
+  subwatch brief AGENT                  what an agent claims, and whether its checks back that
+  subwatch read LOG -n 10               the end of a conversation; LOG is a path or an id
   subwatch sessions                     the newest sessions, with their ids and cost
+  subwatch cost --since 7d --by project what the last week cost in each folder
   subwatch context 1a2b3c4d             what fills that session's context window
   claude mcp add subwatch -- subwatch mcp";
 
@@ -53,7 +56,12 @@ pub enum Command {
         file: PathBuf,
     },
     /// Serve the tools over MCP on standard input and output.
-    Mcp,
+    Mcp {
+        /// Offer only these groups of tools, so that they take less of a model's context.
+        #[arg(long, value_delimiter = ',', value_name = "GROUPS")]
+        #[arg(default_value = "supervise,inspect,store", hide_default_value = true)]
+        tools: Vec<Group>,
+    },
     /// Serve the tools over HTTP: MCP, REST and a page for your browser.
     Serve(crate::http::Options),
     /// Manage the tokens by which other users reach `subwatch serve`.

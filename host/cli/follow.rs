@@ -3,7 +3,6 @@
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -15,36 +14,11 @@ use crate::ErrorKind;
 use crate::api::{AgentStates, Arguments, LastStatus, LastTools, LogOrId, StatesReply, TailReply};
 use crate::tools::Tool;
 
-pub const FOLLOW: &str = "follow";
-pub const LINE: &str = "one_line";
-
 const TAIL_EVERY: Duration = Duration::from_millis(200);
 const TREE_EVERY: Duration = Duration::from_millis(500);
 
 /// The most entries that one query gives.
 pub const ALL: u32 = 100_000;
-
-/// These flags are no arguments of a tool, so they are added to the commands that the queries make.
-pub fn add_flags(definition: clap::Command) -> clap::Command {
-    let flag = Arg::new(FOLLOW).short('f').long(FOLLOW).action(ArgAction::SetTrue);
-    let of_tail = flag.clone().help("Keep printing new entries until interrupted");
-    let of_tree = flag.help("Keep the tree up to date until interrupted");
-    let of_tree = of_tree.conflicts_with_all(["cursor", "wait_seconds"]);
-    let of_board = of_tree.clone().help("Keep the board up to date until interrupted");
-    let line = Arg::new(LINE).long("line").action(ArgAction::SetTrue);
-    let line = line.help("Print one line, for a status bar");
-    let line = line.conflicts_with_all(["cursor", "limit", "offset"]);
-    definition.mut_subcommands(|command| match command.get_name() {
-        "agents" => command.arg(&of_tree),
-        "now" => command.args([&of_board, &line]),
-        "status" | "tools" => command.arg(&of_tail),
-        _ => command,
-    })
-}
-
-pub fn is_given(flag: &str, matches: &ArgMatches) -> bool {
-    matches.subcommand().is_some_and(|(_, given)| matches!(given.try_get_one(flag), Ok(Some(true))))
-}
 
 pub trait TailQuery: Arguments + Tool {
     /// Its `after_line` and its `count`.

@@ -5,6 +5,7 @@ mod commands;
 mod component;
 mod diagnostics;
 mod doctor;
+mod extra_flags;
 mod follow;
 mod hook;
 mod marks;
@@ -12,6 +13,7 @@ mod output;
 mod queries;
 mod settings;
 mod show;
+mod spreadsheet;
 mod store;
 mod terminal;
 mod wait;
@@ -43,8 +45,9 @@ pub fn main() -> ExitCode {
     };
     let Cli { command, mut settings } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    settings.follows = follow::is_given(follow::FOLLOW, &matches);
-    settings.is_one_line = follow::is_given(follow::LINE, &matches);
+    settings.follows = extra_flags::is_given(extra_flags::FOLLOW, &matches);
+    settings.is_one_line = extra_flags::is_given(extra_flags::LINE, &matches);
+    settings.is_csv = extra_flags::is_given(extra_flags::CSV, &matches);
     settings.marks = Marks::of(&definition, &matches);
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -58,7 +61,7 @@ pub fn main() -> ExitCode {
 }
 
 fn definition() -> clap::Command {
-    follow::add_flags(Cli::command())
+    extra_flags::add(Cli::command())
 }
 
 async fn run(command: Command, settings: &Settings) -> Result<ExitCode, Stop> {
@@ -78,9 +81,9 @@ async fn run(command: Command, settings: &Settings) -> Result<ExitCode, Stop> {
         Command::Import { file } => store::import(settings, file).await,
         Command::Token(command) => store::token(settings, command).await,
         Command::CreateTable => store::create_table(settings).await,
-        Command::Mcp => {
-            Ok(mcp::stdio::serve(settings.toolbox(None)?, clients::session_in_environment())
-                .await?)
+        Command::Mcp { tools } => {
+            let session = clients::session_in_environment();
+            Ok(mcp::stdio::serve(settings.toolbox(None)?, session, tools).await?)
         }
         Command::Serve(options) => Ok(crate::http::serve(settings.toolbox(None)?, options).await?),
         Command::Doctor { log: None } => doctor::run(settings).await,

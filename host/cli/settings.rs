@@ -8,6 +8,7 @@ use clap::Args;
 use etcetera::BaseStrategy;
 
 use super::marks::Marks;
+use crate::api::Mask;
 use crate::store::{backend_name, tokens};
 use crate::tools::{Storage, Toolbox};
 use crate::{ErrorKind, OWNER, Result, Roots, Sandbox, Store};
@@ -24,6 +25,9 @@ pub struct Settings {
     /// Go by the logs alone, and look at no client's process. --root implies it.
     #[arg(long, global = true)]
     no_live: bool,
+    /// Where secrets are masked: summaries (everywhere but status, tools and line), all or none.
+    #[arg(long, global = true, value_name = "WHERE", default_value = "summaries")]
+    mask: Mask,
     /// Stop a query after this many seconds.
     #[arg(long, global = true, value_name = "SECONDS")]
     #[arg(default_value = "60", value_parser = seconds)]
@@ -47,6 +51,9 @@ pub struct Settings {
     /// The command was given `--line`.
     #[arg(skip)]
     pub is_one_line: bool,
+    /// The command was given `--csv`.
+    #[arg(skip)]
+    pub is_csv: bool,
     #[arg(skip)]
     pub marks: Marks,
 }
@@ -90,6 +97,7 @@ impl Settings {
             roots,
             !self.no_live && self.roots.is_empty(),
             self.prices.as_ref().map(read).transpose()?,
+            self.mask,
             self.storage(),
         ))
     }

@@ -7,6 +7,7 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
+use clap::ValueEnum;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tokio::sync::Semaphore;
@@ -17,7 +18,7 @@ use super::failure::Failure;
 use super::mcp::McpEndpoint;
 use crate::mcp::Server;
 use crate::store::tokens::secret;
-use crate::tools::{Invocation, Toolbox};
+use crate::tools::{Group, Invocation, Toolbox};
 use crate::{ErrorKind, Result};
 
 pub enum OwnerToken {
@@ -116,6 +117,7 @@ impl Accounts {
                 toolbox: self.toolbox.clone(),
                 client_session: None,
                 token_user: user.clone(),
+                groups: Group::value_variants().into(),
             };
             Arc::new(Account {
                 mcp: McpEndpoint::new(server.clone(), self.cancel_calls.clone()),

@@ -185,10 +185,11 @@ fn is_for_depth(error: &serde_json::Error, body: &[u8]) -> bool {
 struct UrlArguments(JsonObject);
 
 impl UrlArguments {
-    /// An id stays a string, even one that is all digits.
+    /// An id, a name or words stay a string, even if they are all digits.
     fn with_numbers(mut self) -> JsonObject {
         for (name, value) in &mut self.0 {
             if !name.ends_with("_id")
+                && !["project", "query", "since", "until"].contains(&name.as_str())
                 && let Some(text) = value.as_str()
                 && let Ok(number) = text.parse()
             {

@@ -1,5 +1,6 @@
 //! The tools over MCP. One handler serves every protocol version and transport.
 
+mod instructions;
 pub mod stdio;
 
 use std::sync::Arc;
@@ -14,11 +15,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
 use crate::api::Caller;
-use crate::tools::{Definition, Invocation, Reply, Toolbox};
+use crate::tools::{Definition, Group, Invocation, Reply, Toolbox};
 use crate::{Result, clients};
-
-/// What a model is told of the server. A test holds the tools that it names against the list.
-const INSTRUCTIONS: &str = include_str!("instructions.txt");
 
 #[derive(Clone)]
 pub struct Server {
@@ -28,9 +26,15 @@ pub struct Server {
     /// The user of a named token, who reads no logs. Without one, the caller is whoever started
     /// this process.
     pub token_user: Option<String>,
+    /// The groups of tools that it offers.
+    pub groups: Vec<Group>,
 }
 
 impl Server {
+    fn tools(&self) -> impl Iterator<Item = &'static Definition> {
+        self.toolbox.tools().filter(|tool| self.groups.contains(&tool.group))
+    }
+
     pub fn call(&self) -> Invocation {
         let call = Invocation::new(self.toolbox.clone());
         match &self.token_user {
@@ -44,7 +48,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("subwatch", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(instructions::of(&self.groups))
     }
 
     async fn list_tools(
@@ -57,7 +61,7 @@ impl ServerHandler for Server {
             let cause = "invalid-argument: this server gave out no such cursor. Leave it out.";
             return Err(ErrorData::invalid_params(cause, None));
         }
-        Ok(ListToolsResult::with_all_items(self.toolbox.tools().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(self.tools().map(describe).collect()))
     }
 
     async fn call_tool(
@@ -65,7 +69,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = self.toolbox.tool(&request.name) else {
+        let Some(tool) = self.tools().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params(
                 format!("not-found: there is no tool {}. See tools/list.", request.name),
                 None,

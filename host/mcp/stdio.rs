@@ -11,13 +11,17 @@ use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::runtime::Handle;
 
 use super::Server;
-use crate::tools::{Toolbox, mend_surrogates};
+use crate::tools::{Group, Toolbox, mend_surrogates};
 use crate::{ErrorKind, Result};
 
 /// A longer line goes on in pieces, for rmcp to refuse.
 const MAX_PIECE: u64 = 8 << 20;
 
-pub async fn serve(toolbox: Arc<Toolbox>, client_session: Option<String>) -> Result<()> {
+pub async fn serve(
+    toolbox: Arc<Toolbox>,
+    client_session: Option<String>,
+    groups: Vec<Group>,
+) -> Result<()> {
     toolbox.warm_up();
 
     let (requests, feed) = tokio::io::duplex(64 << 10);
@@ -33,7 +37,7 @@ pub async fn serve(toolbox: Arc<Toolbox>, client_session: Option<String>) -> Res
     let failed = |error: &dyn std::fmt::Display| {
         ErrorKind::Internal.because(format!("the MCP connection failed: {error}."))
     };
-    match (Server { toolbox, client_session, token_user: None })
+    match (Server { toolbox, client_session, token_user: None, groups })
         .serve((requests, tokio::io::stdout()))
         .await
     {

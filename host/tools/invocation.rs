@@ -48,7 +48,8 @@ impl Invocation {
     /// What every query is told.
     pub fn context(&self) -> Context {
         let caller = self.caller.clone();
-        Context { caller, prices: self.toolbox.prices.clone(), ..Context::default() }
+        let prices = self.toolbox.prices.clone();
+        Context { caller, prices, mask: self.toolbox.mask, ..Context::default() }
     }
 
     /// Asks a query that means nothing without logs, so a caller who may read none is refused.

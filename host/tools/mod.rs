@@ -34,11 +34,23 @@ use crate::{Error, ErrorKind, Result, api};
 
 pub type JsonObject = Map<String, Value>;
 
+/// What `subwatch mcp --tools` chooses among.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Group {
+    /// States, briefs, problems, reading and search.
+    Supervise,
+    /// Tokens, cost, traces and the context window.
+    Inspect,
+    /// The journal, and recording sessions.
+    Store,
+}
+
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
     const TITLE: &str;
     /// What a model chooses by: what comes back, and when to use a sibling instead.
     const DESCRIPTION: &str;
+    const GROUP: Group;
     const READ_ONLY: bool = true;
 
     /// What the JSON of its reply holds.
@@ -83,6 +95,7 @@ pub struct Definition {
     pub name: &'static str,
     pub title: &'static str,
     pub description: &'static str,
+    pub group: Group,
     pub read_only: bool,
     pub input_schema: fn() -> JsonObject,
     pub output_schema: fn() -> JsonObject,
@@ -95,6 +108,7 @@ impl Definition {
             name: T::NAME,
             title: T::TITLE,
             description: T::DESCRIPTION,
+            group: T::GROUP,
             read_only: T::READ_ONLY,
             input_schema: schema::of_arguments::<T>,
             output_schema: schema::of_reply::<T::Reply>,

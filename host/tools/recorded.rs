@@ -1,7 +1,7 @@
 //! Hands the guest the recorded sessions that a report needs, and keeps a broken store from failing
 //! reports on logs.
 
-use super::{Invocation, Reply};
+use super::{Invocation, Reply, wait};
 use crate::api::{Context, LogOrId, MetricsReply, Query, RecordedSession, Seconds, SessionMetrics};
 use crate::{Error, ErrorKind, Result};
 
@@ -22,6 +22,14 @@ pub async fn report<Q: Query>(
     match query.subject().cloned() {
         Some(name) => on_one(call, query, &name, context).await,
         None => on_many(call, query, selection, context).await,
+    }
+}
+
+/// On the session that the query names, or else on the caller's own.
+pub async fn on_named_or_own<Q: Query>(call: &Invocation, mut query: Q) -> Result<Reply> {
+    match query.subject().cloned() {
+        Some(name) => on_one(call, query, &name, call.context()).await,
+        None => wait::for_own_session(call, query).await,
     }
 }
 
@@ -121,8 +129,8 @@ async fn find(call: &Invocation, name: &str) -> Result<Option<RecordedSession>> 
 
 /// The id of the transcript that `name` would find.
 async fn logged_session(call: &Invocation, name: &str) -> Result<Option<String>> {
-    let query = SessionMetrics { session_id: LogOrId(name.into()), ..Default::default() };
-    match call.ask(query, Context::default()).await {
+    let query = SessionMetrics { session_id: Some(LogOrId(name.into())), ..Default::default() };
+    match call.ask(query, call.context()).await {
         Ok(reply) => Ok(Some(reply.parse::<MetricsReply>()?.session.session_id)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Invocation, Reply, Tool};
+use super::{Group, Invocation, Reply, Tool};
 use crate::store::journal::{Entry, EntryFilter, Journal, ListReply, WriteReply};
 use crate::{LoopResult, Result};
 
@@ -27,6 +27,7 @@ pub struct RecordReply {
 impl Tool for RecordSession {
     const NAME: &str = "record_session";
     const TITLE: &str = "Record an agent loop's run";
+    const GROUP: Group = Group::Store;
     const DESCRIPTION: &str = "Stores one finished run of your own agent loop and returns its \
         session id, for the metrics, cost, trace and timeline tools. Claude Code and Codex \
         sessions need no recording.";
@@ -65,6 +66,7 @@ pub struct JournalWrite {
 impl Tool for JournalWrite {
     const NAME: &str = "agent_log_write";
     const TITLE: &str = "Note what was done";
+    const GROUP: Group = Group::Store;
     const DESCRIPTION: &str = "Appends to a journal that later sessions read. Call it right after \
         an action that must not be repeated, such as a message sent. To claim a job first, set \
         unless_exists: only one agent gets created: true.";
@@ -107,6 +109,7 @@ pub struct JournalList {
 impl Tool for JournalList {
     const NAME: &str = "agent_log_list";
     const TITLE: &str = "What was already done";
+    const GROUP: Group = Group::Store;
     const DESCRIPTION: &str = "What agent_log_write has noted, newest first. Read-only. Call it \
         before acting, with the subject, so as not to repeat what an earlier session did.";
     type Reply = ListReply;

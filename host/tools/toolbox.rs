@@ -7,6 +7,7 @@ use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use super::{Definition, TOOLS, panicked};
+use crate::api::Mask;
 use crate::{Result, Roots, Sandbox, Store};
 
 /// More than there are cores, so that quick polls pass long scans; few enough to bound memory.
@@ -30,6 +31,7 @@ pub struct Toolbox {
     pub looks_at_processes: bool,
     /// The text of the user's price file.
     pub prices: Option<String>,
+    pub mask: Mask,
     pub storage: Storage,
     pub(super) queries: Semaphore,
     pub(super) writes: Semaphore,
@@ -42,6 +44,7 @@ impl Toolbox {
         roots: Roots,
         looks_at_processes: bool,
         prices: Option<String>,
+        mask: Mask,
         storage: Storage,
     ) -> Arc<Self> {
         let queries = Semaphore::new(MAX_QUERIES);
@@ -52,6 +55,7 @@ impl Toolbox {
             roots,
             looks_at_processes,
             prices,
+            mask,
             storage,
             queries,
             writes,

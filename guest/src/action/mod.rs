@@ -2,18 +2,21 @@
 
 mod changes;
 pub mod patch;
-mod shell;
+pub mod shell;
 
 pub use self::changes::{Changes, Progress};
 use crate::api::{AgentStates, LastStatus, LastTools, LiveSessions, Query, QueryInfo};
 use crate::event::Verdict;
-use crate::excerpt::{self, Excerpt, WholeText};
-use crate::json::Json;
+use crate::excerpt::{self, Excerpt, Quoter, WholeText};
+use crate::json::{Json, Text};
 use crate::key::Key;
 use crate::prelude::*;
 
 const SUMMARY_CHARS: usize = 160;
 const DESCRIPTION_CHARS: usize = 250;
+
+/// What is kept of an agent's last words.
+pub const REPORT_CHARS: usize = 900;
 
 /// The arguments that best say what a call is about, best first.
 const SUMMARY_KEYS: [&str; 12] = [
@@ -56,6 +59,19 @@ pub struct Action {
     pub job: Option<String>,
     /// For a script, the keys of the commands that its source spells out. It may run none of them.
     pub script_commands: Option<Vec<Key>>,
+    /// The shell commands that it runs, or that its script spells out.
+    pub commands: Vec<ShellCommand>,
+    /// It does nothing but call subwatch, so its result only quotes other logs.
+    pub only_asks_subwatch: bool,
+    /// It makes the excerpts in the other fields.
+    pub quoter: Quoter,
+}
+
+#[derive(Debug)]
+pub struct ShellCommand {
+    pub line: String,
+    /// Empty for the agent's own.
+    pub folder: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -95,9 +111,9 @@ pub struct Assignment {
 impl Action {
     /// A call of a tool about which nothing more is known. Its `incidental` arguments say why or
     /// for how long and not what, so calls compare without them.
-    pub fn of(tool: &str, input: Json, incidental: &[&str]) -> Self {
+    pub fn of(tool: &str, input: Json, incidental: &[&str], quoter: Quoter) -> Self {
         Self {
-            summary: summary(input),
+            summary: summary(input, quoter),
             identity: input.fingerprint(incidental).and(Key::of(tool).0),
             role: CallRole::Work,
             changes: Changes::default(),
@@ -106,7 +122,15 @@ impl Action {
             asks_permission: false,
             job: None,
             script_commands: None,
+            commands: Vec::new(),
+            only_asks_subwatch: false,
+            quoter,
         }
+    }
+
+    /// One that has no tool and no input, such as a step.
+    pub fn blank(quoter: Quoter) -> Self {
+        Self::of("", Json::default(), &[], quoter)
     }
 
     pub fn with_role(self, role: CallRole) -> Self {
@@ -120,14 +144,13 @@ impl Action {
 
     /// The call is one of `tool` on the MCP server `server`. A supervisor calls subwatch's own
     /// tools again and again, but other servers have a `search_logs` too.
-    pub fn on_server(self, server: &str, tool: &str) -> Self {
+    pub fn on_server(mut self, server: &str, tool: &str) -> Self {
+        self.only_asks_subwatch = server.to_ascii_lowercase().contains("subwatch");
         if tool == AgentStates::NAME {
             return self.with_role(CallRole::Await);
         }
         let only_reads = tool == JOURNAL_LIST || QueryInfo::named(tool).is_some();
-        let is_ours =
-            server.to_ascii_lowercase().contains("subwatch") || UNMISTAKABLE.contains(&tool);
-        if only_reads && is_ours {
+        if only_reads && (self.only_asks_subwatch || UNMISTAKABLE.contains(&tool)) {
             return self.with_role(CallRole::Poll);
         }
         self
@@ -135,7 +158,7 @@ impl Action {
 
     pub fn launching(self, description: Json, prompt: Json, in_background: bool) -> Self {
         let assignment = Assignment {
-            description: description_of(description),
+            description: description_of(description, self.quoter),
             wordings: [prompt.key(), description.key()],
             in_background,
         };
@@ -143,13 +166,14 @@ impl Action {
     }
 
     pub fn handing_back(self, report: &impl WholeText) -> Self {
-        self.with_role(CallRole::HandBack(excerpt::one_line(report, DESCRIPTION_CHARS)))
+        let report = self.quoter.ends(&report.first_chars(usize::MAX), REPORT_CHARS);
+        self.with_role(CallRole::HandBack(report))
     }
 
     /// The call edits these files.
     pub fn editing(mut self, files: Vec<String>) -> Self {
         if !files.is_empty() {
-            self.summary = excerpt::ends(&files.join(", "), SUMMARY_CHARS);
+            self.summary = self.quoter.ends(&files.join(", "), SUMMARY_CHARS);
         }
         self.changes.edited = files;
         self
@@ -159,11 +183,13 @@ impl Action {
     pub fn running(self, command: &str, folder: &str) -> Self {
         let effects = shell::effects(command, folder);
         let action = Self {
-            summary: excerpt::one_line(command.trim_start(), SUMMARY_CHARS),
+            summary: self.quoter.one_line(command.trim_start(), SUMMARY_CHARS),
             role: if effects.waits { CallRole::Poll } else { self.role },
             changes: Changes::by_shell(effects.writes, effects.progress),
             is_probe: effects.is_probe,
             is_command: true,
+            commands: vec![ShellCommand { line: command.to_owned(), folder: folder.to_owned() }],
+            only_asks_subwatch: effects.runs_subwatch && !effects.runs_others,
             ..self
         };
         action.editing(effects.patched)
@@ -171,7 +197,7 @@ impl Action {
 
     /// As [`running`](Self::running), in PowerShell, where `\` parts folders and escapes nothing.
     pub fn running_in_powershell(self, command: &str, folder: &str) -> Self {
-        let summary = excerpt::one_line(command.trim_start(), SUMMARY_CHARS);
+        let summary = self.quoter.one_line(command.trim_start(), SUMMARY_CHARS);
         Self { summary, ..self.running(&command.replace('\\', "/"), folder) }
     }
 
@@ -186,11 +212,12 @@ impl Action {
     pub fn scripting(mut self, calls: Vec<Self>) -> Self {
         let summaries: Vec<&str> = calls.iter().map(|call| &*call.summary).collect();
         if summaries.iter().any(|summary| !summary.is_empty()) {
-            self.summary = excerpt::one_line(&*summaries.join("; "), SUMMARY_CHARS);
+            self.summary = excerpt::composed(&summaries.join("; ")).one_line(SUMMARY_CHARS);
         }
         self.script_commands = Some(calls.iter().map(Self::gist).collect());
         self.is_probe = calls.iter().any(|call| call.is_probe);
         self.asks_permission = calls.iter().any(|call| call.asks_permission);
+        self.only_asks_subwatch = !calls.is_empty() && calls.iter().all(|it| it.only_asks_subwatch);
         if let [only] = &calls[..] {
             self.is_command = only.is_command;
             self.job = only.job.clone();
@@ -200,25 +227,37 @@ impl Action {
                 self.role = call.role;
             }
             self.changes.add(call.changes);
+            self.commands.extend(call.commands);
         }
         self
     }
 }
 
 /// What is kept of the words that describe an agent, if there are any.
-pub fn description_of(words: Json) -> Option<Excerpt> {
+pub fn description_of(words: Json, quoter: Quoter) -> Option<Excerpt> {
     let text = words.text().filter(|text| !text.is_empty())?;
-    Some(excerpt::one_line(&text, DESCRIPTION_CHARS))
+    Some(quoter.one_line(&text, DESCRIPTION_CHARS))
 }
 
-fn summary(input: Json) -> Excerpt {
-    let mut telling = input.pick(SUMMARY_KEYS).into_iter().find_map(Json::text);
-    if telling.is_none() {
-        input.leaves(&mut |leaf| telling = telling.or(leaf.text()));
-    }
-    let text = telling.unwrap_or_default();
+fn summary(input: Json, quoter: Quoter) -> Excerpt {
+    let Some(text) = input.pick(SUMMARY_KEYS).into_iter().find_map(Json::text) else {
+        return first_string(input, quoter);
+    };
     if text.start(1) == "/" {
-        return excerpt::ends(&text.decode(), SUMMARY_CHARS);
+        return quoter.ends(&text.decode(), SUMMARY_CHARS);
     }
-    excerpt::one_line(&text, SUMMARY_CHARS)
+    quoter.one_line(&text, SUMMARY_CHARS)
+}
+
+/// Any argument may come first, so its name has a say in whether it is a secret.
+fn first_string(input: Json, quoter: Quoter) -> Excerpt {
+    let mut first = None;
+    input.leaves(Text::default(), &mut |key, leaf| first = first.or(Some(key).zip(leaf.text())));
+    let (key, text) = first.unwrap_or_default();
+    let text = text.decode();
+    let text = quoter.masked_member(&key.decode(), &text);
+    if text.starts_with('/') {
+        return Quoter::Verbatim.ends(&text, SUMMARY_CHARS);
+    }
+    Quoter::Verbatim.one_line(&*text, SUMMARY_CHARS)
 }

@@ -2,7 +2,7 @@
 
 use super::{CLIENTS, Client};
 use crate::event::Verdict;
-use crate::excerpt::Excerpt;
+use crate::excerpt::{Excerpt, Quoter};
 use crate::json::Json;
 use crate::key::Key;
 use crate::path;
@@ -89,6 +89,9 @@ pub struct SessionPlace<'a> {
 
 /// A client's view of the roots. Whatever cannot be read is noted for the reply, and is absent.
 pub trait Finder {
+    /// For the words that a client keeps beside its logs.
+    fn quoter(&self) -> Quoter;
+
     /// Without those that lie in another.
     fn roots(&self) -> Vec<String>;
 

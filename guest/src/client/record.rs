@@ -1,7 +1,7 @@
 //! A line together with the client that reads it.
 
 use super::{Client, Emit};
-use crate::event::Envelope;
+use crate::event::{Call, Envelope, Event};
 use crate::json::Json;
 use crate::prelude::*;
 use crate::time::Time;
@@ -63,6 +63,18 @@ impl<'a> Record<'a> {
     /// The model's texts and calls, and perhaps other events.
     pub fn output(&self, emit: Emit<'_, 'a>) {
         self.client.output(&self.kind, self.line, emit);
+    }
+
+    /// Calls `visit` with one of its calls, counted from 0.
+    pub fn with_call(&self, index: u32, mut visit: impl FnMut(&Call)) {
+        let mut calls_before = 0;
+        self.output(&mut |event| {
+            let Event::Call(call) = event else { return };
+            if calls_before == index {
+                visit(&call);
+            }
+            calls_before += 1;
+        });
     }
 
     pub fn record_type(&self) -> RecordType {

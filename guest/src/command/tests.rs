@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Request, parse};
-use crate::api::{ArgumentShape, QueryInfo};
+use crate::api::{ArgumentShape, Mask, QueryInfo};
 use crate::testing::{ClaudeLog, SESSION, files, try_ask};
 
 fn parsed(line: &str) -> Result<Request, String> {
@@ -13,7 +13,7 @@ fn parsed(line: &str) -> Result<Request, String> {
 #[track_caller]
 fn call(line: &str) -> (&'static str, Value) {
     match parsed(line) {
-        Ok(Request::Call(tool, arguments)) => (tool, arguments.parse().unwrap()),
+        Ok(Request::Call(tool, arguments, _)) => (tool, arguments.parse().unwrap()),
         other => panic!("`{line}` is no call: {other:?}"),
     }
 }
@@ -33,6 +33,19 @@ fn a_command_names_a_tool_and_its_operands_are_arguments() {
     assert_eq!(call("agents s1"), ("get_agent_states", json!({"session_id": "s1"})));
     assert_eq!(call("line a.jsonl 7"), ("read_line", json!({"path": "a.jsonl", "line": 7})));
     assert_eq!(call("doctor a.jsonl"), ("examine_log", json!({"path": "a.jsonl"})));
+}
+
+#[test]
+fn the_mask_stands_anywhere_before_the_operands_only() {
+    let mask = |line| match parsed(line) {
+        Ok(Request::Call(_, _, mask)) => Some(mask),
+        _ => None,
+    };
+    assert_eq!(mask("agents"), Some(Mask::Summaries));
+    assert_eq!(mask("--mask all agents"), Some(Mask::All));
+    assert_eq!(mask("agents --mask=none s1"), Some(Mask::None));
+    assert_eq!(mask("search -- --mask"), Some(Mask::Summaries));
+    assert_eq!(mask("agents --mask some"), None);
 }
 
 #[test]

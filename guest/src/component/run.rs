@@ -5,19 +5,20 @@ use core::fmt::Write;
 use wasip2::cli::{environment, exit};
 use wasip2::clocks::wall_clock;
 
-use super::Component;
 use super::streams::Stream;
+use super::{Component, in_context};
+use crate::api::Context;
 use crate::command::{self, Request};
 use crate::prelude::*;
-use crate::wit::bindings::Guest;
+use crate::query;
 
 const WRONG_USAGE: u8 = 2;
 
 impl wasip2::exports::cli::run::Guest for Component {
     fn run() -> Result<(), ()> {
         let words = environment::get_arguments();
-        let (name, arguments) = match command::parse(words.get(1..).unwrap_or_default()) {
-            Ok(Request::Call(name, arguments)) => (name, arguments),
+        let (name, arguments, mask) = match command::parse(words.get(1..).unwrap_or_default()) {
+            Ok(Request::Call(name, arguments, mask)) => (name, arguments, mask),
             Ok(Request::Help(text)) => return print(Stream::standard_output(), &text),
             Err(mistake) => {
                 print(Stream::standard_error(), &mistake)?;
@@ -25,7 +26,8 @@ impl wasip2::exports::cli::run::Guest for Component {
                 return Err(());
             }
         };
-        match Self::call_tool(name.into(), arguments, now(), None) {
+        let context = Context { mask, ..Context::default() };
+        match in_context(Some(now()), context, |it| query::call_tool(it, name, &arguments)) {
             Ok(reply) => print(Stream::standard_output(), &(reply + "\n")),
             Err(error) => {
                 print(Stream::standard_error(), &format!("{}: {}\n", error.kind(), error.cause()))?;

@@ -40,6 +40,8 @@ pub struct CallResult<'a> {
     pub call: Option<Key>,
     pub status: CallStatus,
     pub body: Body<'a>,
+    /// It holds a person's answer to a question, or their reason for a refusal.
+    pub is_from_person: bool,
     /// Whatever else the client needs to read the result more closely.
     pub details: Json<'a>,
 }

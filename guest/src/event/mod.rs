@@ -5,12 +5,15 @@ mod body;
 mod call;
 mod ending;
 mod usage;
+mod work;
 
 pub use body::{Body, Size};
 pub use call::{Call, CallResult, Expected, FinishedCall, Input, Job, Launched, Returned, Step};
 pub use ending::{Ending, Notice, Verdict};
 pub use usage::{Premiums, ResponseId, Tokens, Total, TotalCovers, Usage};
+pub use work::{CommandEnd, FileEdit, TextChange, TodoChange, TodoItem};
 
+use crate::api::TextKind;
 use crate::json::{Json, Text};
 use crate::key::Key;
 use crate::prelude::*;
@@ -130,6 +133,31 @@ pub enum Event<'a> {
 impl<'a> Event<'a> {
     pub fn end(ending: Ending) -> Self {
         Self::End { ending, cause: Body::Plain("".into()) }
+    }
+
+    /// Whose words it holds. `None` for an event that has no text.
+    pub fn kind(&self) -> Option<TextKind> {
+        match self {
+            Self::Prompt(_) | Self::QueuedPrompt(_) => Some(TextKind::Prompt),
+            Self::Injection(it) if it.kind == InjectionKind::Command => Some(TextKind::Prompt),
+            Self::Injection(_) => Some(TextKind::System),
+            Self::Text(_) => Some(TextKind::Text),
+            Self::Thinking(_) => Some(TextKind::Thinking),
+            Self::Call(_) => Some(TextKind::ToolCall),
+            Self::Result(_) | Self::Report(_) | Self::Step(_) => Some(TextKind::ToolResult),
+            _ => None,
+        }
+    }
+
+    /// As [`kind`](Self::kind), for someone who follows the conversation and not the lines.
+    pub fn kind_in_conversation(&self) -> Option<TextKind> {
+        match self {
+            Self::Result(result) if result.is_from_person => Some(TextKind::Prompt),
+            Self::Compaction(_) => Some(TextKind::Compaction),
+            // Its output is a second copy of its call's.
+            Self::Step(_) => None,
+            _ => self.kind(),
+        }
     }
 
     pub fn injection(kind: InjectionKind, label: impl Into<Cow<'a, str>>, body: Body<'a>) -> Self {

@@ -9,7 +9,7 @@ use super::{Fault, Json, Scanner, Writer};
 
 fn rewritten(value: Json) -> Value {
     let mut writer = Writer::new(usize::MAX, usize::MAX);
-    writer.value(value).unwrap();
+    writer.value("", value).unwrap();
     writer.out.parse().unwrap()
 }
 

@@ -141,12 +141,13 @@ impl<'a> Json<'a> {
         Children { parent: if self.is_array() { self } else { Self::default() }, at: 1 }
     }
 
-    /// Calls `visit` with each string, number and literal within, keys aside.
-    pub fn leaves(self, visit: &mut dyn FnMut(Self)) {
+    /// Calls `visit` with each string, number and literal within, and the key that it stands under.
+    /// `key` is this value's own.
+    pub fn leaves(self, key: Text<'a>, visit: &mut dyn FnMut(Text<'a>, Self)) {
         match self.raw.first() {
-            Some(b'{') => self.members().for_each(|(_, value)| value.leaves(visit)),
-            Some(b'[') => self.items().for_each(|item| item.leaves(visit)),
-            Some(_) => visit(self),
+            Some(b'{') => self.members().for_each(|(key, value)| value.leaves(key, visit)),
+            Some(b'[') => self.items().for_each(|item| item.leaves(key, visit)),
+            Some(_) => visit(key, self),
             None => {}
         }
     }

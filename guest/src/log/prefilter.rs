@@ -35,8 +35,13 @@ const MAX_FRAGMENTS: usize = 3;
 pub struct Prefilter(Vec<Fragment>);
 
 impl Prefilter {
-    /// `None` if the pattern needs no particular text.
-    pub fn for_pattern(pattern: &str, case_sensitive: bool) -> Option<Self> {
+    /// `None` if the pattern needs no particular text. `is_in_log` says whether a match can have got
+    /// a fragment only from the log.
+    pub fn for_pattern(
+        pattern: &str,
+        case_sensitive: bool,
+        is_in_log: impl Fn(&str) -> bool,
+    ) -> Option<Self> {
         let mut literals = Vec::new();
         required_literals(&regex_syntax::parse(pattern).ok()?, &mut literals);
         let may_be_spelled_otherwise = |character| !is_written_as_is(character, case_sensitive);
@@ -44,6 +49,7 @@ impl Prefilter {
         for literal in &literals {
             runs.extend(literal.split(may_be_spelled_otherwise).filter(|run| !run.is_empty()));
         }
+        runs.retain(|run| is_in_log(run));
         if runs.is_empty() {
             return None;
         }
@@ -199,7 +205,7 @@ mod tests {
 
     #[test]
     fn finds_the_fragment_at_every_offset_and_in_every_spelling() {
-        let prefilter = Prefilter::for_pattern("say \"Quokka\"\\s+x", false).unwrap();
+        let prefilter = Prefilter::for_pattern("say \"Quokka\"\\s+x", false, |_| true).unwrap();
         for spelling in ["QUOKKA", "quokka", "quo\\u006Bka", "\\u0051uokka"] {
             for before in 0..150 {
                 assert!(
@@ -214,9 +220,12 @@ mod tests {
     #[test]
     fn a_pattern_with_no_required_text_has_no_prefilter() {
         assert!(
-            ["cat|dog", "x*", "\\d+", "É"]
-                .iter()
-                .all(|pattern| Prefilter::for_pattern(pattern, false).is_none())
+            ["cat|dog", "x*", "\\d+", "É"].iter().all(|pattern| Prefilter::for_pattern(
+                pattern,
+                false,
+                |_| true
+            )
+            .is_none())
         );
     }
 }

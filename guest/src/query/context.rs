@@ -1,7 +1,8 @@
 //! What a query has at hand.
 
 use super::tail::TailIndex;
-use crate::api::{self, Caller, LiveEvidence, RecordedSession, UtcOffset};
+use crate::api::{self, Caller, LiveEvidence, Mask, RecordedSession, UtcOffset};
+use crate::excerpt::Quoter;
 use crate::log::DigestCache;
 use crate::notes::Note;
 use crate::prelude::*;
@@ -29,6 +30,8 @@ impl Default for Caches {
 pub struct QueryContext<'a> {
     pub(super) reader: Reader<'a>,
     pub(super) tails: &'a mut DigestCache<TailIndex>,
+    /// For the tools that promise a log's very words. It masks only if all text is to be masked.
+    pub(super) exact_quoter: Quoter,
     pub(super) caller: Caller,
     pub(super) live: LiveEvidence,
     pub(super) recorded: Vec<RecordedSession>,
@@ -45,14 +48,17 @@ impl<'a> QueryContext<'a> {
         now: Option<f64>,
         from_host: api::Context,
     ) -> Self {
-        let api::Context { caller, prices, recorded, utc_offsets, live, recent, notes } = from_host;
+        let api::Context { caller, mask, prices, recorded, utc_offsets, live, recent, notes } =
+            from_host;
         let mut reader = Reader::new(files, &mut caches.sessions, now.map(Time::from_seconds));
+        reader.quoter = if mask == Mask::None { Quoter::Verbatim } else { Quoter::Masking };
         reader.recent = recent;
         reader.callers_session = caller.calling_session_id.clone().or(caller.session_id.clone());
         notes.into_iter().for_each(|sentence| reader.notes.add(Note::FromHost(sentence)));
         Self {
             reader,
             tails: &mut caches.tails,
+            exact_quoter: if mask == Mask::All { Quoter::Masking } else { Quoter::Verbatim },
             caller,
             live,
             recorded,

@@ -4,10 +4,11 @@ use super::readable::{self, Arguments};
 use super::{Answer, MAX_REPLY_BYTES, QueryContext};
 use crate::api::{LineReply, ReadLine, TextKind};
 use crate::client::Record;
+use crate::excerpt::{Excerpt, Part, Quoter};
 use crate::log::{Content, Entry, Log};
 use crate::notes::Note;
 use crate::prelude::*;
-use crate::{excerpt, session, words};
+use crate::{session, words};
 
 const DEFAULT_CHARS: u32 = 20_000;
 
@@ -55,28 +56,28 @@ fn read(
     offset: u64,
     max_chars: u32,
     context: &mut QueryContext,
-) -> (TextKind, excerpt::Part<excerpt::Excerpt>) {
+) -> (TextKind, Part<Excerpt>) {
     let (kind, text) = match &content {
-        Content::Record(record) => whole_text(record),
+        Content::Record(record) => whole_text(record, context.exact_quoter),
         _ => (TextKind::Other, "".into()),
     };
     if kind == TextKind::Other {
         context.note(why_empty(&content));
     }
     let offset = usize::try_from(offset).unwrap_or(usize::MAX);
-    (kind, excerpt::page(&*text, offset, max_chars as usize))
+    (kind, context.exact_quoter.page(&*text, offset, max_chars as usize))
 }
 
 /// The record's texts with a blank line between them, and the kind of the first that is no aside.
-fn whole_text<'a>(record: &Record<'a>) -> (TextKind, Cow<'a, str>) {
+fn whole_text<'a>(record: &Record<'a>, quoter: Quoter) -> (TextKind, Cow<'a, str>) {
     let mut kind = TextKind::Other;
     let mut text = Cow::Borrowed("");
     record.events(&mut |event| {
-        let Some(own_kind) = readable::kind(&event) else { return };
+        let Some(own_kind) = event.kind() else { return };
         if matches!(kind, TextKind::Other | TextKind::System | TextKind::Thinking) {
             kind = own_kind;
         }
-        let part = readable::text(&event, Arguments::WithKeys);
+        let part = readable::text(&event, Arguments::WithKeys, quoter);
         if text.is_empty() {
             text = part;
         } else {

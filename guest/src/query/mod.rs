@@ -6,7 +6,9 @@ mod inspect;
 mod line;
 mod page;
 mod readable;
+mod reading;
 pub mod roots;
+mod scope;
 mod supervise;
 mod tail;
 mod watch;
@@ -65,3 +67,6 @@ pub fn to_json(reply: &impl Serialize) -> Result<String> {
         Err(error) => Err(Error::Other(format!("the reply cannot be written: {error}."))),
     }
 }
+
+#[cfg(test)]
+mod tests;

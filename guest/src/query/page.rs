@@ -141,6 +141,6 @@ impl<Row: Serialize> RowSizes for Vec<Row> {
 }
 
 /// As JSON, with the comma after it.
-fn size(row: &impl Serialize) -> usize {
+pub fn size(row: &impl Serialize) -> usize {
     serde_json::to_vec(row).map_or(0, |json| json.len() + 1)
 }

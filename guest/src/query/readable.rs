@@ -1,9 +1,11 @@
 //! The parts of a record that a person would read.
 
 use crate::api::TextKind;
-use crate::event::{Call, Event, InjectionKind};
-use crate::json::Json;
+use crate::event::{Call, Event};
+use crate::excerpt::Quoter;
+use crate::json::{Json, Text};
 use crate::prelude::*;
+use crate::words;
 
 /// Keys repeat in every line below them, which could square the size.
 const MAX_KEY_CHARS: usize = 100;
@@ -17,22 +19,32 @@ pub enum Arguments {
     ValuesOnly,
 }
 
-/// `None` for an event that has no text.
-pub fn kind(event: &Event) -> Option<TextKind> {
-    match event {
-        Event::Prompt(_) | Event::QueuedPrompt(_) => Some(TextKind::Prompt),
-        Event::Injection(typed) if typed.kind == InjectionKind::Command => Some(TextKind::Prompt),
-        Event::Injection(_) => Some(TextKind::System),
-        Event::Text(_) => Some(TextKind::Text),
-        Event::Thinking(_) => Some(TextKind::Thinking),
-        Event::Call(_) => Some(TextKind::ToolCall),
-        Event::Result(_) | Event::Report(_) | Event::Step(_) => Some(TextKind::ToolResult),
-        _ => None,
+/// The argument `kinds`, which may name any of `usual` and `on_request`.
+pub fn kinds_argument(
+    names: &Option<Vec<String>>,
+    usual: &[TextKind],
+    on_request: &[TextKind],
+) -> Result<Vec<TextKind>> {
+    let allowed = [usual, on_request].concat();
+    let read = |name: &String| {
+        TextKind::named(name).filter(|kind| allowed.contains(kind)).ok_or_else(|| {
+            let allowed: Vec<&str> = allowed.iter().map(|kind| kind.name()).collect();
+            let name = words::shortened(name, 40);
+            Error::InvalidArgument(format!(
+                "`kinds` holds {name}. Use any of {}.",
+                allowed.join(", ")
+            ))
+        })
+    };
+    match names.as_deref() {
+        None | Some([]) => Ok(usual.into()),
+        Some(names) => names.iter().map(read).collect(),
     }
 }
 
-/// The whole text of an event. A call gives its name and arguments.
-pub fn text<'a>(event: &Event<'a>, arguments: Arguments) -> Cow<'a, str> {
+/// The whole text of an event. A call gives its name and arguments, and `quoter` masks each of
+/// those, since that takes their keys. All other text is left as it is.
+pub fn text<'a>(event: &Event<'a>, arguments: Arguments, quoter: Quoter) -> Cow<'a, str> {
     match event {
         Event::Prompt(body) | Event::QueuedPrompt(body) => body.text(),
         Event::Thinking(body) | Event::Report(body) => body.text(),
@@ -40,22 +52,31 @@ pub fn text<'a>(event: &Event<'a>, arguments: Arguments) -> Cow<'a, str> {
         Event::Injection(injection) => injection.body.text(),
         Event::Result(result) => result.body.text(),
         Event::Text(text) => text.decode(),
-        Event::Call(call) => call_text(call, arguments).into(),
+        Event::Call(call) => call_text(call, arguments, quoter).into(),
         _ => "".into(),
     }
 }
 
-fn call_text(call: &Call, arguments: Arguments) -> String {
+/// The arguments of a call with their keys, and without the tool's name.
+pub fn arguments(call: &Call, quoter: Quoter) -> String {
+    let mut text = String::new();
+    call.input.with(|input| describe(input, &mut String::new(), quoter, &mut text));
+    text.trim_start_matches('\n').to_owned()
+}
+
+fn call_text(call: &Call, arguments: Arguments, quoter: Quoter) -> String {
     let mut text = call.name.decode().into_owned();
     call.input.with(|input| match arguments {
-        Arguments::WithKeys => describe(input, &mut String::new(), &mut text),
-        Arguments::ValuesOnly => input.leaves(&mut |leaf| text.extend(["\n", &leaf_text(leaf)])),
+        Arguments::WithKeys => describe(input, &mut String::new(), quoter, &mut text),
+        Arguments::ValuesOnly => input.leaves(Text::default(), &mut |key, leaf| {
+            text.extend(["\n", &quoter.masked_member(&key.start(MAX_KEY_CHARS), &leaf_text(leaf))]);
+        }),
     });
     text
 }
 
 /// Adds a line to `text` for each value within `value`, whose own keys are `path`.
-fn describe(value: Json, path: &mut String, text: &mut String) {
+fn describe(value: Json, path: &mut String, quoter: Quoter, text: &mut String) {
     let own_length = path.len();
     let is_top = own_length == 0;
     let members = value.members().map(|(key, child)| (key.start(MAX_KEY_CHARS), child));
@@ -64,12 +85,18 @@ fn describe(value: Json, path: &mut String, text: &mut String) {
     for (name, child) in members.chain(items) {
         has_children = true;
         path.extend([if is_top { "" } else { "." }, &name]);
-        describe(child, path, text);
+        describe(child, path, quoter, text);
         path.truncate(own_length);
     }
     let is_no_arguments = !value.exists() || (is_top && value.is_object());
     if !has_children && !is_no_arguments && text.len() < MAX_BYTES {
-        text.extend(["\n", path, if is_top { "" } else { ": " }, &leaf_text(value)]);
+        let leaf = leaf_text(value);
+        text.extend([
+            "\n",
+            path,
+            if is_top { "" } else { ": " },
+            &quoter.masked_member(path, &leaf),
+        ]);
     }
 }
 

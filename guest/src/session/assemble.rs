@@ -71,6 +71,7 @@ fn assemble(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Sessio
     let is_its_own_session =
         owner.agent.as_ref() == Some(&owner.session) && !owner.main_logs.is_empty();
     let top = if is_its_own_session { None } else { owner.agent.as_deref() };
+    let folder = members.first().and_then(|first| first.reading.digest.identity.cwd.clone());
     let agents = tree_under(top, agents);
     if agents.is_empty() {
         let missing = owner.agent.as_ref().unwrap_or(&owner.session);
@@ -81,7 +82,7 @@ fn assemble(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Sessio
     if owner.main_logs.is_empty() {
         reader.notes.add(Note::MainLogMissing);
     }
-    Ok(Session { id: owner.session.clone(), agents })
+    Ok(Session { id: owner.session.clone(), folder, agents })
 }
 
 /// The session's own logs, and then the others by their first lines' times.

@@ -25,9 +25,10 @@ pub fn named_or_own_session(
     reader: &mut Reader,
     name: Option<&LogOrId>,
     caller: &Caller,
+    detail: Detail,
 ) -> Result<(Session, Option<ChosenBy>)> {
     if let Some(LogOrId(name)) = name {
-        return Ok((session_named(reader, name, Detail::Activity)?, None));
+        return Ok((session_named(reader, name, detail)?, None));
     }
     let Some((log, rule)) = own_log(reader, caller) else {
         return Err(Error::NotFound(format!(
@@ -37,7 +38,7 @@ pub fn named_or_own_session(
     };
     // A session's id leads to its transcript, so a reply's line numbers have to be those too.
     let log = transcript_of_capture(reader, &log).unwrap_or(log);
-    Ok((session_of_log(reader, &log, Detail::Activity)?, Some(rule)))
+    Ok((session_of_log(reader, &log, detail)?, Some(rule)))
 }
 
 fn own_log(reader: &mut Reader, caller: &Caller) -> Option<(LogRef, ChosenBy)> {

@@ -11,6 +11,7 @@ mod link;
 mod names;
 mod owner;
 mod reader;
+mod resume;
 
 pub use self::agent::{Agent, Awaited, MAIN, UnloggedSubagent, inline_id};
 pub use self::assemble::{session_named, session_of_log};
@@ -24,6 +25,8 @@ use crate::time::Time;
 
 pub struct Session {
     pub id: String,
+    /// The folder in which it began, also where only one of its subagents was asked for.
+    pub folder: Option<String>,
     /// Never empty. The topmost comes first, and every parent before its children.
     pub agents: Vec<Agent>,
 }

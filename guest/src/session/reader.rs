@@ -6,6 +6,7 @@ use super::catalog::Catalog;
 use super::folders::Folders;
 use crate::api::Recent;
 use crate::client::{Finder, LogRef, is_uuid};
+use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::log::{self, DigestCache, Reading};
 use crate::notes::Notes;
@@ -13,7 +14,7 @@ use crate::path;
 use crate::prelude::*;
 use crate::source::{Files, Stat};
 use crate::time::Time;
-use crate::transcript::{Detail, Transcript};
+use crate::transcript::{Detail, Transcript, Want};
 
 const TRANSCRIPT_BUDGET: usize = 128 << 20;
 const MAX_SMALL_FILES: usize = 20_000;
@@ -33,6 +34,8 @@ impl Default for SessionCaches {
 pub struct Reader<'a> {
     pub files: &'a dyn Files,
     pub notes: Notes,
+    /// It makes every excerpt of the query, and of the transcripts that are read for it.
+    pub quoter: Quoter,
     /// The session of the agent that asks, where that is known without a search.
     pub callers_session: Option<String>,
     pub recent: Option<Recent>,
@@ -51,6 +54,7 @@ impl<'a> Reader<'a> {
         Self {
             files,
             notes: Notes::default(),
+            quoter: Quoter::Masking,
             callers_session: None,
             recent: None,
             now,
@@ -77,7 +81,8 @@ impl<'a> Reader<'a> {
 
     /// The log's transcript. Damaged lines cost a note.
     pub fn read(&mut self, path: &str, detail: Detail) -> Result<Reading<Transcript>> {
-        let reading = self.caches.transcripts.read(self.files, path, &detail, self.now)?;
+        let want = Want { detail, quoter: self.quoter };
+        let reading = self.caches.transcripts.read(self.files, path, &want, self.now)?;
         if let Some(damaged) = reading.digest.damaged
             && detail > Detail::Identity
         {
@@ -150,6 +155,10 @@ impl<'a> Reader<'a> {
 }
 
 impl Finder for Reader<'_> {
+    fn quoter(&self) -> Quoter {
+        self.quoter
+    }
+
     fn roots(&self) -> Vec<String> {
         self.folders.outermost_roots()
     }

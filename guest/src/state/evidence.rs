@@ -43,7 +43,7 @@ pub fn evidence(rule: Rule, seen: &Observations) -> String {
         Rule::ProposedPlan => format!("its plan has awaited approval for {idle}, or was dismissed"),
         Rule::AwaitsBackgroundWork => match &seen.background_work {
             Some(Awaited::Command(command)) => {
-                let command = excerpt::head(&**command, CALL_CHARS);
+                let command = command.head(CALL_CHARS);
                 format!("its turn is over, but its command runs in the background: {command}")
             }
             Some(Awaited::Workflow) => "its turn is over, but its workflow still runs".into(),
@@ -84,7 +84,7 @@ pub fn subject(rule: Rule, seen: &Observations) -> Option<Excerpt> {
         Rule::Repeats | Rule::MakesNoProgress => &seen.current_loop.as_ref()?.call,
         _ => seen.request.and_then(|request| request.call).or(seen.open_call)?.summary,
     };
-    if words.is_empty() { None } else { Some(excerpt::head(words, CALL_CHARS)) }
+    if words.is_empty() { None } else { Some(excerpt::composed(words).head(CALL_CHARS)) }
 }
 
 fn request(seen: &Observations) -> String {
@@ -101,7 +101,7 @@ fn request(seen: &Observations) -> String {
 
 fn in_loop(what_comes_again: &str, seen: &Observations) -> String {
     let Some(current) = &seen.current_loop else { return doing(seen) };
-    let call = excerpt::head(&*current.call, CALL_CHARS);
+    let call = current.call.head(CALL_CHARS);
     format!("{what_comes_again} {} times: {call}", current.count)
 }
 

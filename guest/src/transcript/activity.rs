@@ -6,7 +6,7 @@ use super::{At, Calls};
 use crate::action::CallRole;
 use crate::api::CallStatus;
 use crate::event::{Ending, Event};
-use crate::excerpt::{self, Excerpt};
+use crate::excerpt::Excerpt;
 use crate::key::Key;
 use crate::time::Time;
 
@@ -78,7 +78,7 @@ impl Activity {
                 LastEvent::Prompt
             }
             (Event::Text(text), _) => {
-                let words = excerpt::one_line(text, LAST_TEXT_CHARS);
+                let words = at.quoter.one_line(text, LAST_TEXT_CHARS);
                 if !words.is_empty() {
                     self.last_text = Some(words);
                 }
@@ -99,7 +99,7 @@ impl Activity {
                 }
                 return;
             }
-            (Event::Retry(error), _) => LastEvent::Retry(excerpt::one_line(error, ERROR_CHARS)),
+            (Event::Retry(error), _) => LastEvent::Retry(at.quoter.one_line(error, ERROR_CHARS)),
             // The client closes a turn that failed or was interrupted, too.
             (Event::End { ending: Ending::Closed, .. }, _) if self.has_ended() => return,
             // A second account of the same failure may not say that it was a limit.
@@ -107,8 +107,8 @@ impl Activity {
             (Event::End { ending, cause }, _) => {
                 self.open_calls.clear();
                 let cause = match ending {
-                    Ending::UsageLimit => excerpt::ends(&cause.text(), LIMIT_CHARS),
-                    _ => excerpt::one_line(cause, ERROR_CHARS),
+                    Ending::UsageLimit => at.quoter.ends(&cause.text(), LIMIT_CHARS),
+                    _ => at.quoter.one_line(cause, ERROR_CHARS),
                 };
                 LastEvent::End(*ending, cause)
             }
@@ -145,7 +145,7 @@ impl Activity {
     fn begin_call(&mut self, index: usize, calls: &Calls) -> LastEvent {
         let call = &calls.all[index];
         if let CallRole::HandBack(report) = &call.role {
-            self.last_text = Some(excerpt::head(&**report, LAST_TEXT_CHARS));
+            self.last_text = Some(report.head(LAST_TEXT_CHARS));
         }
         // A result can be written before its call.
         if call.outcome.is_some() {

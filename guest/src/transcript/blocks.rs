@@ -86,34 +86,40 @@ impl Blocks {
                 // Text that the client wrote in the model's name gets no usage, and is no part of
                 // the next response.
                 self.first_unmeasured = None;
-                let label = excerpt::one_line(body, PROMPT_LABEL_CHARS);
+                let label = at.quoter.one_line(body, PROMPT_LABEL_CHARS);
                 self.push(Block::new(at, Category::User, label, body.size()));
             }
             Event::Report(body) => {
-                let label = excerpt::whole("Message from another agent");
+                let label = excerpt::composed("Message from another agent");
                 self.push(Block::new(at, Category::ToolResult, label, body.size()));
             }
             Event::Injection(injection) => self.inject(at, injection),
             Event::Text(text) => {
                 self.open_texts.push(self.list.len());
                 let size = Size { chars: text.char_count(), media: 0 };
-                self.push_output(Block::new(at, Category::Answer, excerpt::whole("Answer"), size));
+                self.push_output(Block::new(
+                    at,
+                    Category::Answer,
+                    excerpt::composed("Answer"),
+                    size,
+                ));
             }
             Event::Thinking(body) => {
-                let label = excerpt::whole("Thinking");
+                let label = excerpt::composed("Thinking");
                 self.push_output(Block::new(at, Category::Thinking, label, body.size()));
             }
             Event::Call(event) => {
                 let Some(call) = call else { return };
                 for index in self.open_texts.drain(..) {
                     self.list[index].category = Category::Reasoning;
-                    self.list[index].label = excerpt::whole("Text between calls");
+                    self.list[index].label = excerpt::composed("Text between calls");
                 }
                 let size = event.input.with(|input| Body::Data(input).size());
                 self.push_output(Block::new(at, Category::ToolCall, call.label(), size));
             }
             Event::Result(result) => {
-                let label = call.map_or_else(|| excerpt::whole("Tool result"), CallRecord::label);
+                let label =
+                    call.map_or_else(|| excerpt::composed("Tool result"), CallRecord::label);
                 let block = Block::new(at, Category::ToolResult, label, result.body.size());
                 self.push(Block { call: call_index, status: Some(result.status), ..block });
             }
@@ -161,8 +167,8 @@ impl Blocks {
 
     fn inject(&mut self, at: At, Injection { kind, label, body }: &Injection) {
         let label = match kind {
-            InjectionKind::Command => excerpt::one_line(body, COMMAND_CHARS),
-            _ => excerpt::head(&**label, MAX_LABEL_CHARS),
+            InjectionKind::Command => at.quoter.one_line(body, COMMAND_CHARS),
+            _ => at.quoter.head(&**label, MAX_LABEL_CHARS),
         };
         let block = |category| Block::new(at, category, label, body.size());
         match kind {

@@ -68,6 +68,8 @@ pub(super) struct Findings {
     failure: Option<(Excerpt, u64)>,
     pub was_declined: bool,
     pub changes: Changes,
+    /// Where the steps are that edited files.
+    pub editing_steps: Vec<Place>,
     /// The sum of the fingerprints of its outputs, whose order may differ from run to run.
     pub outputs: u64,
     pub running_jobs: u32,
@@ -94,10 +96,10 @@ impl CallRecord {
     }
 
     /// Notes that some of its work failed, and returns whether that is the first to.
-    pub(super) fn note_failure(&mut self, text: &str, line: u64) -> bool {
+    pub(super) fn note_failure(&mut self, at: At, text: &str) -> bool {
         let findings = self.findings();
         let is_first = findings.failure.is_none();
-        findings.failure.get_or_insert_with(|| (excerpt::ends(text, ERROR_CHARS), line));
+        findings.failure.get_or_insert_with(|| (at.quoter.ends(text, ERROR_CHARS), at.place.line));
         is_first
     }
 
@@ -147,6 +149,15 @@ impl CallRecord {
         self.findings.as_ref().is_some_and(|it| it.running_jobs > 0 && !it.output_is_unseen)
     }
 
+    /// Whether a job of it was not seen to end, whether or not the agent has to poll it.
+    pub(super) fn has_running_job(&self) -> bool {
+        self.findings.as_ref().is_some_and(|findings| findings.running_jobs > 0)
+    }
+
+    pub fn editing_steps(&self) -> &[Place] {
+        self.findings.as_ref().map_or(&[], |findings| &findings.editing_steps)
+    }
+
     /// Wall time from the call to its result, or to the last news of a job that the agent polls.
     pub fn millis(&self) -> Option<u64> {
         let last_seen = self.findings.as_ref().and_then(|findings| findings.last_seen);
@@ -171,6 +182,6 @@ impl CallRecord {
 
     /// The tool and the gist of its input.
     pub fn label(&self) -> Excerpt {
-        excerpt::whole(format!("{} {}", self.tool, self.summary).trim_end())
+        excerpt::composed(format!("{} {}", self.tool, self.summary).trim_end())
     }
 }

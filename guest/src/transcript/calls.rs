@@ -10,7 +10,7 @@ use super::{At, Thread, result_fingerprint};
 use crate::action::CallRole;
 use crate::api::CallStatus;
 use crate::event::{Call, CallResult, Event, Expected, Returned};
-use crate::excerpt::{self, Excerpt};
+use crate::excerpt::Excerpt;
 use crate::key::Key;
 use crate::prelude::*;
 
@@ -37,12 +37,17 @@ pub struct Calls {
 }
 
 impl Calls {
-    /// Returns the call that the event begins or ends.
+    /// Returns the call that the event begins, ends or is a step of.
     pub(super) fn apply(&mut self, at: At, event: &Event, thread: &mut Thread) -> Option<usize> {
         match event {
             Event::Call(call) => return self.begin(at, call, thread),
             Event::Result(result) => return self.end(at, result, thread),
-            Event::Step(step) => self.apply_step(at, step, thread),
+            Event::Step(step) => {
+                let action = at.client.action_of_step(step, at.quoter);
+                let index = self.call_of(step, action.as_ref())?;
+                self.apply_step(at, step, action, index, thread);
+                return Some(index);
+            }
             Event::CallStarted(id) => {
                 let index = self.with_id(*id).next()?;
                 self.all[index].has_started = true;
@@ -60,7 +65,7 @@ impl Calls {
     fn begin(&mut self, at: At, call: &Call, thread: &Thread) -> Option<usize> {
         let index_in_line = self.count_in_line(at.place.line);
         let id = call.id.unwrap_or(at.record.and(index_in_line.into()));
-        let action = at.client.action(call);
+        let action = at.client.action(call, at.quoter);
         if self.with_id(id).any(|index| self.all[index].is_repeated_by(at, call.response, &action))
         {
             return None;
@@ -132,6 +137,11 @@ impl Calls {
         poll.polled_job.map_or(poll, |job| &self.all[self.jobs.all[job as usize].call])
     }
 
+    /// As [`origin_of`](Self::origin_of), by indexes.
+    pub(super) fn origin_index(&self, poll: usize) -> usize {
+        self.all[poll].polled_job.map_or(poll, |job| self.jobs.all[job as usize].call)
+    }
+
     /// The indexes of the latest calls with this id, newest first.
     pub(super) fn with_id(&self, id: Key) -> impl Iterator<Item = usize> {
         let earlier = |index: &usize| self.all[*index].earlier_with_id.map(|index| index as usize);
@@ -184,7 +194,7 @@ impl Calls {
             launched: returned.launched.take().map(Box::new),
         };
         if returned.status == CallStatus::Error {
-            outcome.error = excerpt::ends(&returned.text, ERROR_CHARS);
+            outcome.error = at.quoter.ends(&returned.text, ERROR_CHARS);
             self.text_bytes += outcome.error.len();
         }
         outcome
@@ -195,7 +205,7 @@ impl Calls {
         // What a script prints may be any text, and its steps are what has happened.
         let has_steps = self.relies_on_steps && call.has_started;
         if let Some(text) = returned.failed_command.as_ref().filter(|_| !has_steps) {
-            call.note_failure(text, at.place.line);
+            call.note_failure(at, text);
             call.forget_expected_shell_changes();
         }
         // The rest of its output will come in pieces, which are cut elsewhere on each run.

@@ -2,7 +2,7 @@
 
 use crate::action::description_of;
 use crate::event::{Envelope, Header};
-use crate::excerpt::Excerpt;
+use crate::excerpt::{Excerpt, Quoter};
 use crate::prelude::*;
 
 /// More would be a concatenation of logs, and no history.
@@ -46,7 +46,7 @@ impl Identity {
     }
 
     /// Only the first header counts: a fork repeats its parent's after its own.
-    pub(super) fn apply(&mut self, header: &Header) {
+    pub(super) fn apply(&mut self, header: &Header, quoter: Quoter) {
         if self.has_header {
             return;
         }
@@ -55,7 +55,7 @@ impl Identity {
         self.copied_from = header.copied_from.string();
         self.name = header.name.string();
         self.is_helper = header.is_helper;
-        self.description = description_of(header.description);
+        self.description = description_of(header.description, quoter);
     }
 
     /// Lines of bookkeeping name only the session. The first with a folder tells the rest.

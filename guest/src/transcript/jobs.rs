@@ -74,7 +74,7 @@ impl Jobs {
         let JobRecord { call, is_running, has_whole_output, ref job, .. } = self.all[index];
         let owner = &mut calls[call];
         if let Some(text) = &news.failed_command {
-            owner.note_failure(text, at.place.line);
+            owner.note_failure(at, text);
             owner.forget_expected_shell_changes();
         }
         let findings = owner.findings();
@@ -97,7 +97,7 @@ impl Jobs {
         let Some(index) = self.index_of(&notice.about) else { return };
         if notice.verdict == Verdict::Failed {
             let owner = &mut calls[self.all[index].call];
-            owner.note_failure(&notice.summary, at.place.line);
+            owner.note_failure(at, &notice.summary);
             owner.forget_expected_shell_changes();
         }
         self.end(index, calls);

@@ -4,30 +4,38 @@ mod activity;
 mod blocks;
 mod call_record;
 mod calls;
+mod check_runs;
 mod identity;
 mod jobs;
 mod ledger;
 mod notices;
+mod outline;
 mod response;
 pub mod result_fingerprint;
 mod steps;
 mod thread;
 mod thread_router;
+mod work;
 
 pub use self::activity::LastEvent;
 pub use self::blocks::{Block, Blocks};
 pub use self::call_record::CallRecord;
 pub use self::calls::Calls;
+use self::check_runs::CheckRuns;
+pub use self::check_runs::Run;
 pub use self::identity::Identity;
 pub use self::jobs::JobRecord;
 pub use self::ledger::Ledger;
 pub use self::notices::EndNotice;
 use self::notices::Notices;
+use self::outline::Outline;
+pub use self::outline::Passage;
 pub use self::response::{Response, SessionTotal};
 pub use self::thread::{Thread, WindowSigns};
 use self::thread_router::ThreadRouter;
 use crate::client::{Client, LogRef, Record};
 use crate::event::Event;
+use crate::excerpt::Quoter;
 use crate::key::Key;
 use crate::log::{Content, Digest, Entry, Place};
 use crate::prelude::*;
@@ -45,12 +53,22 @@ pub enum Detail {
     Usage,
     /// Calls, turns and notices.
     Activity,
+    /// Where its readable blocks are, its todo lists and its checks.
+    Conversation,
     /// Everything that entered the context window.
     Blocks,
 }
 
+/// A transcript keeps excerpts, so it serves only queries that would quote alike.
+#[derive(Clone, Copy)]
+pub struct Want {
+    pub detail: Detail,
+    pub quoter: Quoter,
+}
+
 pub struct Transcript {
     detail: Detail,
+    quoter: Quoter,
     /// Stands in for ids that the lines lack.
     own_key: Key,
     lines_seen: u64,
@@ -62,6 +80,8 @@ pub struct Transcript {
     pub ledger: Ledger,
     pub calls: Calls,
     pub notices: Notices,
+    pub outline: Outline,
+    pub check_runs: CheckRuns,
     /// Context windows by model, where the log states them.
     pub windows: Map<String, u64>,
     pub damaged: Option<DamagedLines>,
@@ -77,6 +97,7 @@ pub struct DamagedLines {
 #[derive(Clone, Copy)]
 pub struct At {
     pub client: &'static dyn Client,
+    pub quoter: Quoter,
     pub place: Place,
     /// The record's id, or a stand-in for it.
     pub record: Key,
@@ -89,11 +110,12 @@ pub struct At {
 }
 
 impl Digest for Transcript {
-    type Want = Detail;
+    type Want = Want;
 
-    fn new(path: &str, detail: &Detail) -> Self {
+    fn new(path: &str, want: &Want) -> Self {
         Self {
-            detail: *detail,
+            detail: want.detail,
+            quoter: want.quoter,
             own_key: Key::of(path),
             lines_seen: 0,
             record_ids: Set::default(),
@@ -103,17 +125,19 @@ impl Digest for Transcript {
             ledger: Ledger::default(),
             calls: Calls::default(),
             notices: Notices::default(),
+            outline: Outline::default(),
+            check_runs: CheckRuns::default(),
             windows: Map::default(),
             damaged: None,
         }
     }
 
-    fn serves(&self, detail: &Detail) -> bool {
-        self.detail >= *detail
+    fn serves(&self, want: &Want) -> bool {
+        self.detail >= want.detail && self.quoter == want.quoter
     }
 
-    fn suffices(&self, detail: &Detail) -> bool {
-        *detail == Detail::Identity
+    fn suffices(&self, want: &Want) -> bool {
+        want.detail == Detail::Identity
             && (self.identity.is_known() || self.lines_seen >= MAX_LINES_FOR_IDENTITY)
     }
 
@@ -133,6 +157,8 @@ impl Digest for Transcript {
             + self.ledger.weight()
             + self.calls.weight()
             + self.router.weight()
+            + self.outline.weight()
+            + self.check_runs.weight()
             + (size_of::<Key>() + 2) * self.record_ids.capacity()
     }
 }
@@ -146,6 +172,7 @@ impl Transcript {
         self.identity.note(&envelope);
         let at = At {
             client: record.client,
+            quoter: self.quoter,
             place,
             record: envelope.id.unwrap_or(self.own_key.and(place.line)),
             time: envelope.time(),
@@ -157,14 +184,19 @@ impl Transcript {
         if self.detail == Detail::Blocks {
             self.threads[at.thread].blocks.note(&envelope, at);
         }
-        record.events(&mut |event| self.apply(at, &event));
+        let mut index = 0;
+        record.events(&mut |event| {
+            self.apply(at, index, &event);
+            index += 1;
+        });
     }
 
-    fn apply(&mut self, at: At, event: &Event) {
+    /// `index` says which of its line's events it is.
+    fn apply(&mut self, at: At, index: u32, event: &Event) {
         let thread = &mut self.threads[at.thread];
         thread.apply(at, event);
         match event {
-            Event::Header(header) => self.identity.apply(header),
+            Event::Header(header) => self.identity.apply(header, at.quoter),
             Event::Window { model, tokens: tokens @ 1.. } => {
                 self.windows.insert(model.as_ref().unwrap_or(&thread.model).clone(), *tokens);
             }
@@ -178,6 +210,11 @@ impl Transcript {
         if !at.is_copied {
             thread.activity.apply(at, event, call, &self.calls);
             self.notices.apply(at, event);
+        }
+        if self.detail >= Detail::Conversation && !at.is_copied {
+            self.outline.apply(at, index, event, call);
+            self.check_runs.apply(at, event, call, &self.calls, &thread.cwd);
+            thread.work.apply(at, event, call, &self.calls);
         }
         if self.detail == Detail::Blocks {
             thread.blocks.apply(at, event, call, &self.calls, measurement);

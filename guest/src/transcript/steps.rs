@@ -20,9 +20,15 @@ pub(super) struct Script {
 }
 
 impl Calls {
-    pub(super) fn apply_step(&mut self, at: At, step: &Step, thread: &Thread) {
-        let action = at.client.action_of_step(step);
-        let Some(index) = self.call_of(step, action.as_ref()) else { return };
+    /// `action` is what the step did, and `index` that of its call.
+    pub(super) fn apply_step(
+        &mut self,
+        at: At,
+        step: &Step,
+        action: Option<Action>,
+        index: usize,
+        thread: &Thread,
+    ) {
         self.all[index].has_started = true;
         if let Some(job) = &step.job {
             self.jobs.end_by_step(at, job, index, &mut self.all);
@@ -47,7 +53,7 @@ impl Calls {
         findings.was_declined |= step.status == CallStatus::Denied;
         findings.last_seen = at.time;
         let is_first_failure = step.status == CallStatus::Error
-            && call.note_failure(&with_exit_code(step, &output), at.place.line);
+            && call.note_failure(at, &with_exit_code(step, &output));
         self.text_bytes += size_of_val(call.findings());
         let Some(action) = action else { return };
         // A script may compute what it calls, and then only the step shows that it waits.
@@ -67,6 +73,9 @@ impl Calls {
             if step.exit_code.is_some() {
                 changes.edited.clear();
             }
+            if !changes.edited.is_empty() {
+                call.findings().editing_steps.push(at.place);
+            }
             self.text_bytes += changes.weight();
             call.findings().changes.add(changes);
         }
@@ -81,7 +90,7 @@ impl Calls {
         }
     }
 
-    fn call_of(&self, step: &Step, action: Option<&Action>) -> Option<usize> {
+    pub(super) fn call_of(&self, step: &Step, action: Option<&Action>) -> Option<usize> {
         if let Some(index) = step.call.and_then(|id| self.with_id(id).next()) {
             return Some(index);
         }

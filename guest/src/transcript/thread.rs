@@ -1,9 +1,10 @@
 //! One agent's lines in a log.
 
 use super::activity::Activity;
+use super::work::Work;
 use super::{At, Blocks};
 use crate::event::{Envelope, Event, InjectionKind, ResponseId};
-use crate::excerpt::{self, Excerpt};
+use crate::excerpt::Excerpt;
 use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
@@ -30,6 +31,7 @@ pub struct Thread {
     pub model: String,
     pub window: WindowSigns,
     pub activity: Activity,
+    pub work: Work,
     pub blocks: Blocks,
     /// The working folder of its last line.
     pub(super) cwd: String,
@@ -84,7 +86,7 @@ impl Thread {
             Event::Prompt(body) if self.prompt.as_ref().is_none_or(|prompt| prompt.is_media) => {
                 let text = body.text();
                 self.prompt = Some(FirstPrompt {
-                    start: excerpt::head(&*text, PROMPT_CHARS),
+                    start: at.quoter.head(&*text, PROMPT_CHARS),
                     key: Key::of(&*text),
                     is_for_helper: at.client.is_helper_prompt(&text),
                     is_media: body.is_media(),
@@ -93,13 +95,13 @@ impl Thread {
             Event::Injection(injection)
                 if injection.kind == InjectionKind::Command && self.command.is_none() =>
             {
-                self.command = Some(excerpt::one_line(&injection.body, COMMAND_CHARS));
+                self.command = Some(at.quoter.one_line(&injection.body, COMMAND_CHARS));
             }
             Event::Model(model) => self.model = model.word().into_owned(),
             Event::WindowChosen(tokens) => self.window.chosen = *tokens,
             Event::Title { is_persons: false, .. } if matches!(self.title, Some((_, true))) => {}
             Event::Title { text, is_persons } if !text.is_empty() => {
-                self.title = Some((excerpt::one_line(text, TITLE_CHARS), *is_persons));
+                self.title = Some((at.quoter.one_line(text, TITLE_CHARS), *is_persons));
             }
             Event::Compaction(compaction) => {
                 self.window.full_at = self.window.full_at.max(compaction.full_at);
@@ -117,6 +119,6 @@ impl Thread {
     }
 
     pub(super) fn weight(&self) -> usize {
-        size_of::<Self>() + 2 * PROMPT_CHARS + self.blocks.weight()
+        size_of::<Self>() + 2 * PROMPT_CHARS + self.work.weight() + self.blocks.weight()
     }
 }

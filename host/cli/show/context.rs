@@ -10,6 +10,7 @@ const MAX_BAR: usize = 72;
 
 impl Show for TimelineReply {
     fn show(&self, screen: &mut Screen) {
+        screen.chosen_session(self.session_id.as_deref(), self.chosen_by);
         screen.line(headline(self));
         screen.line(bar(self, screen.width.min(MAX_BAR)));
         screen.gap();

@@ -21,16 +21,17 @@ impl Show for SessionsReply {
             [
                 span(id, ACCENT),
                 dim(text::minute(session.timestamp)),
-                plain(text::fit(project, 20)),
+                plain(text::fit(project, screen.width.min(120) / 6)),
                 dim(text::fit(&session.model, 26)),
                 plain(tokens(session.total_tokens, session.lower_bound)),
                 plain(cost(session.estimated_cost, session.lower_bound)),
-                plain(&session.prompt),
+                plain(session.title.as_ref().unwrap_or(&session.prompt)),
             ]
         });
-        let titles = ["session", "last active", "project", "model", ">tokens", ">cost", "prompt"];
+        let titles =
+            ["session", "last active", "project", "model", ">tokens", ">cost", "title or prompt"];
         screen.table(
-            Table::new(titles, rows),
+            Table::new(titles, rows).doing_without(&["model", "tokens", "last active"]),
             "No sessions. `subwatch doctor` shows where subwatch looks.",
         );
         screen.notes(&self.notes, self.next_offset);
@@ -40,7 +41,7 @@ impl Show for SessionsReply {
 impl Show for MetricsReply {
     fn show(&self, screen: &mut Screen) {
         let Self { session, prompt_metrics: metrics, .. } = self;
-        screen.session(&session.session_id, None);
+        screen.session(&session.session_id, self.chosen_by);
         screen.line([dim(&metrics.prompt)]);
         screen.gap();
         let kinds = [
@@ -74,6 +75,7 @@ impl Show for MetricsReply {
 
 impl Show for TokensReply {
     fn show(&self, screen: &mut Screen) {
+        screen.chosen_session(self.session_id.as_deref(), self.chosen_by);
         let rows = self.result.iter().map(|turn| {
             [
                 dim(turn.turn_n),
@@ -100,7 +102,8 @@ impl Show for TokensReply {
             ">cost",
             "",
         ];
-        screen.table(Table::new(titles, rows), "No responses.");
+        let table = Table::new(titles, rows).doing_without(&["took", "line", "turn"]);
+        screen.table(table, "No responses.");
         screen.notes(&self.notes, self.next_offset);
     }
 }
@@ -126,6 +129,7 @@ impl Show for ToolMetricsReply {
 
 impl Show for TraceReply {
     fn show(&self, screen: &mut Screen) {
+        screen.chosen_session(self.session_id.as_deref(), self.chosen_by);
         let rows = self.result.iter().map(|step| {
             [
                 optional(step.agent_id.as_ref()),
@@ -137,7 +141,8 @@ impl Show for TraceReply {
             ]
         });
         screen.table(
-            Table::new(["agent", ">line", "status", ">took", "tool", "arguments"], rows),
+            Table::new(["agent", ">line", "status", ">took", "tool", "arguments"], rows)
+                .doing_without(&["took"]),
             "No such calls.",
         );
         screen.notes(&self.notes, self.next_offset);
@@ -155,6 +160,19 @@ impl Show for CostReply {
         usage_table(screen, "model", &self.by_model);
         usage_table(screen, "agent", self.by_agent.as_deref().unwrap_or_default());
         usage_table(screen, "day", self.by_day.as_deref().unwrap_or_default());
+        if let Some(months) = self.by_month.as_ref().filter(|rows| !rows.is_empty()) {
+            let rows =
+                months.iter().map(|it| [plain(&it.month), plain(cost(it.cost, it.lower_bound))]);
+            screen.gap();
+            screen.table(Table::new(["month", ">cost"], rows), "");
+        }
+        if let Some(projects) = self.by_project.as_ref().filter(|rows| !rows.is_empty()) {
+            let rows = projects
+                .iter()
+                .map(|it| [plain(cost(it.cost, it.lower_bound)), plain(&it.project)]);
+            screen.gap();
+            screen.table(Table::new([">cost", "project"], rows).ending_on_paths(), "");
+        }
         screen.notes(&self.notes, self.next_offset);
     }
 }
@@ -177,7 +195,8 @@ fn usage_table(screen: &mut Screen, title: &'static str, rows: &[Usage]) {
     });
     screen.gap();
     screen.table(
-        Table::new([title, ">cost", ">input", ">output", ">cache read", ">cache write", ""], rows),
+        Table::new([title, ">cost", ">input", ">output", ">cache read", ">cache write", ""], rows)
+            .doing_without(&["cache write", "cache read"]),
         "",
     );
 }

@@ -6,6 +6,7 @@ mod board;
 mod context;
 mod doctor;
 mod inspect;
+mod reading;
 mod store;
 mod supervise;
 mod table;
@@ -100,15 +101,16 @@ impl Screen {
 
     /// A sentence or two, broken between words to the terminal's width.
     fn wrapped(&mut self, indent: &str, text: &str) {
-        let mut line = String::new();
-        for word in text::harmless(text).split_whitespace() {
-            let needed = text::width(indent) + text::width(&line) + text::width(word);
-            if needed > self.width && !line.is_empty() {
-                self.line([plain(indent), plain(std::mem::take(&mut line).trim_end())]);
-            }
-            line.extend([word, " "]);
+        self.folded(indent, &text.split_whitespace().collect::<Vec<_>>().join(" "), PLAIN);
+    }
+
+    /// One line with all of its text, which goes on below where the terminal ends.
+    fn folded(&mut self, indent: &str, line: &str, style: Style) {
+        let room = self.width.saturating_sub(text::width(indent));
+        for part in text::fold(&text::harmless(line), room) {
+            let indent = if part.is_empty() { "" } else { indent };
+            _ = writeln!(self.out, "{indent}{style}{part}{style:#}");
         }
-        self.line([plain(indent), plain(line.trim_end())]);
     }
 
     fn gap(&mut self) {
@@ -128,7 +130,7 @@ impl Screen {
             self.line([dim(if_empty)]);
             return;
         }
-        for line in table.lines() {
+        for line in table.lines(self.width) {
             self.line(line);
         }
     }
@@ -139,10 +141,18 @@ impl Screen {
             self.gap();
         }
         for note in notes {
-            self.paragraph("", &self.marks.apply(note), DIM);
+            self.folded("", &self.marks.apply(note).replace('\n', " "), DIM);
         }
         if let Some(offset) = next_offset {
             self.paragraph("", &format!("There is more: --offset {offset}"), DIM);
+        }
+    }
+
+    /// Names the session only if the command has named none.
+    fn chosen_session(&mut self, id: Option<&str>, chosen_by: Option<ChosenBy>) {
+        if let Some(id) = id {
+            self.session(id, chosen_by);
+            self.gap();
         }
     }
 

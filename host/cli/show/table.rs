@@ -6,10 +6,17 @@ use super::{Span, dim, plain, text};
 const MAX_COLUMN: usize = 48;
 const COLUMN_GAP: usize = 2;
 
+/// Columns are left out until the last has this much room, or as much as it needs.
+const ROOM_FOR_LAST_COLUMN: usize = 28;
+
 pub struct Table {
     /// A title that starts with `>` is that of a column of numbers.
     titles: Vec<&'static str>,
     rows: Vec<Vec<Span>>,
+    /// The titles of the columns that a narrow terminal can do without, the first to go first.
+    dispensable: &'static [&'static str],
+    /// The last column is cut at its start.
+    ends_on_paths: bool,
 }
 
 struct Column {
@@ -24,7 +31,16 @@ impl Table {
         titles: [&'static str; N],
         rows: impl IntoIterator<Item = [Span; N]>,
     ) -> Self {
-        Self { titles: titles.into(), rows: rows.into_iter().map(Vec::from).collect() }
+        let rows = rows.into_iter().map(Vec::from).collect();
+        Self { titles: titles.into(), rows, dispensable: &[], ends_on_paths: false }
+    }
+
+    pub fn doing_without(self, dispensable: &'static [&'static str]) -> Self {
+        Self { dispensable, ..self }
+    }
+
+    pub fn ending_on_paths(self) -> Self {
+        Self { ends_on_paths: true, ..self }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -32,8 +48,20 @@ impl Table {
     }
 
     /// The titles and the rows, without the columns that are empty throughout.
-    pub fn lines(&self) -> Vec<Vec<Span>> {
-        let columns = self.columns_in_use();
+    pub fn lines(mut self, width: usize) -> Vec<Vec<Span>> {
+        let mut columns = self.columns_in_use();
+        for title in self.dispensable {
+            let needed = columns.last().map_or(0, |last| last.width.min(ROOM_FOR_LAST_COLUMN));
+            if room_for_last(&columns, width) < needed {
+                columns
+                    .retain(|column| self.titles[column.index].trim_start_matches('>') != *title);
+            }
+        }
+        if self.ends_on_paths {
+            for path in self.rows.iter_mut().filter_map(|row| row.last_mut()) {
+                path.text = text::fit_end(&path.text, room_for_last(&columns, width));
+            }
+        }
         let header: Vec<Span> =
             self.titles.iter().map(|title| dim(title.trim_start_matches('>'))).collect();
         let mut lines = vec![aligned(&header, &columns)];
@@ -53,6 +81,11 @@ impl Table {
         }
         columns
     }
+}
+
+fn room_for_last(columns: &[Column], width: usize) -> usize {
+    let others = columns.iter().rev().skip(1);
+    width.saturating_sub(others.map(|column| column.width + COLUMN_GAP).sum())
 }
 
 /// The line ends with its last cell that has text, so no spaces trail.

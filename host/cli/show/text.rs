@@ -48,6 +48,36 @@ pub fn fit(text: &str, columns: usize) -> String {
     start + "…"
 }
 
+/// As [`fit`], keeping the end, where a path has its file's name.
+pub fn fit_end(text: &str, columns: usize) -> String {
+    if text.width() <= columns {
+        return text.to_owned();
+    }
+    let backwards: String = text.chars().rev().collect();
+    fit(&backwards, columns).chars().rev().collect()
+}
+
+/// The line in parts of at most `columns`, broken at spaces. A longer word stays whole, so that a
+/// path can still be copied.
+pub fn fold(line: &str, columns: usize) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut end = 0;
+    for word in line.split_inclusive(' ') {
+        let so_far = &line[start..end];
+        if columns < line.len()
+            && so_far.width() + word.trim_end().width() > columns
+            && !so_far.trim().is_empty()
+        {
+            parts.push(so_far.trim_end());
+            start = end;
+        }
+        end += word.len();
+    }
+    parts.push(line[start..].trim_end());
+    parts
+}
+
 /// `1,234,567`
 pub fn count(number: u64) -> String {
     let digits = number.to_string();

@@ -1,8 +1,8 @@
 //! What a shell command does, as far as its text shows: the files it writes, and whether it waits.
 
-mod words;
+pub mod words;
 
-use self::words::{Token, Tokens, UNKNOWN};
+use self::words::{Joint, Token, Tokens, UNKNOWN};
 use super::{Progress, patch};
 use crate::path;
 use crate::prelude::*;
@@ -16,6 +16,10 @@ const PREFIXES: [&str; 15] = [
 /// Programs whose exit status is an answer.
 const PROBES: [&str; 11] =
     ["grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "pgrep", "which", "lsof"];
+
+/// With only these, all that a command line prints of any weight is subwatch's.
+const SILENT_BESIDE_SUBWATCH: [&str; 8] =
+    ["", "subwatch", "cd", "sleep", "echo", "sh", "bash", "zsh"];
 
 /// PowerShell's commands that write text to a file. Their names have no case.
 const POWERSHELL_WRITERS: [&str; 2] = ["set-content", "add-content"];
@@ -35,6 +39,9 @@ pub struct Effects {
     pub waits: bool,
     /// Its last program is one whose exit status is an answer.
     pub is_probe: bool,
+    pub runs_subwatch: bool,
+    /// A pipeline begins with a program that prints something of its own.
+    pub runs_others: bool,
 }
 
 /// The effects of `command`, run in `folder`. Paths that only the shell could know are left out.
@@ -42,9 +49,17 @@ pub fn effects(command: &str, folder: &str) -> Effects {
     run(command, Shell { folder: folder.to_owned(), ..Shell::default() })
 }
 
+/// The word as a POSIX shell has to be given it.
+pub fn quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "-_./=:,@%+".contains(c)) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', "'\\''"))
+}
+
 fn run(command: &str, mut shell: Shell) -> Effects {
     let mut outer_folders = Vec::new();
-    for token in Tokens::new(command).chain([Token::End]) {
+    for token in Tokens::new(command).chain([Token::End(Joint::Then)]) {
         match token {
             Token::Word(word) => {
                 shell.in_test = (shell.in_test || word == "[[") && word != "]]";
@@ -57,9 +72,13 @@ fn run(command: &str, mut shell: Shell) -> Effects {
                 outer_folders.push(shell.folder.clone());
             }
             Token::Open => {}
-            Token::Pipe => shell.input_is_computed = shell.finish_command() == Output::Computed,
-            Token::End => {
+            Token::End(Joint::Pipe) => {
+                shell.input_is_computed = shell.finish_command() == Output::Computed;
+                shell.is_after_pipe = true;
+            }
+            Token::End(_) => {
                 shell.finish_command();
+                shell.is_after_pipe = false;
                 shell.input_is_computed = false;
             }
             Token::Close => {
@@ -90,6 +109,7 @@ struct Shell {
     redirects: Vec<String>,
     /// That command reads from a pipe whose text is [`Output::Computed`].
     input_is_computed: bool,
+    is_after_pipe: bool,
     /// Within `[[ … ]]`, where `>` compares.
     in_test: bool,
     has_here_document: bool,
@@ -121,6 +141,9 @@ impl Shell {
         if !program.is_empty() {
             self.effects.is_probe = PROBES.contains(&program);
         }
+        self.effects.runs_subwatch |= program == "subwatch";
+        self.effects.runs_others |=
+            !self.is_after_pipe && !SILENT_BESIDE_SUBWATCH.contains(&program);
         if core::mem::take(&mut self.has_here_document) && output == Output::Computed {
             self.may_edit();
         }

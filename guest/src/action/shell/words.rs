@@ -14,11 +14,20 @@ pub enum Token {
     Output(String),
     /// The command reads a here-document.
     HereDocument,
-    /// `;`, `&&`, `||` or a new line.
-    End,
-    Pipe,
+    End(Joint),
     Open,
     Close,
+}
+
+/// What ends a simple command, and joins it to the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Joint {
+    /// `;` or a new line.
+    Then,
+    And,
+    Or,
+    Pipe,
+    Background,
 }
 
 pub struct Tokens<'a> {
@@ -149,14 +158,21 @@ impl<'a> Tokens<'a> {
             '<' => _ = self.word(),
             '#' => while self.chars.next_if(|c| *c != '\n').is_some() {},
             '(' if self.eat('(') => (0..2).for_each(|_| self.skip_parentheses()),
-            '|' if !self.eat('|') => return Some(Token::Pipe),
+            '|' if self.eat('|') => return Some(Token::End(Joint::Or)),
+            '|' => {
+                // `|&` also passes errors on.
+                self.eat('&');
+                return Some(Token::End(Joint::Pipe));
+            }
+            '&' if self.eat('&') => return Some(Token::End(Joint::And)),
+            '&' => return Some(Token::End(Joint::Background)),
             '(' => return Some(Token::Open),
             ')' => return Some(Token::Close),
             '\n' => {
                 self.skip_heredocs();
-                return Some(Token::End);
+                return Some(Token::End(Joint::Then));
             }
-            _ => return Some(Token::End),
+            _ => return Some(Token::End(Joint::Then)),
         }
         None
     }

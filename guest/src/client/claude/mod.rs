@@ -13,6 +13,7 @@ mod sidecar;
 mod stream;
 mod tools;
 mod user;
+mod work;
 
 pub use self::stream::Stream;
 use super::{
@@ -20,7 +21,11 @@ use super::{
 };
 use crate::action::Action;
 use crate::api::Sighting;
-use crate::event::{Call, CallResult, Envelope, Expected, FinishedCall, Returned};
+use crate::event::{
+    Body, Call, CallResult, CommandEnd, Envelope, Expected, FileEdit, FinishedCall, Returned,
+    TodoChange,
+};
+use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -53,12 +58,32 @@ impl Client for Claude {
         record_types::in_transcript(kind, line)
     }
 
-    fn action(&self, call: &Call) -> Action {
-        call.input.with(|input| tools::action(&call.name.decode(), input))
+    fn action(&self, call: &Call, quoter: Quoter) -> Action {
+        call.input.with(|input| tools::action(&call.name.decode(), input, quoter))
     }
 
     fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
         results::returned(result, text, expected)
+    }
+
+    fn command_end(&self, result: &CallResult) -> CommandEnd {
+        work::command_end(result, &result.body.text())
+    }
+
+    fn todo_in_call(&self, call: &Call) -> Option<TodoChange> {
+        call.input.with(|input| work::todo_in_call(&call.name.decode(), input))
+    }
+
+    fn todo_in_result(&self, tool: &str, result: &Body) -> Option<TodoChange> {
+        work::todo_in_result(tool, result)
+    }
+
+    fn edits(&self, call: &Call) -> Vec<FileEdit> {
+        call.input.with(work::edits)
+    }
+
+    fn resume_command(&self) -> &'static str {
+        "claude --resume"
     }
 
     fn finished_call<'a>(&self, payload: Json<'a>) -> Option<FinishedCall<'a>> {

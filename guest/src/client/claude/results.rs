@@ -1,5 +1,7 @@
 //! What the result of a tool call means.
 
+use memchr::memmem;
+
 use super::{layout, notices};
 use crate::api::CallStatus;
 use crate::event::{Body, CallResult, Expected, Job, Launched, Returned, Verdict};
@@ -16,6 +18,10 @@ const REFUSAL_STARTS: [&str; 6] = [
     "This command requires approval",
     "This Bash command contains multiple operations",
 ];
+
+const ANSWER_STARTS: [&str; 3] =
+    ["User has answered your question", "Your questions have been answered", "The user answered"];
+const BEFORE_A_REASON: &str = "the user said:";
 
 const CANCELLATION_STARTS: [&str; 4] = [
     "Sibling tool call errored",
@@ -82,13 +88,11 @@ fn is_typed_refusal(text: &str, version: &str) -> bool {
 
 /// A subagent's own log has no structured copy of a result, so the text has to serve there.
 pub fn returned<'t>(result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
-    let [copy, stream_copy, ended] =
-        result.details.pick(["toolUseResult", "tool_use_result", "toolCallEnded"]);
-    let copy = if copy.exists() { copy } else { stream_copy };
+    let copy = structured_copy(result);
     let mut returned = Returned::new(unwrapped(text), result.status);
     if matches!(expected, Expected::Launch | Expected::Anything) {
         let mut launched = launched(copy, text);
-        launched.may_be_running |= ended.is_spelled("end_unknown");
+        launched.may_be_running |= result.details.get("toolCallEnded").is_spelled("end_unknown");
         returned.launched = Some(launched);
     }
     if result.status != CallStatus::Ok {
@@ -104,6 +108,22 @@ pub fn returned<'t>(result: &CallResult, text: &'t str, expected: Expected) -> R
     returned
 }
 
+pub fn structured_copy<'a>(result: &CallResult<'a>) -> Json<'a> {
+    let [copy, stream_copy] = result.details.pick(["toolUseResult", "tool_use_result"]);
+    if copy.exists() { copy } else { stream_copy }
+}
+
+/// `content` is that of a result. It is looked at for every result, so nothing is decoded.
+pub fn is_from_person(content: Json, status: CallStatus) -> bool {
+    let text = content.text().or_else(|| content.items().next()?.get("text").text());
+    let text = text.unwrap_or_default().raw();
+    match status {
+        CallStatus::Ok => ANSWER_STARTS.iter().any(|start| text.starts_with(start.as_bytes())),
+        CallStatus::Denied => memmem::find(text, BEFORE_A_REASON.as_bytes()).is_some(),
+        _ => false,
+    }
+}
+
 fn unwrapped(text: &str) -> &str {
     if !text.trim_start().starts_with("<tool_use_error>") {
         return text;
@@ -111,7 +131,7 @@ fn unwrapped(text: &str) -> &str {
     words::tagged(text, "tool_use_error").unwrap_or(text)
 }
 
-fn job(copy: Json, text: &str) -> Option<Job> {
+pub fn job(copy: Json, text: &str) -> Option<Job> {
     let [command, kind, task, run] = copy.pick(["backgroundTaskId", "taskType", "taskId", "runId"]);
     let (id, group) = if kind.is_spelled("local_workflow") {
         (task.string()?, run.string())

@@ -43,7 +43,7 @@ fn beside(log: &LogRef, is_in_workflow: bool, finder: &mut dyn Finder) -> Option
     Some(Sidecar {
         launched_by: call.key(),
         parent: parent.string(),
-        description: words.and_then(description_of),
+        description: words.and_then(|words| description_of(words, finder.quoter())),
         wording: words.and_then(Json::key),
         name: layout::teammate_name(name, team),
         ..Sidecar::default()
@@ -60,6 +60,7 @@ struct Journal {
 impl Journal {
     fn read(folder: &str, finder: &mut dyn Finder) -> Self {
         let mut journal = Self::default();
+        let quoter = finder.quoter();
         let mut agent_of_task = Map::<Key, String>::default();
         finder.json_lines(&path::join(folder, layout::WORKFLOW_JOURNAL), &mut |line| {
             let [kind, task, agent, label] = line.pick(["type", "key", "agentId", "label"]);
@@ -71,7 +72,8 @@ impl Journal {
                     if let Some(given_up) = latest_attempt.filter(|earlier| *earlier != agent) {
                         journal.verdicts.entry(given_up).or_insert(Verdict::Dismissed);
                     }
-                    journal.labels.extend(description_of(label).map(|it| (agent.clone(), it)));
+                    let label = description_of(label, quoter);
+                    journal.labels.extend(label.map(|label| (agent.clone(), label)));
                     agent_of_task.extend(task.key().map(|task| (task, agent)));
                 }
                 "result" => _ = journal.verdicts.insert(agent, Verdict::Completed),

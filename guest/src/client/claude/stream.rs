@@ -5,9 +5,12 @@ use super::{Claude, assistant, cost_record, lines, notices, record_types};
 use crate::action::Action;
 use crate::client::{Client, Emit, RecordType};
 use crate::event::{
-    Author, Body, Call, CallResult, Ending, Envelope, Event, Expected, Returned, TotalCovers,
+    Author, Body, Call, CallResult, CommandEnd, Ending, Envelope, Event, Expected, FileEdit,
+    Returned, TodoChange, TotalCovers,
 };
+use crate::excerpt::Quoter;
 use crate::json::Json;
+use crate::prelude::*;
 use crate::time::Time;
 
 pub struct Stream;
@@ -77,12 +80,32 @@ impl Client for Stream {
         record_types::in_stream(kind, line)
     }
 
-    fn action(&self, call: &Call) -> Action {
-        Claude.action(call)
+    fn action(&self, call: &Call, quoter: Quoter) -> Action {
+        Claude.action(call, quoter)
     }
 
     fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
         Claude.returned(result, text, expected)
+    }
+
+    fn command_end(&self, result: &CallResult) -> CommandEnd {
+        Claude.command_end(result)
+    }
+
+    fn todo_in_call(&self, call: &Call) -> Option<TodoChange> {
+        Claude.todo_in_call(call)
+    }
+
+    fn todo_in_result(&self, tool: &str, result: &Body) -> Option<TodoChange> {
+        Claude.todo_in_result(tool, result)
+    }
+
+    fn edits(&self, call: &Call) -> Vec<FileEdit> {
+        Claude.edits(call)
+    }
+
+    fn resume_command(&self) -> &'static str {
+        Claude.resume_command()
     }
 }
 

@@ -2,11 +2,12 @@
 
 use crate::action::{Action, CallRole};
 use crate::event::{Body, Verdict};
+use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::prelude::*;
 
-pub fn action(name: &str, input: Json) -> Action {
-    let action = Action::of(name, input, incidental_arguments(name));
+pub fn action(name: &str, input: Json, quoter: Quoter) -> Action {
+    let action = Action::of(name, input, incidental_arguments(name), quoter);
     match name {
         "Bash" if names_task_output(input.get("command")) => {
             action.running(&input.get("command").decoded(), "").with_role(CallRole::Poll)

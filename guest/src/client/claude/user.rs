@@ -48,7 +48,15 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
                 if is_error.is_true() {
                     status = results::kind_of_error(&body, line);
                 }
-                emit(Event::Result(CallResult { call: call.key(), status, body, details: line }));
+                let is_from_person = results::is_from_person(output, status);
+                let call = call.key();
+                emit(Event::Result(CallResult {
+                    call,
+                    status,
+                    body,
+                    is_from_person,
+                    details: line,
+                }));
             }
             "text" if text.text().is_some() => said(text, is_meta.is_true(), emit),
             "image" | "document" => emit(Event::Prompt(Body::Blocks(block))),

@@ -36,8 +36,13 @@ pub fn events<'a>(item: Json<'a>, emit: Emit<'_, 'a>) {
         "tool_search_call" => call(call_id.key(), kind, Input::Value(arguments)),
         "tool_search_output" => {
             let body = Body::Data(item.get("tools"));
-            let status = CallStatus::Ok;
-            emit(Event::Result(CallResult { call: call_id.key(), status, body, details: item }));
+            emit(Event::Result(CallResult {
+                call: call_id.key(),
+                status: CallStatus::Ok,
+                body,
+                is_from_person: false,
+                details: item,
+            }));
         }
         // A web search runs at the provider, and gets no output item.
         "web_search_call" => {

@@ -12,10 +12,15 @@ mod steps;
 mod tools;
 mod usage;
 mod user;
+mod work;
 
 use super::{Client, Emit, Finder, History, LogRef, RecordType, SessionPlace};
 use crate::action::Action;
-use crate::event::{Call, CallResult, Envelope, Expected, FinishedCall, Returned, Step};
+use crate::event::{
+    Call, CallResult, CommandEnd, Envelope, Expected, FileEdit, FinishedCall, Returned, Step,
+    TodoChange,
+};
+use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::prelude::*;
 
@@ -52,16 +57,41 @@ impl Client for Codex {
         record_types::of(kind, line)
     }
 
-    fn action(&self, call: &Call) -> Action {
-        call.input.with(|input| tools::action(&call.namespace.word(), &call.name.decode(), input))
+    fn action(&self, call: &Call, quoter: Quoter) -> Action {
+        let namespace = call.namespace.word();
+        call.input.with(|input| tools::action(&namespace, &call.name.decode(), input, quoter))
     }
 
-    fn action_of_step(&self, step: &Step) -> Option<Action> {
-        steps::action(step)
+    fn action_of_step(&self, step: &Step, quoter: Quoter) -> Option<Action> {
+        steps::action(step, quoter)
     }
 
     fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
         results::returned(result, text, expected)
+    }
+
+    fn command_end(&self, result: &CallResult) -> CommandEnd {
+        work::command_end(result, &result.body.text())
+    }
+
+    fn end_of_step(&self, step: &Step) -> CommandEnd {
+        work::end_of_step(step)
+    }
+
+    fn todo_in_call(&self, call: &Call) -> Option<TodoChange> {
+        call.input.with(|input| work::todo_in_call(&call.name.decode(), input))
+    }
+
+    fn edits(&self, call: &Call) -> Vec<FileEdit> {
+        call.input.with(|input| work::edits(&call.name.decode(), input))
+    }
+
+    fn edits_of_step(&self, step: &Step) -> Vec<FileEdit> {
+        work::edits_of_step(step)
+    }
+
+    fn resume_command(&self) -> &'static str {
+        "codex resume"
     }
 
     fn outputs(&self, result: &CallResult, text: &str) -> Vec<String> {

@@ -33,19 +33,24 @@ const PROCESS_RUNS: &str = "Process running with session ID ";
 const PROCESS_EXITED: &str = "Process exited with code ";
 const SCRIPT_RUNS: &str = "Script running with cell ID ";
 
+/// How the result of `request_user_input` begins, as it stands in the log.
+const ANSWERS_START: &[u8] = br#"{\"answers\":"#;
+
 /// The members of a printed command result that differ on every run.
 const CHANGING_MEMBERS: [&str; 3] = ["chunk_id", "wall_time_seconds", "original_token_count"];
 
 pub fn of_output(call: Option<Key>, output: Json<'_>) -> CallResult<'_> {
     if let Some((text, status)) = from_wrapper(output) {
-        return CallResult { call, status, body: Body::Plain(text.into()), details: output };
+        let body = Body::Plain(text.into());
+        return CallResult { call, status, body, is_from_person: false, details: output };
     }
     let body = Body::Blocks(output);
-    CallResult { call, status: status(&body), body, details: output }
+    let is_from_person = output.text().is_some_and(|text| text.raw().starts_with(ANSWERS_START));
+    CallResult { call, status: status(&body), body, is_from_person, details: output }
 }
 
 /// Reads `{"output": …, "metadata": {"exit_code": …}}`, which is JSON within a string.
-fn from_wrapper(output: Json) -> Option<(String, CallStatus)> {
+pub fn from_wrapper(output: Json) -> Option<(String, CallStatus)> {
     let wrapper = output.text().filter(|text| text.raw().starts_with(b"{"))?.decode();
     let [text, metadata] = Json::parse(wrapper.as_bytes()).ok()?.pick(["output", "metadata"]);
     let exit_code = metadata.get("exit_code").number()?;

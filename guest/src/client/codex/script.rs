@@ -10,6 +10,8 @@ use serde_json::Value;
 
 use super::tools::{self, INCIDENTAL_TO_COMMANDS};
 use crate::action::{Action, CallRole, patch};
+use crate::event::{TodoChange, TodoItem};
+use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::key::Key;
 use crate::prelude::*;
@@ -27,12 +29,12 @@ enum Token {
     Mark(char),
 }
 
-pub fn action(action: Action, source: &str) -> Action {
+pub fn action(action: Action, source: &str, quoter: Quoter) -> Action {
     let tokens = tokens(source);
     let mut calls = Vec::new();
     for start in 0..tokens.len() {
         if calls.len() < MAX_CALLS {
-            calls.extend(call_at(&tokens[start..]));
+            calls.extend(call_at(&tokens[start..], quoter));
         }
     }
     let is_waiting =
@@ -41,22 +43,57 @@ pub fn action(action: Action, source: &str) -> Action {
     Action { identity: identity(&tokens), ..action.scripting(calls) }
 }
 
-fn call_at(tokens: &[Token]) -> Option<Action> {
+/// The strings in its source, decoded.
+pub fn strings(source: &str) -> Vec<String> {
+    let text = |token| if let Token::Text(text) = token { Some(text) } else { None };
+    tokens(source).into_iter().filter_map(text).collect()
+}
+
+/// What its last call of `update_plan` makes of the plan.
+pub fn last_plan(source: &str) -> Option<TodoChange> {
+    use Token::{Mark, Text, Word};
+    if !source.contains("update_plan") {
+        return None;
+    }
+    let tokens = tokens(source);
+    let is_call = |pair: &[Token]| matches!(pair, [Word(name), Mark('(')] if name == "update_plan");
+    let arguments = &tokens[tokens.windows(2).rposition(is_call)?..];
+    let is_list = |three: &[Token]| matches!(three, [Word(name) | Text(name), Mark(':'), Mark('[')] if name == "plan");
+    let Some(list) = arguments.windows(3).position(is_list) else {
+        return Some(TodoChange::Unknown);
+    };
+    let mut items = Vec::new();
+    let mut rest = &arguments[list + 3..];
+    while let [Mark('{'), ..] = rest {
+        let item = literal_arguments(rest);
+        let (Some(step), Some(status)) = (item["step"].as_str(), item["status"].as_str()) else {
+            return Some(TodoChange::Unknown);
+        };
+        items.push(TodoItem::new("", step, status));
+        let end = rest.iter().position(|token| *token == Mark('}'))? + 1;
+        rest = rest[end..].strip_prefix(&[Mark(',')]).unwrap_or(&rest[end..]);
+    }
+    // Anything else in or after the list computes a part of it.
+    let is_all_spelled_out = matches!(rest, [Mark(']'), Mark(',' | '}'), ..]);
+    Some(if is_all_spelled_out { TodoChange::Replace(items) } else { TodoChange::Unknown })
+}
+
+fn call_at(tokens: &[Token], quoter: Quoter) -> Option<Action> {
     use Token::{Mark, Text, Word};
     match tokens {
         // A patch is often put in a variable first, so it is taken wherever it stands.
         [Text(text), ..] if text.trim_start().starts_with("*** Begin Patch") => {
             let mut files = patch::files(text, "");
             files.retain(|file| !file.contains("${"));
-            Some(Action::of("", Json::default(), &[]).editing(files))
+            Some(Action::blank(quoter).editing(files))
         }
         [Word(object), Mark('.'), Word(tool), Mark('('), rest @ ..]
             if object == "tools" && tool != "apply_patch" =>
         {
             let arguments = literal_arguments(rest).to_string();
-            let mut call = tools::action("", tool, Json::parse(arguments.as_bytes()).ok()?);
+            let mut call = tools::action("", tool, Json::parse(arguments.as_bytes()).ok()?, quoter);
             if call.summary.is_empty() {
-                call.summary = crate::excerpt::head(&**tool, 100);
+                call.summary = quoter.head(&**tool, 100);
             }
             Some(call)
         }
@@ -168,7 +205,7 @@ mod tests {
     use super::*;
 
     fn read(source: &str) -> Action {
-        action(Action::of("exec", Json::default(), &[]), source)
+        action(Action::blank(Quoter::Masking), source, Quoter::Masking)
     }
 
     #[test]

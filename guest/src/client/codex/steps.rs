@@ -7,6 +7,7 @@ use crate::action::Action;
 use crate::api::CallStatus;
 use crate::client::Emit;
 use crate::event::{Body, Event, Notice, Step, Verdict};
+use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::path;
 use crate::prelude::*;
@@ -73,13 +74,14 @@ pub fn step<'a>(id: Json, fields: Json<'a>) -> Step<'a> {
     }
 }
 
-pub fn action(step: &Step) -> Option<Action> {
+pub fn action(step: &Step, quoter: Quoter) -> Option<Action> {
     let [command, cwd, changes, server, tool, arguments] =
         step.details.pick(["command", "cwd", "changes", "server", "tool", "arguments"]);
     if tool.exists() {
-        return Some(tools::action(&format!("mcp__{}", server.word()), &tool.word(), arguments));
+        let namespace = format!("mcp__{}", server.word());
+        return Some(tools::action(&namespace, &tool.word(), arguments, quoter));
     }
-    let action = Action::of("", Json::default(), &[]);
+    let action = Action::blank(quoter);
     if command.exists() {
         return Some(tools::running(action, command, &folder_of(&cwd.word())));
     }

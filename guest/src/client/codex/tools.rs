@@ -2,8 +2,9 @@
 
 use super::lines::first_text;
 use super::script;
-use crate::action::{Action, CallRole, patch};
+use crate::action::{Action, CallRole, patch, shell};
 use crate::event::Verdict;
+use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::path;
 use crate::prelude::*;
@@ -18,11 +19,11 @@ pub const INCIDENTAL_TO_COMMANDS: [&str; 5] =
 /// What a hook calls every tool that runs a command.
 const SHELL_IN_HOOKS: &str = "Bash";
 
-pub fn action(namespace: &str, name: &str, input: Json) -> Action {
+pub fn action(namespace: &str, name: &str, input: Json, quoter: Quoter) -> Action {
     let is_shell = SHELLS.contains(&name) || name == SHELL_IN_HOOKS;
     let incidental =
         if is_shell || name == "write_stdin" { &INCIDENTAL_TO_COMMANDS[..] } else { &[] };
-    let action = Action::of(name, input, incidental);
+    let action = Action::of(name, input, incidental, quoter);
     if let Some(server) = namespace.strip_prefix("mcp__") {
         return action.on_server(server, name);
     }
@@ -43,7 +44,7 @@ pub fn action(namespace: &str, name: &str, input: Json) -> Action {
             let text = if input.is_object() { input.get("input") } else { input };
             action.editing(patch::files(&text.decoded(), ""))
         }
-        "exec" if input.text().is_some() => script::action(action, &input.decoded()),
+        "exec" if input.text().is_some() => script::action(action, &input.decoded(), quoter),
         "spawn_agent" => {
             let [task, message, role] = input.pick(["task_name", "message", "agent_type"]);
             action.launching(first_text([task, message, role]), message, true)
@@ -107,14 +108,7 @@ pub fn running(action: Action, command: Json, folder: &str) -> Action {
         [program, patch] if program == "apply_patch" => {
             return action.editing(patch::files(patch, folder));
         }
-        words => words.iter().map(|word| shell_quoted(word)).collect::<Vec<_>>().join(" "),
+        words => words.iter().map(|word| shell::quoted(word)).collect::<Vec<_>>().join(" "),
     };
     action.running(&line, folder)
-}
-
-fn shell_quoted(word: &str) -> String {
-    if word.chars().all(|c| c.is_alphanumeric() || "-_./=:,@%+".contains(c)) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', "'\\''"))
 }

@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use crate::client::Client;
 use crate::event::{Author, Envelope, Event, Expected, ResponseId, Tokens, Usage};
+use crate::excerpt::Quoter;
 use crate::in_memory::{InMemory, ROOT};
 use crate::json::Json;
 use crate::key::Key;
@@ -99,7 +100,7 @@ fn describe(event: &Event, client: &dyn Client, names: &mut KeyNames) -> String 
         Event::Text(text) => format!("text {}", quoted(&text.decode())),
         Event::Thinking(body) => format!("thinking {}", quoted(&body.text())),
         Event::Call(call) => {
-            let action = client.action(call);
+            let action = client.action(call, Quoter::Masking);
             let summary = quoted(&action.summary.to_string());
             let row = format!("call {} {} {summary}", names.of(call.id), call.name.decode());
             action.changes.files().fold(row, |row, (file, _)| format!("{row}, writes {file}"))
@@ -118,7 +119,10 @@ fn describe(event: &Event, client: &dyn Client, names: &mut KeyNames) -> String 
             format!("total for the {:?}: {}", total.covers, by_model.join(", "))
         }
         Event::Step(step) => {
-            let summary = client.action_of_step(step).map(|it| it.summary).unwrap_or_default();
+            let summary = client
+                .action_of_step(step, Quoter::Masking)
+                .map(|it| it.summary)
+                .unwrap_or_default();
             format!("step {} {} {}", names.of(step.call), step.status.name(), quoted(&summary))
         }
         Event::QueuedPrompt(body) => format!("queued prompt {}", quoted(&body.text())),

@@ -6,10 +6,10 @@ mod convert;
 
 use self::arguments::{caller_context, inspect_context};
 use self::convert::Convert;
-use super::{Component, in_context};
-use crate::api::{self, Context, LogOrId, Seconds};
+use super::Component;
+use crate::api::{self, Context, LogOrId, Mask, Seconds};
 use crate::prelude::*;
-use crate::query::{self, Answer};
+use crate::query::{self, Answer, QueryContext};
 use crate::wit::bindings::Guest;
 use crate::wit::bindings::exports::subwatch::logs::shares::{self, Share};
 use crate::wit::bindings::subwatch::logs::inspect::*;
@@ -23,6 +23,15 @@ fn ask<Q: Answer<Reply: Convert<R>>, R>(
     from_host: Context,
 ) -> Result<R> {
     in_context(now, from_host, |context| Ok(query.answer(context)?.convert()))
+}
+
+/// These exports give log text as it is.
+fn in_context<T>(
+    now: Option<f64>,
+    from_host: Context,
+    work: impl FnOnce(&mut QueryContext) -> Result<T>,
+) -> Result<T> {
+    super::in_context(now, Context { mask: Mask::None, ..from_host }, work)
 }
 
 /// The arguments of a query with these fields set. Any that it gains later keep their defaults.
@@ -137,7 +146,7 @@ impl Guest for Component {
         options: Option<InspectOptions>,
     ) -> Result<MetricsReply> {
         let (offset, limit, context) = inspect_context(options);
-        let query = with!(SessionMetrics { session_id: LogOrId(session), offset, limit });
+        let query = with!(SessionMetrics { session_id: Some(LogOrId(session)), offset, limit });
         ask(query, Some(now), context)
     }
 
@@ -147,7 +156,7 @@ impl Guest for Component {
         options: Option<InspectOptions>,
     ) -> Result<TokensReply> {
         let (offset, limit, context) = inspect_context(options);
-        let query = with!(TokenBreakdown { session_id: LogOrId(session), offset, limit });
+        let query = with!(TokenBreakdown { session_id: Some(LogOrId(session)), offset, limit });
         ask(query, Some(now), context)
     }
 
@@ -169,7 +178,8 @@ impl Guest for Component {
     ) -> Result<TraceReply> {
         let (offset, limit, context) = inspect_context(options);
         let TraceFilter { tool, status } = filter.unwrap_or_default();
-        let query = with!(AgentTrace { session_id: LogOrId(session), tool, status, offset, limit });
+        let query =
+            with!(AgentTrace { session_id: Some(LogOrId(session)), tool, status, offset, limit });
         ask(query, Some(now), context)
     }
 
@@ -193,7 +203,7 @@ impl Guest for Component {
     ) -> Result<TimelineReply> {
         let (offset, limit, context) = inspect_context(options);
         let TimelineView { context_window, phase, agent_id } = view.unwrap_or_default();
-        let session_id = LogOrId(session);
+        let session_id = Some(LogOrId(session));
         let query =
             with!(ContextTimeline { session_id, context_window, phase, agent_id, offset, limit });
         ask(query, Some(now), context)

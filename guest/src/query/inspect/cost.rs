@@ -3,13 +3,16 @@
 use alloc::collections::BTreeMap;
 
 use super::Subject;
-use super::responses::{CountedResponse, UniqueResponses};
+use super::responses::{CountedResponse, Selection, UniqueResponses};
 use super::tally::{CostBy, CostTally, Sum, rounded};
-use crate::api::{CostEstimate, CostReply, Usage, UtcOffset};
+use crate::api::{CostEstimate, CostReply, CostSplit, MonthCost, ProjectCost, Usage, UtcOffset};
+use crate::key::Key;
+use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::page::Page;
+use crate::query::scope::{self, Period, Project};
 use crate::query::{Answer, QueryContext};
-use crate::session::{Reader, Session};
+use crate::session::Session;
 use crate::time::{self, DAY_MILLIS, Time, span_argument};
 use crate::transcript::Detail;
 use crate::words::flag;
@@ -18,17 +21,24 @@ use crate::words::flag;
 const FIRST_DAY: i64 = -1_000_000;
 const LAST_DAY: i64 = 10_000_000;
 
+/// Stands for the folder of a recorded session, and for whatever else a log does not give.
+const UNKNOWN: &str = "(unknown)";
+
 impl Answer for CostEstimate {
     fn answer(self, context: &mut QueryContext) -> Result<CostReply> {
-        let since = start_of_period(&self, &context.reader)?;
+        let selection = selection(&self, context)?;
         let Some(name) = &self.session_id else {
-            let responses = UniqueResponses::of_logs(&mut context.reader, since, &|_| true);
+            let responses = UniqueResponses::of_logs(&mut context.reader, selection, &|_| true);
             return report(context, &self, &responses.with_remainders(), None);
         };
         match Subject::named(context, name, Detail::Activity)? {
             Subject::Transcript(session) => {
                 context.recorded.clear();
-                report(context, &self, &UniqueResponses::of_session(&session), Some(&session))
+                let mut responses = UniqueResponses::of_session(&session);
+                if selection.project.is_some_and(|it| !it.holds(session.folder.as_deref())) {
+                    responses = UniqueResponses::default();
+                }
+                report(context, &self, &responses, Some(&session))
             }
             Subject::Recorded(session) => {
                 context.recorded = vec![*session];
@@ -38,9 +48,40 @@ impl Answer for CostEstimate {
     }
 }
 
-pub fn start_of_period(query: &CostEstimate, reader: &Reader) -> Result<Option<Time>> {
-    let period = span_argument("period_seconds", query.period_seconds)?;
-    Ok(period.map(|millis| reader.now().minus_millis(millis)))
+fn period(query: &CostEstimate, context: &QueryContext) -> Result<Period> {
+    let last_millis = span_argument("period_seconds", query.period_seconds)?;
+    let period = Period::of(query.since.as_deref(), query.until.as_deref(), context)?;
+    Ok(period.within_last(last_millis, context.reader.now()))
+}
+
+pub fn selection<'q>(query: &'q CostEstimate, context: &QueryContext) -> Result<Selection<'q>> {
+    // A shard is not told the time zone, so for it a date may begin up to a day too late.
+    let slack = if query.since.is_some() { DAY_MILLIS as u64 } else { 0 };
+    let from_since = CostEstimate { until: None, ..query.clone() };
+    Ok(Selection {
+        since: period(&from_since, context)?.since.map(|since| since.minus_millis(slack)),
+        project: Project::of(query.project.as_deref())?,
+        needs_folders: query.by == Some(CostSplit::Project),
+    })
+}
+
+/// The sums that a reply is made of.
+#[derive(Default)]
+struct Sums {
+    total: Sum,
+    by_model: CostBy,
+    by_agent: CostBy,
+    by_project: CostBy,
+    /// By days since the epoch, in local time.
+    by_day: BTreeMap<i64, Sum>,
+}
+
+impl Sums {
+    fn add(&mut self, model: &str, day: i64, sum: Sum) {
+        self.total.add(sum);
+        self.by_model.add(model, sum);
+        self.by_day.entry(day).or_default().add(sum);
+    }
 }
 
 /// The cost of `responses` and of the recorded sessions; by agent too, if they are one `session`'s.
@@ -50,67 +91,128 @@ pub fn report(
     responses: &UniqueResponses,
     session: Option<&Session>,
 ) -> Result<CostReply> {
-    let since = start_of_period(query, &context.reader)?;
-    let mut prices = context.prices()?;
     let mut tally = CostTally::default();
-    let mut total = tally.begin(responses);
-    let mut by_model = CostBy::default();
-    let mut by_agent = CostBy::default();
-    let mut by_day = BTreeMap::<i64, Sum>::new();
-    let mut enter = |model: &str, time: Time, sum: Sum| {
-        total.add(sum);
-        by_model.add(model, sum);
-        by_day.entry(local_day(time, &context.utc_offsets)).or_default().add(sum);
-    };
-    for CountedResponse { agent, response, .. } in &responses.all {
-        if response.time < since {
-            continue;
-        }
-        let sum = tally.charge(&mut prices, response);
-        enter(&response.model, response.time.unwrap_or_default(), sum);
-        if let Some(session) = session {
-            by_agent.add(&session.agents[*agent].id, sum);
-        }
-    }
-    for recorded in &context.recorded {
-        let time = Time::from_seconds(recorded.timestamp);
-        if Some(time) >= since {
-            enter(&recorded.model, time, tally.charge_recorded(&mut prices, recorded));
-        }
-    }
-
+    let sums = add_up(context, query, responses, session, &mut tally)?;
     let model_row = |(model, sum): (String, Sum)| Usage { model: Some(model), ..sum.row() };
-    let day_row = |(day, sum): (i64, Sum)| Usage { day: date_of_day(day), ..sum.row() };
-    let by_model: Vec<_> = by_model.costliest_first().into_iter().map(model_row).collect();
-    let by_day: Vec<_> = by_day.into_iter().rev().map(day_row).collect();
-    let by_agent = session.and_then(|session| by_agent.agent_rows(session));
+    let by_model: Vec<_> = sums.by_model.costliest_first().into_iter().map(model_row).collect();
+    let by_agent = session.and_then(|session| sums.by_agent.agent_rows(session));
     let has_agents = by_agent.is_some();
     let by_agent = by_agent.unwrap_or_default();
+    let (mut by_day, mut by_month, mut by_project) = Default::default();
+    match query.by {
+        None => by_day = day_rows(sums.by_day),
+        Some(CostSplit::Month) => by_month = month_rows(sums.by_day),
+        Some(CostSplit::Project) => by_project = project_rows(sums.by_project),
+    }
 
     let notes = &mut context.reader.notes;
     let unpriced_models = tally.caveats(notes);
-    let page = Page::new(query.offset, query.limit).shared_by(&[&by_model, &by_day, &by_agent]);
+    let page = Page::new(query.offset, query.limit);
+    let page = page.shared_by(&[&by_model, &by_day, &by_agent, &by_month, &by_project]);
     let by_model = page.of(by_model, "models", notes);
     let by_day = page.of(by_day, "days", notes);
     let by_agent = page.of(by_agent, "agents", notes);
+    let by_month = page.of(by_month, "months", notes);
+    let by_project = page.of(by_project, "projects", notes);
+    let next_offset = by_model.next_offset.or(by_day.next_offset).or(by_agent.next_offset);
     Ok(CostReply {
-        result: rounded(total.dollars),
-        lower_bound: flag(total.is_lower_bound),
-        next_offset: by_model.next_offset.or(by_day.next_offset).or(by_agent.next_offset),
+        result: rounded(sums.total.dollars),
+        lower_bound: flag(sums.total.is_lower_bound),
+        next_offset: next_offset.or(by_month.next_offset).or(by_project.next_offset),
         by_model: by_model.rows,
-        by_agent: if has_agents { Some(by_agent.rows) } else { None },
-        by_day: Some(by_day.rows),
+        by_agent: Some(by_agent.rows).filter(|_| has_agents),
+        by_day: Some(by_day.rows).filter(|_| query.by.is_none()),
+        by_month: Some(by_month.rows).filter(|_| query.by == Some(CostSplit::Month)),
+        by_project: Some(by_project.rows).filter(|_| query.by == Some(CostSplit::Project)),
         unpriced_models,
         notes: context.take_notes(),
     })
 }
 
+fn add_up(
+    context: &mut QueryContext,
+    query: &CostEstimate,
+    responses: &UniqueResponses,
+    session: Option<&Session>,
+    tally: &mut CostTally,
+) -> Result<Sums> {
+    let period = period(query, context)?;
+    let mut prices = context.prices()?;
+    let mut sums = Sums { total: tally.begin_since(responses, period.since), ..Sums::default() };
+    let folders: Map<Key, &str> = responses.folders.iter().map(|it| (it.0, &*it.1)).collect();
+    for CountedResponse { agent, session: key, response } in &responses.all {
+        let time = response.time.unwrap_or_default();
+        if !period.holds(time) {
+            continue;
+        }
+        let sum = tally.charge(&mut prices, response);
+        sums.add(&response.model, local_day(time, &context.utc_offsets), sum);
+        if let Some(session) = session {
+            sums.by_agent.add(&session.agents[*agent].id, sum);
+        }
+        if query.by == Some(CostSplit::Project) {
+            let folder = session.and_then(|it| it.folder.as_deref()).or(folders.get(key).copied());
+            sums.by_project.add(folder.unwrap_or(UNKNOWN), sum);
+        }
+    }
+    let mut recorded_sessions = 0;
+    // A recorded session has no folder, so it is of no project.
+    for recorded in context.recorded.iter().filter(|_| query.project.is_none()) {
+        let time = Time::from_seconds(recorded.timestamp);
+        if period.holds(time) {
+            let sum = tally.charge_recorded(&mut prices, recorded);
+            sums.add(&recorded.model, local_day(time, &context.utc_offsets), sum);
+            sums.by_project.add(UNKNOWN, sum);
+            recorded_sessions += 1;
+        }
+    }
+    if recorded_sessions > 0 && query.session_id.is_none() {
+        context.note(Note::IncludesRecorded { sessions: recorded_sessions });
+    }
+    Ok(sums)
+}
+
+fn day_rows(by_day: BTreeMap<i64, Sum>) -> Vec<Usage> {
+    by_day
+        .into_iter()
+        .rev()
+        .map(|(day, sum)| Usage { day: date_of_day(day), ..sum.row() })
+        .collect()
+}
+
+fn month_rows(by_day: BTreeMap<i64, Sum>) -> Vec<MonthCost> {
+    let mut by_month = BTreeMap::<String, Sum>::new();
+    for (day, sum) in by_day {
+        let date = date_of_day(day).unwrap_or_default();
+        let month = date.rsplit_once('-').map_or(UNKNOWN, |(month, _)| month);
+        by_month.entry(month.to_owned()).or_default().add(sum);
+    }
+    let row = |(month, sum): (String, Sum)| MonthCost {
+        month,
+        cost: to_a_hundredth_of_a_cent(sum.dollars),
+        lower_bound: flag(sum.is_lower_bound),
+    };
+    by_month.into_iter().rev().map(row).collect()
+}
+
+fn project_rows(by_project: CostBy) -> Vec<ProjectCost> {
+    let row = |(project, sum): (String, Sum)| ProjectCost {
+        project,
+        cost: to_a_hundredth_of_a_cent(sum.dollars),
+        lower_bound: flag(sum.is_lower_bound),
+    };
+    by_project.costliest_first().into_iter().map(row).collect()
+}
+
+/// Less than that is kept as it is, so that no cost looks like none.
+fn to_a_hundredth_of_a_cent(dollars: f64) -> f64 {
+    if dollars < 1e-4 { rounded(dollars) } else { (dollars * 1e4 + 0.5) as u64 as f64 / 1e4 }
+}
+
 /// Days since the epoch, in local time.
 fn local_day(time: Time, offsets: &[UtcOffset]) -> i64 {
-    let begun = offsets.partition_point(|offset| offset.since <= time.as_seconds());
-    let in_force = offsets.get(begun.saturating_sub(1));
-    let millis_ahead = in_force.map_or(0, |offset| i64::from(offset.seconds) * 1000);
-    time.0.saturating_add(millis_ahead).div_euclid(DAY_MILLIS).clamp(FIRST_DAY, LAST_DAY)
+    let local = time.0.saturating_add(scope::millis_ahead_of_utc(time, offsets));
+    local.div_euclid(DAY_MILLIS).clamp(FIRST_DAY, LAST_DAY)
 }
 
 fn date_of_day(day: i64) -> Option<String> {

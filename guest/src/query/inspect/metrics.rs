@@ -1,12 +1,12 @@
 //! `get_session_metrics`.
 
-use super::Subject;
 use super::responses::{CountedResponse, UniqueResponses};
 use super::tally::{CostBy, CostTally, Sum};
+use super::{RECORDED, Subject};
 use crate::api::{
     MetricsReply, PromptMetrics, RecordedSession, SessionIdentity, SessionMetrics, Usage,
 };
-use crate::excerpt::{self, Excerpt};
+use crate::excerpt::Excerpt;
 use crate::notes::Note;
 use crate::prelude::*;
 use crate::price::Prices;
@@ -25,7 +25,9 @@ impl Answer for SessionMetrics {
     fn answer(self, context: &mut QueryContext) -> Result<MetricsReply> {
         let mut prices = context.prices()?;
         let mut tally = CostTally::default();
-        let summary = match Subject::named(context, &self.session_id, Detail::Activity)? {
+        let (subject, choice) =
+            Subject::named_or_own(context, self.session_id.as_ref(), Detail::Activity)?;
+        let summary = match subject {
             Subject::Recorded(session) => Summary::of_recorded(&session, &mut prices, &mut tally),
             Subject::Transcript(session) => {
                 if session.agents.iter().all(|agent| agent.thread().first_time.is_none()) {
@@ -40,6 +42,7 @@ impl Answer for SessionMetrics {
         let by_agent = summary.by_agent.map(|rows| page.of(rows, "agents", notes));
         Ok(MetricsReply {
             session: summary.session,
+            chosen_by: choice.chosen_by,
             prompt_metrics: summary.metrics,
             next_offset: by_agent.as_ref().and_then(|page| page.next_offset),
             by_agent: by_agent.map(|page| page.rows),
@@ -94,7 +97,7 @@ impl Summary {
         prices: &mut Prices,
         tally: &mut CostTally,
     ) -> Self {
-        let prompt = excerpt::head(&*session.prompt, MAX_PROMPT_CHARS);
+        let prompt = RECORDED.head(&*session.prompt, MAX_PROMPT_CHARS);
         let calls = session.tool_counts.iter().map(|count| count.calls);
         Self {
             session: SessionIdentity {

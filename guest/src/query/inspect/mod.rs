@@ -16,18 +16,29 @@ mod trace;
 mod window;
 
 use super::QueryContext;
-use crate::api::{LogOrId, RecordedSession};
+use crate::api::{ChosenBy, LogOrId, RecordedSession};
 use crate::client::LogRef;
+use crate::excerpt::Quoter;
 use crate::log::Reading;
 use crate::prelude::*;
 use crate::session::{self, CopiedFrom, Reader, Session};
 use crate::time::Time;
 use crate::transcript::{Detail, Transcript};
 
+/// A recorded session is no log, and the store returns what it was given.
+const RECORDED: Quoter = Quoter::Verbatim;
+
 /// The session that a report is about.
 enum Subject {
     Transcript(Session),
     Recorded(Box<RecordedSession>),
+}
+
+/// The session that was taken because none was named, for the reply to say so.
+#[derive(Default)]
+struct Choice {
+    session_id: Option<String>,
+    chosen_by: Option<ChosenBy>,
 }
 
 impl Subject {
@@ -37,17 +48,31 @@ impl Subject {
             None => session::session_named(&mut context.reader, name, detail).map(Self::Transcript),
         }
     }
+
+    fn named_or_own(
+        context: &mut QueryContext,
+        name: Option<&LogOrId>,
+        detail: Detail,
+    ) -> Result<(Self, Choice)> {
+        if let Some(name) = name {
+            return Ok((Self::named(context, name, detail)?, Choice::default()));
+        }
+        let (session, chosen_by) =
+            session::named_or_own_session(&mut context.reader, None, &context.caller, detail)?;
+        let choice = Choice { session_id: Some(session.id.clone()), chosen_by };
+        Ok((Self::Transcript(session), choice))
+    }
 }
 
 /// Calls `visit` with each log that `is_wanted` admits and that counts in totals.
 fn for_each_log(
     reader: &mut Reader,
     detail: Detail,
-    is_wanted: &dyn Fn(&LogRef) -> bool,
+    is_wanted: &mut dyn FnMut(&mut Reader, &LogRef) -> bool,
     visit: &mut dyn FnMut(&LogRef, &Reading<Transcript>, &CopiedFrom),
 ) {
-    for log in reader.catalog().logs.iter().filter(|log| is_wanted(log)) {
-        if session::transcript_of_capture(reader, log).is_some() {
+    for log in reader.catalog().logs.iter() {
+        if !is_wanted(reader, log) || session::transcript_of_capture(reader, log).is_some() {
             continue;
         }
         if let Some(reading) = reader.read_or_note(&log.path, detail) {
@@ -58,7 +83,10 @@ fn for_each_log(
 
 /// Sorts the items of several agents by time. Each agent's own keep their order, since timestamps
 /// step backwards.
-fn interleave<T>(items: Vec<T>, agent_and_time: impl Fn(&T) -> (usize, Option<Time>)) -> Vec<T> {
+pub fn interleave<T>(
+    items: Vec<T>,
+    agent_and_time: impl Fn(&T) -> (usize, Option<Time>),
+) -> Vec<T> {
     let mut latest_by_agent = Map::<usize, Option<Time>>::default();
     let mut timed = Vec::new();
     for item in items {

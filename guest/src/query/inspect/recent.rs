@@ -10,13 +10,14 @@ use super::metrics::Summary;
 use super::tally::CostTally;
 use crate::api::{DEFAULT_RECENT_SESSIONS, RecentSessions, SessionSummary, SessionsReply};
 use crate::client::{LogRef, LogRole, Record};
+use crate::log;
 use crate::prelude::*;
 use crate::query::page::Page;
+use crate::query::scope::{self, Period, Project};
 use crate::query::{Answer, QueryContext};
 use crate::session::{self, Owner, Reader, Session};
 use crate::time::Time;
 use crate::transcript::Detail;
-use crate::{excerpt, log};
 
 const PROMPT_CHARS: usize = 200;
 
@@ -34,9 +35,38 @@ enum Candidate {
     UnseenLog { index: usize },
 }
 
+struct Filter<'a> {
+    period: Period,
+    project: Option<Project<'a>>,
+    /// In small letters.
+    words: Option<String>,
+}
+
+impl<'a> Filter<'a> {
+    fn of(query: &'a RecentSessions, context: &QueryContext) -> Result<Self> {
+        Ok(Self {
+            period: Period::of(query.since.as_deref(), query.until.as_deref(), context)?,
+            project: Project::of(query.project.as_deref())?,
+            words: query.query.as_deref().map(str::to_lowercase),
+        })
+    }
+
+    fn admits_place(&self, last_active: Time, folder: Option<&str>) -> bool {
+        self.period.holds(last_active) && self.project.is_none_or(|project| project.holds(folder))
+    }
+
+    /// `names` are a session's id, its prompt and its title. Each word has to be in one of them.
+    fn admits_names(&self, names: [&str; 3]) -> bool {
+        let Some(words) = &self.words else { return true };
+        let names = names.join("\n").to_lowercase();
+        words.split_whitespace().all(|word| names.contains(word))
+    }
+}
+
 impl Answer for RecentSessions {
     fn answer(self, context: &mut QueryContext) -> Result<SessionsReply> {
         let page = Page::new(self.offset, self.limit).or_limit(DEFAULT_RECENT_SESSIONS);
+        let filter = Filter::of(&self, context)?;
         let mut prices = context.prices()?;
         let reader = &mut context.reader;
         let catalog = reader.catalog();
@@ -56,6 +86,7 @@ impl Answer for RecentSessions {
         let mut rows = Vec::new();
         while rows.len() < page.items_needed()
             && let Some((time, candidate)) = candidates.pop()
+            && Some(time) >= filter.period.since
         {
             // The caveats are about the rows that are shown.
             let tally = if page.shows(rows.len()) { &mut tally } else { &mut CostTally::default() };
@@ -67,13 +98,22 @@ impl Answer for RecentSessions {
                 }
                 Candidate::Recorded { index, .. } => {
                     let session = &context.recorded[index];
-                    rows.push(row(Summary::of_recorded(session, &mut prices, tally)));
+                    if filter.admits_place(time, None)
+                        && filter.admits_names([&session.session_id, &session.prompt, ""])
+                    {
+                        rows.push(row(Summary::of_recorded(session, &mut prices, tally)));
+                    }
                 }
                 Candidate::Log { index, .. } => {
                     let log = logs[index].1;
-                    match session_to_list(reader, log, &mut seen_sessions) {
+                    match session_to_list(reader, log, time, &filter, &mut seen_sessions) {
                         Ok(Some(session)) => {
-                            rows.push(row(Summary::of_transcript(&session, &mut prices, tally)));
+                            let title = session.top().thread().title.as_ref();
+                            rows.push(SessionSummary {
+                                title: title.map(|(title, _)| title.clone()),
+                                resume: session.resume_command(),
+                                ..row(Summary::of_transcript(&session, &mut prices, tally))
+                            });
                         }
                         Ok(None) => {}
                         Err(error) => reader.notes.unreadable(&log.path, &error),
@@ -99,27 +139,39 @@ fn last_time_in(reader: &Reader, log: &LogRef) -> Option<Time> {
     })
 }
 
-/// The session of `log`, unless it was listed or is not one for the list.
+/// The session of `log`, unless it was seen before or is not one for the list.
 fn session_to_list(
     reader: &mut Reader,
     log: &LogRef,
-    listed: &mut Set<String>,
+    last_active: Time,
+    filter: &Filter,
+    seen: &mut Set<String>,
 ) -> Result<Option<Session>> {
     if session::transcript_of_capture(reader, log).is_some() {
         return Ok(None);
     }
     let owner = Owner::of(reader, log)?;
-    let Some(main_log) = owner.main_logs.first().filter(|_| !listed.contains(&owner.session))
-    else {
+    let Some(main_log) = owner.main_logs.first().filter(|_| !seen.contains(&owner.session)) else {
         return Ok(None);
     };
+    let folder = filter.project.and_then(|_| scope::folder_of_session(reader, main_log));
+    if !filter.admits_place(last_active, folder.as_deref()) {
+        seen.insert(owner.session);
+        return Ok(None);
+    }
     let main = reader.read(&main_log.path, Detail::Usage)?;
     let is_capture = main.client.is_some_and(|client| client.is_capture());
     if !main.digest.has_conversation() || main.digest.identity.is_helper {
         return Ok(None);
     }
+    seen.insert(owner.session.clone());
+    let thread = &main.digest.threads[0];
+    let prompt = thread.prompt.as_ref().map_or("", |prompt| &prompt.start);
+    let title = thread.title.as_ref().map_or("", |(title, _)| title);
+    if !filter.admits_names([&owner.session, prompt, title]) {
+        return Ok(None);
+    }
     drop(main);
-    listed.insert(owner.session.clone());
     // Each run of a session has a capture of its own, and only the id finds them all.
     if is_capture {
         return session::session_named(reader, &owner.session, Detail::Usage).map(Some);
@@ -130,7 +182,7 @@ fn session_to_list(
 fn row(Summary { session, metrics, .. }: Summary) -> SessionSummary {
     SessionSummary {
         session_id: session.session_id,
-        prompt: excerpt::head(&*metrics.prompt, PROMPT_CHARS),
+        prompt: metrics.prompt.head(PROMPT_CHARS),
         model: session.model,
         total_tokens: metrics.total_tokens,
         estimated_cost: metrics.estimated_cost,
@@ -139,5 +191,7 @@ fn row(Summary { session, metrics, .. }: Summary) -> SessionSummary {
         source: session.source,
         path: session.path,
         cwd: session.cwd,
+        title: None,
+        resume: None,
     }
 }

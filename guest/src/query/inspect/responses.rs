@@ -8,6 +8,7 @@ use crate::client::LogRef;
 use crate::event::Tokens;
 use crate::key::Key;
 use crate::prelude::*;
+use crate::query::scope::{self, Project};
 use crate::session::{CopiedFrom, Reader, Session};
 use crate::time::Time;
 use crate::transcript::{Detail, Response, Transcript};
@@ -17,15 +18,17 @@ pub struct CountedResponse {
     /// An index into the session's agents; 0 in a total over sessions.
     pub agent: usize,
     /// The session whose own count would hold it.
-    session: Key,
+    pub session: Key,
     pub response: Response,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct UniqueResponses {
     pub all: Vec<CountedResponse>,
-    /// The logs in which the model wrote and nothing was counted.
-    pub logs_without_counts: u64,
+    /// For each log in which the model wrote and nothing was counted, when it was last active.
+    pub logs_without_counts: Vec<Time>,
+    /// The folder of each session, where a query asks for those.
+    pub folders: Vec<(Key, String)>,
     reported_totals: Vec<ReportedTotal>,
     /// Sessions that hold the same response. One is a fork, and nothing says which.
     entangled_sessions: Vec<Key>,
@@ -41,6 +44,25 @@ struct Source<'a> {
     modified: Time,
 }
 
+impl Source<'_> {
+    fn lineage(&self) -> Key {
+        Key::of(self.transcript.identity.session().unwrap_or(&self.log.path))
+    }
+
+    fn session(&self) -> Key {
+        self.log.session.as_ref().map_or(self.lineage(), |(id, _)| Key::of(id))
+    }
+}
+
+/// What a total over all logs is narrowed to, as far as that spares reading.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// No response before this time counts.
+    pub since: Option<Time>,
+    pub project: Option<Project<'a>>,
+    pub needs_folders: bool,
+}
+
 impl UniqueResponses {
     pub fn of_session(session: &Session) -> Self {
         let mut agent_of_thread = Map::<(&str, usize), usize>::default();
@@ -50,7 +72,6 @@ impl UniqueResponses {
         let mut unique = Self::default();
         let mut seen_logs = Set::default();
         for agent in session.agents.iter().filter(|agent| seen_logs.insert(&agent.path)) {
-            unique.logs_without_counts += u64::from(agent.log.ledger.lacks_counts());
             let source = Source {
                 log: &LogRef::at(&agent.path),
                 transcript: &agent.log,
@@ -62,11 +83,11 @@ impl UniqueResponses {
         unique.with_remainders()
     }
 
-    /// Of the logs that `is_wanted` admits, and that can matter to a period that starts at `since`.
-    /// It lacks the remainders, which only all logs together can give.
+    /// Of the logs that `is_wanted` admits, and that can matter to the selection. It lacks the
+    /// remainders, which only all logs together can give.
     pub fn of_logs(
         reader: &mut Reader,
-        since: Option<Time>,
+        Selection { since, project, needs_folders }: Selection,
         is_wanted: &dyn Fn(&LogRef) -> bool,
     ) -> Self {
         let files = reader.files;
@@ -79,23 +100,41 @@ impl UniqueResponses {
             Some((session, _)) => catalog.named(session).iter().all(is_old),
             None => true,
         };
-        let is_wanted = |log: &LogRef| is_wanted(log) && !(is_old(log) && is_of_old_session(log));
-        let mut unique = Self::default();
-        for_each_log(reader, Detail::Usage, &is_wanted, &mut |log, reading, copied_from| {
-            let transcript = &*reading.digest;
-            let modified = reading.modified();
-            if transcript.ledger.lacks_counts() {
-                let last_active = transcript.last_time().unwrap_or(modified);
-                unique.logs_without_counts += u64::from(Some(last_active) >= since);
+        let mut folders = Vec::new();
+        let mut is_wanted = |reader: &mut Reader, log: &LogRef| {
+            if !is_wanted(log) || (is_old(log) && is_of_old_session(log)) {
+                return false;
             }
-            unique.add_log(Source { log, transcript, copied_from, modified }, &|_| Some(0));
+            if project.is_none() && !needs_folders {
+                return true;
+            }
+            let folder = scope::folder_of_session(reader, log);
+            let is_of_project = project.is_none_or(|project| project.holds(folder.as_deref()));
+            folders.extend(folder.filter(|_| is_of_project).map(|it| (log.path.clone(), it)));
+            is_of_project
+        };
+        let mut unique = Self::default();
+        let mut sessions = Map::<Key, Key>::default();
+        for_each_log(reader, Detail::Usage, &mut is_wanted, &mut |log, reading, copied_from| {
+            let source = Source {
+                log,
+                transcript: &reading.digest,
+                copied_from,
+                modified: reading.modified(),
+            };
+            sessions.insert(Key::of(&log.path), source.session());
+            unique.add_log(source, &|_| Some(0));
         });
+        let by_session =
+            |(path, folder): (String, String)| Some((*sessions.get(&Key::of(&path))?, folder));
+        unique.folders = folders.into_iter().filter_map(by_session).collect();
         unique
     }
 
     pub fn merge(&mut self, mut other: Self) {
         other.all.into_iter().for_each(|counted| self.add(counted));
-        self.logs_without_counts += other.logs_without_counts;
+        self.logs_without_counts.append(&mut other.logs_without_counts);
+        self.folders.append(&mut other.folders);
         self.reported_totals.append(&mut other.reported_totals);
         self.entangled_sessions.append(&mut other.entangled_sessions);
     }
@@ -127,9 +166,12 @@ impl UniqueResponses {
 
     /// `agent_of` gives the agent of each thread that counts.
     fn add_log(&mut self, source: Source, agent_of: &dyn Fn(usize) -> Option<usize>) {
-        let Source { log, transcript, copied_from, modified } = source;
-        let lineage = Key::of(transcript.identity.session().unwrap_or(&log.path));
-        let session = log.session.as_ref().map_or(lineage, |(id, _)| Key::of(id));
+        let Source { transcript, copied_from, modified, .. } = source;
+        let lineage = source.lineage();
+        let session = source.session();
+        if transcript.ledger.lacks_counts() {
+            self.logs_without_counts.push(transcript.last_time().unwrap_or(modified));
+        }
         for response in copied_from.own_responses(transcript) {
             if let Some(agent) = agent_of(response.thread) {
                 let response = comparable(response, lineage, modified);

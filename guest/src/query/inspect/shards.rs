@@ -44,10 +44,10 @@ pub fn read(
             "there is no shard {index} of {count}. Count them from 0."
         )));
     }
+    let selection = cost::selection(query, context)?;
     let reader = &mut context.reader;
     let is_own = |log: &LogRef| Key::of(&log.path).0 % u64::from(count) == u64::from(index);
-    let responses =
-        UniqueResponses::of_logs(reader, cost::start_of_period(query, reader)?, &is_own);
+    let responses = UniqueResponses::of_logs(reader, selection, &is_own);
     let shard = Shard {
         responses,
         troubles: reader.notes.take_troubles(),

@@ -5,11 +5,12 @@ use alloc::collections::BTreeSet;
 use super::responses::UniqueResponses;
 use crate::api::{RecordedSession, RecordedTurn, Usage};
 use crate::event::Tokens;
-use crate::excerpt::{self, Excerpt};
+use crate::excerpt::Excerpt;
 use crate::notes::{Note, Notes};
 use crate::prelude::*;
 use crate::price::{Multiplier, Prices};
 use crate::session::Session;
+use crate::time::Time;
 use crate::transcript::Response;
 use crate::words::{self, flag};
 
@@ -66,8 +67,15 @@ pub struct CostTally {
 impl CostTally {
     /// The sum to start from, which already knows of the logs that have no counts.
     pub fn begin(&mut self, responses: &UniqueResponses) -> Sum {
-        self.logs_without_counts += responses.logs_without_counts;
-        Sum { is_lower_bound: responses.logs_without_counts > 0, ..Sum::default() }
+        self.begin_since(responses, None)
+    }
+
+    /// As [`begin`](Self::begin), for the responses from a time on.
+    pub fn begin_since(&mut self, responses: &UniqueResponses, since: Option<Time>) -> Sum {
+        let logs =
+            responses.logs_without_counts.iter().filter(|last| Some(**last) >= since).count();
+        self.logs_without_counts += logs as u64;
+        Sum { is_lower_bound: logs > 0, ..Sum::default() }
     }
 
     pub fn charge(&mut self, prices: &mut Prices, response: &Response) -> Sum {
@@ -171,7 +179,7 @@ impl CostBy {
         for agent in &session.agents {
             descriptions.extend(agent.description.as_ref().map(|words| (&*agent.id, words)));
         }
-        let shortened = |words: &&Excerpt| excerpt::one_line(&***words, DESCRIPTION_CHARS);
+        let shortened = |words: &&Excerpt| words.one_line(DESCRIPTION_CHARS);
         let row = |(id, sum): (String, Sum)| Usage {
             description: descriptions.get(&*id).map(shortened),
             agent_id: Some(id),

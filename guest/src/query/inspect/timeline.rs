@@ -2,12 +2,11 @@
 
 use core::cmp::Reverse;
 
-use super::{Subject, window};
+use super::{Choice, RECORDED, Subject, window};
 use crate::api::{
     Category, CategoryTotal, ContextBlock, ContextTimeline, LabelTotal, RecordedSession,
     TimelineReply,
 };
-use crate::excerpt;
 use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::page::Page;
@@ -39,7 +38,9 @@ impl Answer for ContextTimeline {
             let cause = "`context_window` is 0. Pass the window's size in tokens, or leave it out.";
             return Err(Error::InvalidArgument(cause.into()));
         }
-        let timeline = match Subject::named(context, &self.session_id, Detail::Blocks)? {
+        let (subject, Choice { session_id, chosen_by }) =
+            Subject::named_or_own(context, self.session_id.as_ref(), Detail::Blocks)?;
+        let timeline = match subject {
             Subject::Transcript(session) => {
                 context.note(Note::BlocksAreEstimates);
                 of_transcript(&session, &self)?
@@ -68,6 +69,8 @@ impl Answer for ContextTimeline {
             ContextBlock { cumulative_pct, ..block }
         });
         Ok(TimelineReply {
+            session_id,
+            chosen_by,
             result: page.rows,
             context_window,
             total_tokens,
@@ -129,7 +132,7 @@ fn of_recorded(session: RecordedSession, query: &ContextTimeline) -> Result<Time
         blocks.push(ContextBlock {
             visible: Category::named(&block.category).is_some_and(window::is_visible),
             category: words::shortened(&block.category, MAX_CATEGORY_CHARS),
-            label: excerpt::head(&*block.label, MAX_LABEL_CHARS),
+            label: RECORDED.head(&*block.label, MAX_LABEL_CHARS),
             char_count: block.char_count,
             token_estimate: block.token_estimate,
             turn_n: block.turn_n,

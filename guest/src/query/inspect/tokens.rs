@@ -2,7 +2,7 @@
 
 use super::responses::{CountedResponse, UniqueResponses};
 use super::tally::{self, CostTally, rounded};
-use super::{Subject, interleave};
+use super::{Choice, Subject, interleave};
 use crate::api::{RecordedSession, TokenBreakdown, TokensReply, Turn};
 use crate::event::Tokens;
 use crate::notes::Notes;
@@ -17,14 +17,21 @@ impl Answer for TokenBreakdown {
     fn answer(self, context: &mut QueryContext) -> Result<TokensReply> {
         let mut prices = context.prices()?;
         let page = Page::new(self.offset, self.limit);
-        let subject = Subject::named(context, &self.session_id, Detail::Activity)?;
+        let (subject, Choice { session_id, chosen_by }) =
+            Subject::named_or_own(context, self.session_id.as_ref(), Detail::Activity)?;
         let notes = &mut context.reader.notes;
         let page = match subject {
             Subject::Recorded(session) => of_recorded(&session, &mut prices, page, notes),
             Subject::Transcript(session) => of_transcript(&session, &mut prices, page, notes),
         };
         let notes = context.take_notes();
-        Ok(TokensReply { result: page.rows, next_offset: page.next_offset, notes })
+        Ok(TokensReply {
+            session_id,
+            chosen_by,
+            result: page.rows,
+            next_offset: page.next_offset,
+            notes,
+        })
     }
 }
 

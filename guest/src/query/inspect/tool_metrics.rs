@@ -37,7 +37,7 @@ impl Answer for ToolMetrics {
 /// The calls in all logs, each once however many logs hold a copy.
 fn unique_calls(reader: &mut Reader) -> Map<Key, CountedCall> {
     let mut calls = Map::<Key, CountedCall>::default();
-    for_each_log(reader, Detail::Activity, &|_| true, &mut |_, reading, copied_from| {
+    for_each_log(reader, Detail::Activity, &mut |_, _| true, &mut |_, reading, copied_from| {
         for call in reading.digest.calls.all.iter().filter(|call| copied_from.is_own_call(call)) {
             let known = calls.entry(call.copy_key).or_insert_with(|| CountedCall::of(call));
             // A copy may have been made before the result came.

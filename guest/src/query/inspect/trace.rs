@@ -2,13 +2,12 @@
 
 use alloc::collections::BTreeSet;
 
-use super::{Subject, interleave};
+use super::{Choice, RECORDED, Subject, interleave};
 use crate::api::{AgentTrace, AnyJson, RecordedSession, TraceReply, TraceStep};
-use crate::event::Event;
-use crate::excerpt::{self, Excerpt, Part};
+use crate::excerpt::{self, Excerpt, Part, Quoter};
 use crate::json::Json;
 use crate::log::Log;
-use crate::notes::{Note, Notes};
+use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::page::{Page, Rows};
 use crate::query::{Answer, QueryContext};
@@ -26,10 +25,11 @@ const READ_AHEAD: usize = 256;
 
 impl Answer for AgentTrace {
     fn answer(self, context: &mut QueryContext) -> Result<TraceReply> {
-        let subject = Subject::named(context, &self.session_id, Detail::Activity)?;
+        let (subject, Choice { session_id, chosen_by }) =
+            Subject::named_or_own(context, self.session_id.as_ref(), Detail::Activity)?;
         let page = match &subject {
             Subject::Transcript(session) => of_transcript(&self, session, &mut context.reader),
-            Subject::Recorded(session) => of_recorded(&self, session, &mut context.reader.notes),
+            Subject::Recorded(session) => of_recorded(&self, session, &mut context.reader),
         };
         if page.rows.is_empty()
             && let Some(note) = why_none_fits(&self, &subject)
@@ -37,7 +37,13 @@ impl Answer for AgentTrace {
             context.note(note);
         }
         let notes = context.take_notes();
-        Ok(TraceReply { result: page.rows, next_offset: page.next_offset, notes })
+        Ok(TraceReply {
+            session_id,
+            chosen_by,
+            result: page.rows,
+            next_offset: page.next_offset,
+            notes,
+        })
     }
 }
 
@@ -49,13 +55,15 @@ fn admits(query: &AgentTrace, tool: &str, status: &str) -> bool {
 fn of_recorded(
     query: &AgentTrace,
     session: &RecordedSession,
-    notes: &mut Notes,
+    reader: &mut Reader,
 ) -> Rows<TraceStep> {
+    let notes = &mut reader.notes;
     let mut calls: Vec<_> = session.trace.iter().collect();
     calls.retain(|call| admits(query, &call.tool, &call.status));
     Page::new(query.offset, query.limit).noted_rows(calls, "calls", notes, |_, call| {
-        let arguments = Json::parse(call.args.0.get().as_bytes()).ok().and_then(cut);
-        step(&call.tool, &call.status, arguments, &excerpt::whole("…"))
+        let arguments = Json::parse(call.args.0.get().as_bytes()).ok();
+        let arguments = arguments.and_then(|arguments| cut(arguments, RECORDED));
+        step(&call.tool, &call.status, arguments, &excerpt::composed("…"))
     })
 }
 
@@ -68,6 +76,7 @@ fn of_transcript(query: &AgentTrace, session: &Session, reader: &mut Reader) -> 
     let calls = interleave(calls, |(agent, call)| (*agent, call.time));
     let mut arguments = ArgumentReader {
         files: reader.files,
+        quoter: reader.quoter,
         calls: &calls,
         agents: &session.agents,
         read: Map::default(),
@@ -128,13 +137,14 @@ fn step(
     }
 }
 
-fn cut(arguments: Json) -> Option<Part<AnyJson>> {
-    CUTS.into_iter().find_map(|chars| excerpt::json(arguments, chars, MAX_ARGUMENT_BYTES).ok())
+fn cut(arguments: Json, quoter: Quoter) -> Option<Part<AnyJson>> {
+    CUTS.into_iter().find_map(|chars| quoter.json(arguments, chars, MAX_ARGUMENT_BYTES).ok())
 }
 
 /// It reads ahead within each log, because a compressed one is unpacked from its start each time.
 struct ArgumentReader<'a> {
     files: &'a dyn Files,
+    quoter: Quoter,
     /// Each with the index of its agent.
     calls: &'a [(usize, &'a CallRecord)],
     agents: &'a [Agent],
@@ -160,14 +170,9 @@ impl ArgumentReader<'_> {
         let ahead = self.calls.iter().enumerate().skip(first).take(READ_AHEAD);
         for (index, (_, call)) in ahead.filter(|(_, (other, _))| *other == agent) {
             let mut arguments = None;
-            let mut calls_before = 0;
             if let Some(record) = entries.record_at(call.place)? {
-                record.output(&mut |event| {
-                    let Event::Call(made) = event else { return };
-                    if calls_before == call.index_in_line {
-                        arguments = made.input.with(cut);
-                    }
-                    calls_before += 1;
+                record.with_call(call.index_in_line, |made| {
+                    arguments = made.input.with(|input| cut(input, self.quoter));
                 });
             }
             self.read.insert(index, arguments);

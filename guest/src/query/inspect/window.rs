@@ -172,7 +172,7 @@ impl Row {
     fn remark(label: &str, token_estimate: u64) -> Self {
         let block = ContextBlock {
             category: Category::System.name().into(),
-            label: excerpt::whole(label),
+            label: excerpt::composed(label),
             char_count: 0,
             token_estimate,
             turn_n: None,

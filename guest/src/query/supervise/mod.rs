@@ -2,7 +2,8 @@
 
 mod changes;
 pub(super) mod cursor;
-mod problems;
+mod diff;
+pub(super) mod problems;
 mod search;
 pub(super) mod states;
 mod until;

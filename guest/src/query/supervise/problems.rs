@@ -1,11 +1,13 @@
 //! `get_problems`.
 
+use alloc::collections::BTreeMap;
 use core::cmp::Reverse;
 
 use crate::action::CallRole;
 use crate::api::{
     CallLoop, CallStatus, Failure, LiveEvidence, Problems, ProblemsReply, SlowCall, State,
 };
+use crate::excerpt::Excerpt;
 use crate::key::Key;
 use crate::notes::Note;
 use crate::prelude::*;
@@ -14,18 +16,26 @@ use crate::query::{Answer, QueryContext};
 use crate::session::{Agent, Session, named_or_own_session};
 use crate::state::{self, Clock, loops};
 use crate::time::{Time, span_argument};
-use crate::transcript::{CallRecord, LastEvent};
+use crate::transcript::{CallRecord, Detail, LastEvent};
 use crate::words::{self, flag};
 
 const DEFAULT_SLOW_MILLIS: u64 = 60_000;
 const MAX_LINES: usize = 20;
+const DESCRIPTION_CHARS: usize = 50;
+
+/// Descriptions get no room of their own in a reply, so they have to fit what the lists leave.
+const MAX_DESCRIPTIONS: usize = 20;
 
 impl Answer for Problems {
     fn answer(self, context: &mut QueryContext) -> Result<ProblemsReply> {
         let slow_millis =
             span_argument("slow_seconds", self.slow_seconds)?.unwrap_or(DEFAULT_SLOW_MILLIS);
-        let (session, chosen_by) =
-            named_or_own_session(&mut context.reader, self.session_id.as_ref(), &context.caller)?;
+        let (session, chosen_by) = named_or_own_session(
+            &mut context.reader,
+            self.session_id.as_ref(),
+            &context.caller,
+            Detail::Activity,
+        )?;
         let now = context.reader.now();
         let failures = failures(&session);
         let loops = call_loops(&session);
@@ -38,7 +48,11 @@ impl Answer for Problems {
         let failures = page.of(failures, "failures", &mut context.reader.notes);
         let loops = page.of(loops, "loops", &mut context.reader.notes);
         let slow = page.of(slow, "slow calls", &mut context.reader.notes);
+        let named = failures.rows.iter().map(|row| &row.agent_id);
+        let named = named.chain(loops.rows.iter().map(|row| &row.agent_id));
+        let named = named.chain(slow.rows.iter().map(|row| &row.agent_id));
         Ok(ProblemsReply {
+            descriptions: descriptions(&session, named.collect()),
             session_id: session.id,
             chosen_by,
             next_offset: failures.next_offset.or(loops.next_offset).or(slow.next_offset),
@@ -48,6 +62,27 @@ impl Answer for Problems {
             notes: context.take_notes(),
         })
     }
+}
+
+/// How many different calls of the agent failed, and did not succeed later.
+pub fn unresolved_failures(agent: &Agent) -> u32 {
+    let mut failing = Set::default();
+    for call in agent.calls() {
+        match call.status() {
+            CallStatus::Error => _ = failing.insert(call.identity),
+            CallStatus::Ok if !call.runs_on() => _ = failing.remove(&call.identity),
+            _ => {}
+        }
+    }
+    failing.len() as u32
+}
+
+fn descriptions(session: &Session, ids: Set<&String>) -> Option<BTreeMap<String, Excerpt>> {
+    let described =
+        session.agents.iter().filter(|agent| ids.contains(&agent.id)).filter_map(|agent| {
+            Some((agent.id.clone(), agent.description.as_ref()?.one_line(DESCRIPTION_CHARS)))
+        });
+    Some(described.take(MAX_DESCRIPTIONS).collect()).filter(|all: &BTreeMap<_, _>| !all.is_empty())
 }
 
 /// An agent can fail with no call failing, and three empty lists would then look like good news.

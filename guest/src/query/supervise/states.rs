@@ -7,7 +7,7 @@ use crate::api::{
     WaitOutcome,
 };
 use crate::client::is_uuid;
-use crate::excerpt::{self, Excerpt};
+use crate::excerpt::Excerpt;
 use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::inspect::glance::{self, Costs};
@@ -16,6 +16,7 @@ use crate::query::{Answer, QueryContext};
 use crate::session::{Agent, MAIN, Session, named_or_own_session};
 use crate::state::{self, Clock, Judged, Subject};
 use crate::time::{Time, span_argument};
+use crate::transcript::Detail;
 use crate::words::flag;
 
 const DEFAULT_STALL_MILLIS: u64 = 300_000;
@@ -26,8 +27,12 @@ impl Answer for AgentStates {
     fn answer(self, context: &mut QueryContext) -> Result<StatesReply> {
         refuse_to_wait(self.wait_seconds)?;
         let clock = clock(context, self.stall_seconds)?;
-        let found =
-            named_or_own_session(&mut context.reader, self.session_id.as_ref(), &context.caller);
+        let found = named_or_own_session(
+            &mut context.reader,
+            self.session_id.as_ref(),
+            &context.caller,
+            Detail::Activity,
+        );
         let (session, chosen_by) = match (found, &self.session_id, self.until) {
             (Err(Error::NotFound(_)), Some(LogOrId(id)), Some(_)) if is_uuid(id) => {
                 return Ok(before_first_line(context, id));
@@ -142,7 +147,7 @@ fn call_counts(session: &Session) -> Map<&str, (u32, u32)> {
 }
 
 fn row(session: &Session, judged: &Judged, now: Time) -> AgentState {
-    let shortened = |words: &Excerpt| excerpt::one_line(&**words, DESCRIPTION_CHARS);
+    let shortened = |words: &Excerpt| words.one_line(DESCRIPTION_CHARS);
     let mut row = AgentState {
         agent_id: judged.id().to_owned(),
         parent: None,
@@ -184,7 +189,7 @@ fn pending_call(agent: &Agent, now: Time) -> Option<PendingCall> {
     let call = question.or(agent.open_calls().next())?;
     Some(PendingCall {
         tool: call.tool.to_string(),
-        summary: excerpt::ends(&call.summary, PENDING_SUMMARY_CHARS),
+        summary: call.summary.ends(PENDING_SUMMARY_CHARS),
         line: call.place.line,
         seconds: agent.age_of(call, now) / 1000,
     })

@@ -6,14 +6,15 @@ use super::TailIndex;
 use crate::api::{StatusEntry, ToolCall, ToolsEntry};
 use crate::client::Record;
 use crate::event::Event;
-use crate::excerpt;
+use crate::excerpt::Quoter;
 use crate::json::Overflow;
 use crate::log::Place;
 use crate::prelude::*;
 use crate::words::flag;
 
-/// How much an entry may hold.
+/// How an entry is quoted, and how much it may hold.
 pub struct Room {
+    pub quoter: Quoter,
     /// In each string.
     pub max_chars: usize,
     /// In the rest of the reply.
@@ -46,7 +47,7 @@ impl TailEntry for StatusEntry {
         try_each_event(record, |event| {
             let Event::Text(text) = event else { return Ok(()) };
             // A text that is longer than the room overflows it, however long it is.
-            let part = excerpt::page(&text, 0, room.max_chars.min(room.bytes));
+            let part = room.quoter.page(&text, 0, room.max_chars.min(room.bytes));
             room.spend(part.content.len())?;
             is_cut |= part.is_cut;
             texts.push(part.content);
@@ -72,7 +73,7 @@ impl TailEntry for ToolsEntry {
             let Event::Call(call) = event else { return Ok(()) };
             let name = call.name.start(room.bytes).into_owned();
             let input =
-                call.input.with(|input| excerpt::json(input, room.max_chars, room.bytes))?;
+                call.input.with(|input| room.quoter.json(input, room.max_chars, room.bytes))?;
             room.spend(name.len() + input.content.0.get().len())?;
             is_cut |= input.is_cut;
             tools.push(ToolCall { name, input: input.content });

@@ -69,7 +69,9 @@ fn last_entries<E: TailEntry>(
         }
         let first = first_new.max(places.len().saturating_sub(count));
         let places: Vec<Place> = places.range(first..).copied().collect();
-        let Some(entries) = decode(files, &path, &reading.stamp, &places, max_chars)? else {
+        let max_chars = max_chars.map_or(usize::MAX, |max| max as usize);
+        let room = Room { quoter: context.exact_quoter, max_chars, bytes: MAX_REPLY_BYTES };
+        let Some(entries) = decode(files, &path, &reading.stamp, &places, room)? else {
             context.tails.forget(&path);
             continue;
         };
@@ -104,7 +106,7 @@ fn decode<E: TailEntry>(
     path: &str,
     stamp: &Stamp,
     places: &[Place],
-    max_chars: Option<u32>,
+    mut room: Room,
 ) -> Result<Option<Vec<E>>> {
     if places.is_empty() {
         return Ok(Some(Vec::new()));
@@ -114,8 +116,6 @@ fn decode<E: TailEntry>(
         return Ok(None);
     }
     let mut entries = log.entries()?;
-    let max_chars = max_chars.map_or(usize::MAX, |max| max as usize);
-    let mut room = Room { max_chars, bytes: MAX_REPLY_BYTES };
     let mut decoded = Vec::new();
     for place in places {
         let Some(record) = entries.record_at(*place)? else { return Ok(None) };

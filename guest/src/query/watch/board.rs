@@ -9,6 +9,7 @@ use crate::prelude::*;
 use crate::price::Prices;
 use crate::query::inspect::glance::{self, Costs};
 use crate::query::page::Page;
+use crate::query::scope::Project;
 use crate::query::supervise::cursor::{self, Cursor, Mark};
 use crate::query::supervise::states::{clock, refuse_to_wait};
 use crate::query::{Answer, QueryContext};
@@ -16,7 +17,6 @@ use crate::session::{MAIN, Session};
 use crate::state::{self, Judged};
 use crate::time::span_argument;
 use crate::words::flag;
-use crate::{excerpt, path};
 
 /// What a cursor of this tool belongs to, in place of a session's id.
 const ALL_SESSIONS: &str = "*";
@@ -39,8 +39,8 @@ impl Answer for LiveSessions {
         let clock = clock(context, None)?;
 
         let mut sessions = live_sessions(context, clock.now.minus_millis(period));
-        if let Some(project) = &self.project {
-            sessions.retain(|session| is_of_project(session, project));
+        if let Some(project) = Project::of(self.project.as_deref())? {
+            sessions.retain(|session| project.holds(session.folder.as_deref()));
         }
         let mut glances = Vec::new();
         for session in &sessions {
@@ -70,15 +70,6 @@ impl Answer for LiveSessions {
             notes,
         })
     }
-}
-
-/// `project` is a folder, or the last part of one.
-fn is_of_project(session: &Session, project: &str) -> bool {
-    let Some(cwd) = &session.top().log.identity.cwd else { return false };
-    if project.contains(['/', '\\']) {
-        return path::depth_below(cwd, project).is_some();
-    }
-    cwd.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next() == Some(project)
 }
 
 impl<'a> Glance<'a> {
@@ -129,7 +120,7 @@ impl<'a> Glance<'a> {
             session_id: self.session.id.clone(),
             source: top.client.map_or("unknown", |client| client.name()).into(),
             cwd: top.log.identity.cwd.clone(),
-            title: title.map(|title| excerpt::one_line(&**title, TITLE_CHARS)).unwrap_or_default(),
+            title: title.map(|title| title.one_line(TITLE_CHARS)).unwrap_or_default(),
             state: agent.rule.state(),
             reason: agent.rule.reason(),
             attention: flag(agent.needs_attention()),

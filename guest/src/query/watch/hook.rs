@@ -7,6 +7,7 @@
 use crate::api::{AfterCall, HookOutput, HookReply};
 use crate::client::{self, Client, Finder, LogRef, Record};
 use crate::event::{Event, FinishedCall};
+use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::key::Key;
 use crate::log::{self, Digest, Place};
@@ -14,13 +15,16 @@ use crate::prelude::*;
 use crate::query::{Answer, QueryContext};
 use crate::session::{Reader, log_named};
 use crate::state::loops::{self, LoopKind};
-use crate::transcript::{CallRecord, Detail, Transcript, result_fingerprint};
+use crate::transcript::{CallRecord, Detail, Transcript, Want, result_fingerprint};
 
 /// How much of the log's end is read, each if the one before was too little.
 const TAIL_BYTES: [u64; 3] = [256 << 10, 2 << 20, 16 << 20];
 
 /// A tail is enough if so many other calls come before the first that could be part of the loop.
 const MIN_CALLS_BEFORE_LOOP: usize = 12;
+
+/// No log text leaves a hook, so none has to be masked.
+const QUOTER: Quoter = Quoter::Verbatim;
 
 /// The agent is told at this repeat, and then at each doubling.
 const FIRST_TELLING: usize = 3;
@@ -81,7 +85,7 @@ struct Tail {
 
 impl Tail {
     fn read(reader: &Reader, path: &str, client: &'static dyn Client, bytes: u64) -> Option<Self> {
-        let transcript = Transcript::new(path, &Detail::Activity);
+        let transcript = Transcript::new(path, &Want { detail: Detail::Activity, quoter: QUOTER });
         let is_whole_log = reader.files.stat(path).ok()?.size <= bytes;
         let mut tail = Self { client, transcript, outputs: Vec::new(), is_whole_log };
         let mut line = 0;
@@ -130,7 +134,7 @@ impl Tail {
             call.thread == 0 && !is_this_one
         };
         let calls: Vec<&CallRecord> = all.all.iter().filter(is_earlier).collect();
-        let action = self.client.action(&finished.call);
+        let action = self.client.action(&finished.call, QUOTER);
         // A command within a script is no call of its own, so there only its text can be compared.
         let is_equal = |call: &CallRecord| match logged {
             Some(logged) => call.identity == logged.identity,

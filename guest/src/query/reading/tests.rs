@@ -1,0 +1,3 @@
+mod brief;
+mod checks;
+mod conversation;

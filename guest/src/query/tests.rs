@@ -1,0 +1,5 @@
+//! What cuts across the queries.
+
+mod edits;
+mod masking;
+mod narrowing;
