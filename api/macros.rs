@@ -84,8 +84,10 @@ macro_rules! records {
 /// Declares an enum whose cases are spelled as names. Its schema is a plain string, so that a
 /// later case breaks no client.
 macro_rules! names {
-    ($(#[$attribute:meta])* pub enum $name:ident { $($(#[$help:meta])* $case:ident = $text:literal,)* })
-    => {
+    (
+        $(#[$attribute:meta])*
+        pub enum $name:ident { $($(#[$help:meta])* $case:ident = $text:literal,)* }
+    ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         $(#[$attribute])*
         pub enum $name {

@@ -1,4 +1,5 @@
-//! Any command is read without a panic, and the files that it is said to write are whole paths.
+//! Any command is read, masked and judged without a panic, and the files that it is said to write
+//! are whole paths.
 
 #![no_main]
 
@@ -12,6 +13,8 @@ libfuzzer_sys::fuzz_target!(|command: &str| {
     let lines = [("assistant", call), ("user", result)]
         .map(|(kind, block)| json!({"type": kind, "cwd": "/app", "message": {"content": [block]}}));
     let files = one_log(format!("{}\n{}\n", lines[0], lines[1]));
+    let brief = ask(&files, "get_agent_brief", json!({"session_id": LOG}));
+    assert!(brief.expect("the log is fine").to_string().len() < 3000);
     let reply = ask(&files, "get_changed_files", json!({"session_id": LOG}));
     for file in reply.expect("the log is fine")["files"].as_array().expect("files are a list") {
         let path = file["path"].as_str().expect("a file has a path");

@@ -1,4 +1,4 @@
-//! `--csv`: replies as tables whose cells a spreadsheet takes as text or numbers, never as formulas.
+//! `--csv`: replies as tables whose cells a spreadsheet never takes as formulas.
 
 use jiff::Timestamp;
 

@@ -26,6 +26,8 @@ fn every_tool_on_logs_gives_the_very_json_that_mcp_gives() {
         ("get_last_status", json!({"path": agent, "max_chars": null})),
         ("get_last_tools", json!({"path": agent, "count": 2, "max_chars": 10})),
         ("read_line", json!({"path": agent, "line": 7})),
+        ("read_log", json!({"path": agent, "around": 5, "count": 3})),
+        ("get_agent_brief", json!({"session_id": agent})),
         ("get_problems", session.clone()),
         ("get_changed_files", session.clone()),
         ("search_logs", json!({"query": "limit", "limit": 3})),

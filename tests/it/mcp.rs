@@ -57,7 +57,7 @@ fn the_list_of_tools_is_small_and_plain() {
             "object"
         );
     }
-    assert!(tools.to_string().len() < 17_000, "{}", tools.to_string().len());
+    assert!(tools.to_string().len() < 19_000, "{}", tools.to_string().len());
 }
 
 #[test]

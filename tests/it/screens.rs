@@ -105,7 +105,32 @@ screens! {
     ];
     tools in as_written: ["tools a5d0c0de5d0c0de01 -n 3 --max-chars 120", "tools 019c0de5"];
     line in as_written: ["line a5d0c0de5d0c0de02 7", "line a5d0c0de5d0c0de01 1 --max-chars 20"];
-    files in as_written: ["files 5d0c0de5", "files 57ea0000"];
+    brief in ten_days_old: ["brief a5d0c0de5d0c0de01", "brief a5d0c0de5d0c0de02", "brief 019c0de5"];
+    read in as_written: [
+        "read a5d0c0de5d0c0de01 --max-chars 100",
+        "read a5d0c0de5d0c0de02 --around 5 -n 3",
+        "read 019c0de5 --kinds prompt",
+        "read 019c0de5 --from 999",
+    ];
+    files in as_written: [
+        "files 5d0c0de5",
+        "files 57ea0000",
+        "files 5d0c0de5 --path limiter.py",
+        "files 5d0c0de5 --path nothing.py",
+    ];
+    csv in as_written: [
+        "sessions --csv",
+        "cost --csv",
+        "cost --by project --csv",
+        "tokens 019c0de5 --csv",
+    ];
+    narrowed in as_written: [
+        "cost --by month",
+        "cost --by project --since 2026-03-02 --until 2026-03-02",
+        "sessions --project orchard --query limiting",
+        "sessions --until 2026-03-01",
+        "sessions --since yesterday",
+    ];
     search in as_written: ["search retry-after", "search limit -n 2", "search quince"];
     sessions in as_written: ["sessions", "sessions -n 1"];
     metrics in as_written: ["metrics 5d0c0de5", "metrics 57ea0000"];

@@ -23,7 +23,10 @@ pub const TASK: Summary = Summary {
         r"|^error Command failed with exit code|^error: ([Rr]ecipe .* failed|script .* exited)",
         r"|^rake aborted!|ERROR +run failed",
     ),
-    empty: r"^g?make(\[\d+\])?: (Nothing to be done for .(test|check)|.(test|check)s?. is up to date)",
+    empty: concat!(
+        r"^g?make(\[\d+\])?: ",
+        r"(Nothing to be done for .(test|check)|.(test|check)s?. is up to date)",
+    ),
     ..NONE
 };
 
@@ -123,7 +126,10 @@ pub const RUFF: Summary = Summary {
         (r"^All checks passed!$|^Found \d+ errors? \(\d+ fixed, 0 remaining\)", Lines),
         (r"^\d+ files? already formatted$", End),
     ],
-    failed: r"^Found [1-9]\d* errors?\.$| [1-9]\d* remaining\)|would be reformatted|^error\[[a-z-]+\]",
+    failed: concat!(
+        r"^Found [1-9]\d* errors?\.$| [1-9]\d* remaining\)",
+        r"|would be reformatted|^error\[[a-z-]+\]",
+    ),
     empty: r"^warning: No (Python|python) files found",
 };
 
@@ -143,7 +149,10 @@ pub const PYRIGHT: Summary = Summary {
 pub const JEST: Summary = Summary {
     passed: &[
         (
-            r"^Test Suites: (\d+ skipped, )?\d+ passed.*\nTests: +(\d+ (skipped|todo), )*\d+ passed",
+            concat!(
+                r"^Test Suites: (\d+ skipped, )?\d+ passed.*\n",
+                r"Tests: +(\d+ (skipped|todo), )*\d+ passed",
+            ),
             Lines,
         ),
         (r"^Tests: +(\d+ (skipped|todo), )*[1-9]\d* passed", All),
@@ -209,7 +218,10 @@ pub const BIOME: Summary = Summary { failed: r"^Found [1-9]\d* errors?\.$", ..NO
 
 pub const BUNDLER: Summary = Summary {
     passed: &[(r"^✓ built in \d|^webpack .*compiled successfully", End)],
-    failed: r"^error during build|^Failed to compile|^> Build error occurred|compiled with \d+ error",
+    failed: concat!(
+        r"^error during build|^Failed to compile",
+        r"|^> Build error occurred|compiled with \d+ error",
+    ),
     ..NONE
 };
 
@@ -260,7 +272,10 @@ pub const DOTNET_TEST: Summary = Summary {
         (r"^Passed! +- Failed: +0, Passed: +[1-9]", All),
         (r"^Test summary: total: \d+, failed: 0, succeeded: [1-9]", End),
     ],
-    failed: r"^Failed! +- |^Test summary:.* failed: [1-9]|: error [A-Z]+\d+: |^Build (FAILED|failed)",
+    failed: concat!(
+        r"^Failed! +- |^Test summary:.* failed: [1-9]",
+        r"|: error [A-Z]+\d+: |^Build (FAILED|failed)",
+    ),
     empty: r"^No test (is available|matches)",
 };
 

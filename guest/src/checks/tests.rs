@@ -155,8 +155,10 @@ const ENDINGS: [(&str, &str, &str); 19] = [
     ("pyright", "0 errors, 2 warnings, 0 informations", "10 errors, 0 warnings, 0 informations"),
     (
         "cargo test",
-        "test result: ok. 2 passed; 0 failed\n\nrunning 0 tests\n\ntest result: ok. 0 passed; 0 failed",
-        "test result: FAILED. 1 passed; 1 failed\n\nrunning 1 test\ntest result: ok. 1 passed; 0 failed",
+        "test result: ok. 2 passed; 0 failed\n\nrunning 0 tests\n\n\
+         test result: ok. 0 passed; 0 failed",
+        "test result: FAILED. 1 passed; 1 failed\n\nrunning 1 test\n\
+         test result: ok. 1 passed; 0 failed",
     ),
     (
         "cargo clippy",
@@ -171,7 +173,7 @@ const ENDINGS: [(&str, &str, &str); 19] = [
     (
         "npm test",
         " Test Files  1 passed (1)\n      Tests  \u{1b}[32m3 passed\u{1b}[39m (3)\n   Duration  1s",
-        " Test Files  1 passed (1)\n      Tests  3 passed (3)\n     Errors  1 error\n   Duration  1s",
+        " Test Files  1 passed (1)\n      Tests  3 passed (3)\n     Errors  1 error\n",
     ),
     ("mocha", "  3 passing (5ms)", "  3 passing (5ms)\n  1 failing"),
     ("node --test", "ℹ pass 2\nℹ fail 0\nℹ cancelled 0", "# pass 2\n# fail 1\n# cancelled 0"),

@@ -16,7 +16,8 @@ use crate::json::{Json, Overflow, Text, Writer};
 use crate::prelude::*;
 use crate::{secrets, words};
 
-/// [`Quoter::one_line`] looks at this many times the characters that it keeps, since white space goes.
+/// [`Quoter::one_line`] looks at this many times the characters that it keeps, since white space
+/// goes.
 const LOOKAHEAD: usize = 8;
 
 /// A secret that begins before a cut shows within so many characters after it, or else fills them

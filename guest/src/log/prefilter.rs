@@ -35,8 +35,8 @@ const MAX_FRAGMENTS: usize = 3;
 pub struct Prefilter(Vec<Fragment>);
 
 impl Prefilter {
-    /// `None` if the pattern needs no particular text. `is_in_log` says whether a match can have got
-    /// a fragment only from the log.
+    /// `None` if the pattern needs no particular text. `is_in_log` says whether a match can have
+    /// got a fragment only from the log.
     pub fn for_pattern(
         pattern: &str,
         case_sensitive: bool,

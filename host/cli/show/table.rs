@@ -112,3 +112,34 @@ fn aligned(row: &[Span], columns: &[Column]) -> Vec<Span> {
     }
     line
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Table, plain};
+
+    fn shown(table: Table, width: usize) -> Vec<String> {
+        let lines = table.lines(width).into_iter();
+        lines.map(|line| line.into_iter().map(|span| span.text).collect()).collect()
+    }
+
+    #[test]
+    fn only_as_many_columns_go_as_the_last_one_needs() {
+        let sessions = || {
+            let row = ["5d0c0de5", "claude-opus-4-7", "1,200", "Add rate limiting"].map(plain);
+            Table::new(["id", "model", ">tokens", "prompt"], [row])
+                .doing_without(&["model", "tokens"])
+        };
+        assert_eq!(
+            shown(sessions(), 52)[1],
+            "5d0c0de5  claude-opus-4-7   1,200  Add rate limiting"
+        );
+        assert_eq!(shown(sessions(), 51)[1], "5d0c0de5   1,200  Add rate limiting");
+        assert_eq!(shown(sessions(), 34)[1], "5d0c0de5  Add rate limiting");
+    }
+
+    #[test]
+    fn a_path_keeps_the_name_of_its_file() {
+        let files = Table::new([">edits", "file"], [["3", "/home/dev/app/src/a.py"].map(plain)]);
+        assert_eq!(shown(files.ending_on_paths(), 17)[1], "    3  …/src/a.py");
+    }
+}

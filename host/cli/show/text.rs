@@ -159,3 +159,15 @@ pub fn short_id<'a>(id: &'a str, mut shown: impl Iterator<Item = &'a str>) -> &'
 pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::fold;
+
+    #[test]
+    fn a_line_is_folded_between_words_and_never_within_one() {
+        assert_eq!(fold("one two three", 7), ["one two", "three"]);
+        assert_eq!(fold("see /a/very/long/path now", 8), ["see", "/a/very/long/path", "now"]);
+        assert_eq!(fold("상태 보드 만들기", 9), ["상태 보드", "만들기"]);
+    }
+}

@@ -58,7 +58,10 @@ pub fn last_plan(source: &str) -> Option<TodoChange> {
     let tokens = tokens(source);
     let is_call = |pair: &[Token]| matches!(pair, [Word(name), Mark('(')] if name == "update_plan");
     let arguments = &tokens[tokens.windows(2).rposition(is_call)?..];
-    let is_list = |three: &[Token]| matches!(three, [Word(name) | Text(name), Mark(':'), Mark('[')] if name == "plan");
+    let is_list = |three: &[Token]| match three {
+        [Word(name) | Text(name), Mark(':'), Mark('[')] => name == "plan",
+        _ => false,
+    };
     let Some(list) = arguments.windows(3).position(is_list) else {
         return Some(TodoChange::Unknown);
     };

@@ -54,7 +54,8 @@ fn the_edits_of_several_agents_come_in_order_and_in_pages() {
 
 #[test]
 fn a_patch_gives_each_file_its_own_part_wherever_it_stands() {
-    let patch = "*** Begin Patch\n*** Update File: a.py\n@@\n-a\n+b\n*** Add File: lib/a.py\n+new\n*** End Patch";
+    let patch = "*** Begin Patch\n*** Update File: a.py\n@@\n-a\n+b\n\
+                 *** Add File: lib/a.py\n+new\n*** End Patch";
     let in_shell = format!("apply_patch <<'EOF'\n{patch}\nEOF");
     let in_script = format!("await tools.apply_patch({})", json!(patch));
     for log in [

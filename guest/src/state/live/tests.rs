@@ -26,7 +26,10 @@ fn lock(process: &str, commands: Value) -> Value {
 
 /// Command lines, each with how many seconds ago its process began.
 fn running(commands: &[(&str, f64)]) -> Value {
-    let process = |(line, age): &(&str, f64)| json!({"started_at": NOW - age, "words": word_hashes(line).collect::<Vec<_>>()});
+    let process = |(line, age): &(&str, f64)| {
+        let words: Vec<_> = word_hashes(line).collect();
+        json!({"started_at": NOW - age, "words": words})
+    };
     json!({"seen_at": NOW, "running": commands.iter().map(process).collect::<Value>()})
 }
 

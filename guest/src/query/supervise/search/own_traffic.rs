@@ -1,5 +1,5 @@
-//! Calls of subwatch itself, and their replies. They quote the query and other logs, so every search
-//! would otherwise find the searches before it.
+//! Calls of subwatch itself, and their replies. They quote the query and other logs, so every
+//! search would otherwise find the searches before it.
 
 use crate::client::Record;
 use crate::event::{Call, Event};
