@@ -172,7 +172,7 @@ fn an_answer_that_would_puzzle_says_why() {
 }
 
 #[test]
-fn ids_are_shortened_only_while_they_differ() {
+fn a_list_shortens_ids_while_they_differ_and_a_search_gives_them_whole() {
     let home = Home::new();
     let ids = ["aaaaaaaa-1", "aaaaaaaa-2", "bbbbbbbb-1"]
         .map(|start| format!("{start}111-4222-8333-444455556666"));
@@ -182,10 +182,10 @@ fn ids_are_shortened_only_while_they_differ() {
             jsonl(&[user("needle").with(json!({"sessionId": id}))]),
         );
     }
-    for command in [&["sessions"][..], &["search", "needle"]] {
+    for (command, last) in [(&["sessions"][..], "bbbbbbbb"), (&["search", "needle"], &ids[2])] {
         let printed = home.printed(command);
         let shown: Vec<_> = printed.lines().filter_map(|line| line.split(' ').next()).collect();
-        assert!([&ids[0], &ids[1], "bbbbbbbb"].iter().all(|id| shown.contains(id)), "{printed}");
+        assert!([&ids[0], &ids[1], last].iter().all(|id| shown.contains(id)), "{printed}");
     }
 }
 

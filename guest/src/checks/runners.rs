@@ -207,7 +207,8 @@ fn is_check_task(name: &str) -> bool {
     let words = words_of(name);
     let has_any = |list: &str| list.split(' ').any(|wanted| words.iter().any(|it| it == wanted));
     // Gradle's `assembleRelease` builds, whereas npm's `release:build` may publish.
-    let is_variant = words.len() > 1 && name.chars().all(char::is_alphanumeric);
+    let task = name.rsplit(':').next().unwrap_or(name);
+    let is_variant = words_of(task).len() > 1 && task.chars().all(char::is_alphanumeric);
     has_any(CHECK_WORDS) && (is_variant || !has_any(OTHER_WORDS))
 }
 

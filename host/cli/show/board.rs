@@ -8,6 +8,7 @@ use crate::api::{LiveReply, LiveSession, Reason, State};
 const MAX_WIDTH: usize = 120;
 
 const GAP: &str = "  ";
+const INDENT: &str = "    ";
 const MAX_PROJECT_WIDTH: usize = 24;
 const MIN_TITLE_WIDTH: usize = 16;
 
@@ -77,15 +78,19 @@ fn show_details(screen: &mut Screen, session: &LiveSession, all: &[LiveSession],
             None if !layout.has(Column::Session) => format!("{}: ", short_id(session, all)),
             None => String::new(),
         };
-        screen.wrapped("    ", &format!("{id}{}", session.evidence));
+        // A board is drawn again in place, so a long word is cut where it would spill over.
+        let reason = format!("{id}{}", session.evidence);
+        for part in text::fold(&reason, screen.width.saturating_sub(INDENT.len())) {
+            screen.line([plain(format!("{INDENT}{part}"))]);
+        }
     } else if has_ended(session) {
         return;
     } else if session.subagents.is_none() {
-        screen.line([dim(format!("    {}", session.evidence))]);
+        screen.line([dim(format!("{INDENT}{}", session.evidence))]);
     }
     if let Some(subagents) = &session.subagents {
         let counts: Vec<_> = subagents.iter().map(|(state, n)| format!("{n} {state}")).collect();
-        screen.line([dim(format!("    subagents: {}", counts.join(", ")))]);
+        screen.line([dim(format!("{INDENT}subagents: {}", counts.join(", ")))]);
     }
 }
 
