@@ -151,8 +151,8 @@ records! {
         pub line: Option<u64>,
         pub model: Option<String>,
         pub estimated_cost: Option<f64>,
-        /// Set when the row is no part of the conversation: `compaction`, `advisor`, or
-        /// `remainder` for what the client's totals hold beyond its lines.
+        /// Set when the row is no part of the conversation: `compaction`, `advisor`, `helper`,
+        /// or `remainder` for what the client's totals hold beyond its lines.
         pub kind: Option<SideRequest>,
     }
 }
@@ -162,6 +162,8 @@ names! {
     pub enum SideRequest {
         Compaction = "compaction",
         Advisor = "advisor",
+        /// The client's own work, such as taking notes for its memory.
+        Helper = "helper",
         /// What the client's own total holds beyond the responses in the log.
         Remainder = "remainder",
     }

@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Component, Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use crate::{ErrorKind, Result, clients};
 
@@ -14,16 +14,23 @@ const MAX_SYMLINKS: usize = 40;
 pub struct Roots(Vec<PathBuf>);
 
 impl Roots {
-    /// These folders, with all that lies under them.
+    /// These folders, with all that lies under them. A file that ends in `.db`, `.sqlite` or
+    /// `.sqlite3` is read as OpenCode's database.
     pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         let absolute = |folder: PathBuf| std::path::absolute(&folder).unwrap_or(folder);
         Self(folders.into_iter().map(|folder| absolute(expand_home(&folder.into()))).collect())
     }
 
-    /// Where Claude Code and Codex keep their logs, going by `CLAUDE_CONFIG_DIR`, `CODEX_HOME` and
-    /// the home folder.
+    /// Where Claude Code, Codex, Gemini CLI, Copilot CLI, pi and Qwen Code keep their logs, going by
+    /// each one's own variables and the home folder.
     pub fn standard() -> Self {
         Self::new(clients::log_folders())
+    }
+
+    /// With OpenCode's database too, which has tables for access tokens beside those of sessions.
+    /// The sandbox gets that file and its write-ahead log, and nothing else of their folder.
+    pub fn with_opencode(self) -> Self {
+        Self::new(self.0.into_iter().chain(clients::opencode_databases()))
     }
 
     /// The folders, as they were given.
@@ -43,7 +50,7 @@ impl Roots {
     pub(crate) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         for folder in &self.0 {
-            if let Err(error) = fs::read_dir(folder)
+            if let Err(error) = try_to_open(folder)
                 && !matches!(error.kind(), NotFound | NotADirectory)
             {
                 let folder = folder.display();
@@ -94,12 +101,44 @@ impl ResolvedRoots {
     }
 
     fn outside(&self) -> crate::Error {
-        let roots: Vec<_> = self.0.iter().map(|root| root.display().to_string()).collect();
+        // Most people have few of the clients.
+        let has_any = self.0.iter().any(|root| root.exists());
+        let roots = self.0.iter().filter(|root| !has_any || root.exists());
+        let roots: Vec<_> = roots.map(|root| root.display().to_string()).collect();
         let roots = if roots.is_empty() { "there is none".into() } else { roots.join(", ") };
         ErrorKind::OutsideRoots.because(format!(
             "that path does not lead into a folder that subwatch may read ({roots}). Name a log in \
              one of them, or start subwatch with --root."
         ))
+    }
+}
+
+pub(crate) fn is_database(path: &Path) -> bool {
+    let ending = path.extension().and_then(|ending| ending.to_str());
+    matches!(ending, Some("db" | "sqlite" | "sqlite3")) && path.is_file()
+}
+
+/// The database that a path leads to or into.
+#[cfg(feature = "cli")]
+pub(crate) fn database_around(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|ancestor| is_database(ancestor))
+}
+
+pub(crate) fn write_ahead_log_of(database: &Path) -> PathBuf {
+    let mut path = database.as_os_str().to_owned();
+    path.push("-wal");
+    path.into()
+}
+
+pub(crate) fn try_to_open(root: &Path) -> io::Result<()> {
+    if !is_database(root) {
+        return fs::read_dir(root).map(drop);
+    }
+    fs::File::open(root)?;
+    // Without its write-ahead log, a database would show an earlier state and no sign of that.
+    match fs::File::open(write_ahead_log_of(root)) {
+        Err(error) if error.kind() != NotFound => Err(error),
+        _ => Ok(()),
     }
 }
 

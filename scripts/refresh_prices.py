@@ -3,6 +3,7 @@
 
 The table is the work of the LiteLLM project (https://github.com/BerriAI/litellm, MIT licence).
 Only its figures are taken. The package is downloaded, and neither installed nor run.
+An argument names another version than the newest.
 """
 
 import json
@@ -38,6 +39,8 @@ WINDOWS_WITHOUT_AND_WITH_1M = {
 BEDROCK_ID = re.compile(
     r"(?:[a-z-]+\.)?anthropic\.(claude-[a-z-]*\d-[a-z0-9-]+?|claude-[a-z]+-\d)(?:-v\d+(?::\d+)?)?"
 )
+# These makers' models are listed with a prefix. Each also sells others' models, which are left out.
+PREFIXED_ID = re.compile(r"gemini/(gemini-.*)|dashscope/(qwen.*)")
 DATE = re.compile(r"-20\d\d-?\d\d-?\d\d$")
 
 Entry = dict[str, Any]
@@ -53,7 +56,7 @@ def download() -> tuple[str, dict[str, Entry]]:
             "--only-binary=:all:",
             "--dest",
             folder,
-            "litellm",
+            "==".join(["litellm", *sys.argv[1:2]]),
         ]
         subprocess.run([sys.executable, "-m", *command], check=True)
         wheel = next(Path(folder).glob("*.whl"))
@@ -86,8 +89,17 @@ def priority_multiplier(model: str, entry: Entry) -> float | None:
     return round(float(factors[0]), 6)
 
 
+def tiered(model: str, tiers: list[Entry]) -> Entry:
+    """The rates of the first tier, with each further one as the `long_context` of the last."""
+    first, *rest = tiers
+    if not rest:
+        return rates(model, first)
+    longer = {"above": int(rest[0]["range"][0]), **tiered(model, rest)}
+    return rates(model, first) | {"long_context": longer}
+
+
 def price(model: str, plain_name: str, entry: Entry) -> Entry:
-    result = rates(model, entry)
+    result = tiered(model, entry["tiered_pricing"]) if "tiered_pricing" in entry else rates(model, entry)
     for key in entry:
         if tier := re.fullmatch(r"input_cost_per_token(_above_(\d+)k_tokens)", key):
             result["long_context"] = {"above": int(tier[2]) * 1000, **rates(model, entry, tier[1])}
@@ -111,7 +123,7 @@ def models(table: dict[str, Entry]) -> dict[str, Entry]:
     chat = {
         name: entry
         for name, entry in chat.items()
-        if entry.get(RATES["input"]) and RATES["output"] in entry
+        if (entry.get(RATES["input"]) and RATES["output"] in entry) or "tiered_pricing" in entry
     }
     direct = [
         name for name, entry in chat.items() if entry["litellm_provider"] in ("anthropic", "openai")
@@ -134,6 +146,10 @@ def models(table: dict[str, Entry]) -> dict[str, Entry]:
             k: v for k, v in result[plain].items() if k in RATES
         }:
             result[name] = own
+    for name, entry in chat.items():
+        if prefixed := PREFIXED_ID.fullmatch(name):
+            plain = prefixed[1] or prefixed[2]
+            result[plain] = price(name, plain, entry)
     return dict(sorted(result.items()))
 
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::api::Context;
+use crate::client::database;
 use crate::path;
 use crate::prelude::*;
 use crate::query::{self, Caches, QueryContext};
@@ -15,12 +16,12 @@ pub const NOW: f64 = 1_800_000_000.0;
 
 /// The files under [`ROOT`], all written at [`NOW`].
 #[derive(Clone, Default)]
-pub struct InMemory(BTreeMap<String, Rc<[u8]>>);
+pub struct InMemory(BTreeMap<String, Rc<Vec<u8>>>);
 
 impl InMemory {
     /// Adds or replaces a file. `name` is its path within the root.
     pub fn with(mut self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        self.0.insert(path::join(ROOT, name), bytes.as_ref().into());
+        self.0.insert(path::join(ROOT, name), Rc::new(bytes.as_ref().to_vec()));
         self
     }
 
@@ -36,8 +37,9 @@ impl InMemory {
         name: &str,
         arguments: &str,
     ) -> Result<String> {
-        let mut context = QueryContext::new(self, caches, Some(NOW), from_host);
-        query::call_tool(&mut context, name, arguments)
+        QueryContext::with(self, caches, Some(NOW), from_host, |context| {
+            query::call_tool(context, name, arguments)
+        })
     }
 
     fn missing(path: &str) -> Error {
@@ -47,18 +49,16 @@ impl InMemory {
 
 impl Files for InMemory {
     fn roots(&self) -> Vec<&str> {
-        vec![ROOT]
+        // A host grants a database as a root of its own.
+        let files = self.0.keys().map(String::as_str);
+        [ROOT].into_iter().chain(files.filter(|file| database::may_be_one(file))).collect()
     }
 
     fn stat(&self, path: &str) -> Result<Stat> {
         let modified_nanos = NOW as i64 * 1_000_000_000;
         match self.0.get(path) {
-            Some(bytes) => {
-                Ok(Stat { kind: FileKind::File, size: bytes.len() as u64, modified_nanos })
-            }
-            None => {
-                self.list(path).map(|_| Stat { kind: FileKind::Folder, size: 0, modified_nanos })
-            }
+            Some(bytes) => Ok(Stat::new(FileKind::File, bytes.len() as u64, modified_nanos)),
+            None => self.list(path).map(|_| Stat::new(FileKind::Folder, 0, modified_nanos)),
         }
     }
 
@@ -78,17 +78,6 @@ impl Files for InMemory {
 
     fn open(&self, path: &str) -> Result<Rc<dyn File>> {
         let bytes = self.0.get(path).ok_or_else(|| Self::missing(path))?;
-        Ok(Rc::new(bytes.clone()))
-    }
-}
-
-impl File for Rc<[u8]> {
-    fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
-        let rest = self.get(offset as usize..).unwrap_or_default();
-        Ok(rest[..length.min(rest.len())].to_vec())
-    }
-
-    fn identity(&self) -> u64 {
-        0
+        Ok(bytes.clone())
     }
 }

@@ -33,6 +33,7 @@ pub enum Note {
     NoSuchFileChanged { total: u64 },
     NoTimes,
     NoTokenCounts { logs: u64 },
+    NotLogged { client: String, gap: Gap },
     OldChecksForgotten,
     OlderChecks { count: usize, failed: usize, unknown: usize },
     OutputUnfinished { responses: u64 },
@@ -53,6 +54,43 @@ pub enum WindowBasis {
     Compaction,
     PriceList,
     UsualSizes,
+}
+
+/// Something that a client leaves out of its log.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Gap {
+    Approvals,
+    HeadlessErrors,
+    ExitStatuses,
+    CacheWrites,
+    OwnRequests,
+    SubagentTokens,
+}
+
+impl Gap {
+    pub fn is_in_tokens(self) -> bool {
+        matches!(self, Self::CacheWrites | Self::OwnRequests | Self::SubagentTokens)
+    }
+
+    /// How a sentence goes on after the name of the client.
+    fn words(self) -> &'static str {
+        match self {
+            Self::Approvals => "logs no prompt for approval, so a pending call may await a person",
+            Self::HeadlessErrors => {
+                "logs no API error when it runs headless, so a silent agent may have failed"
+            }
+            Self::ExitStatuses => {
+                "prints no exit statuses, so a command or subagent that failed looks like a success"
+            }
+            Self::CacheWrites => {
+                "counts cache writes as input, so their number and any premium are unknown"
+            }
+            Self::OwnRequests => {
+                "makes small requests of its own, such as for a title, that are not counted here"
+            }
+            Self::SubagentTokens => "prints no tokens of subagents, so those are not counted here",
+        }
+    }
 }
 
 impl fmt::Display for Note {
@@ -132,10 +170,10 @@ impl fmt::Display for Note {
                 "Tokens and cost are a lower bound: the model wrote in {} with no token counts.",
                 counted(*logs, "log")
             ),
+            Self::NotLogged { client, gap } => write!(out, "The client {client} {}.", gap.words()),
             Self::OutputUnfinished { responses } => write!(
                 out,
-                "Output tokens and cost are a lower bound: the log lacks the final output count \
-                 of {}.",
+                "Tokens and cost are a lower bound: the log lacks the final count of {}.",
                 counted(*responses, "response")
             ),
             Self::PartOfList { shown, total, of } => {

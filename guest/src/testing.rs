@@ -8,6 +8,7 @@
 
 mod claude;
 mod codex;
+pub mod database;
 mod replies;
 
 use serde_json::Value;
@@ -46,7 +47,10 @@ pub fn ask_in(context: Value, files: &InMemory, tool: &str, arguments: Value) ->
 
 pub fn files(logs: &[&dyn AsRef<LogText>]) -> InMemory {
     let logs = logs.iter().map(|log| log.as_ref());
-    logs.fold(InMemory::default(), |files, log| files.with(&log.name, log.text()))
+    let (sessions, logs): (Vec<_>, Vec<_>) = logs.partition(|log| log.is_in_database());
+    let files =
+        logs.iter().fold(InMemory::default(), |files, log| files.with(&log.name, log.text()));
+    if sessions.is_empty() { files } else { files.with(database::NAME, database::of(&sessions)) }
 }
 
 /// For each row, a list of the named fields. A field that is left out is null.
@@ -89,17 +93,22 @@ impl LogText {
         self.lines.iter().map(|line| format!("{line}\n")).collect()
     }
 
-    fn millis(&self) -> u64 {
+    /// Its lines are then the rows that [`database::of`] takes.
+    pub fn is_in_database(&self) -> bool {
+        self.name.starts_with(database::NAME)
+    }
+
+    pub fn millis(&self) -> u64 {
         (NOW as u64 - self.seconds_ago) * 1000
     }
 
-    fn timestamp(&self) -> String {
+    pub fn timestamp(&self) -> String {
         let second = NOW as i64 - self.seconds_ago as i64;
         jiff::Timestamp::from_second(second).expect("the time is in range").to_string()
     }
 
     /// An id that no other line of any log has.
-    fn next_id(&self, prefix: &str) -> String {
+    pub fn next_id(&self, prefix: &str) -> String {
         format!("{prefix}-{}-{}", self.name, self.lines.len() + 1)
     }
 }
@@ -107,6 +116,18 @@ impl LogText {
 impl AsRef<LogText> for LogText {
     fn as_ref(&self) -> &LogText {
         self
+    }
+}
+
+/// A log of any client, for tests that spell out its lines.
+#[derive(Clone)]
+pub struct AnyLog {
+    pub log: LogText,
+}
+
+impl AnyLog {
+    pub fn new(name: &str) -> Self {
+        Self { log: LogText::new(name.to_owned()) }
     }
 }
 
@@ -173,4 +194,4 @@ macro_rules! shared_methods {
     )*};
 }
 
-shared_methods!(ClaudeLog, CodexLog);
+shared_methods!(ClaudeLog, CodexLog, AnyLog);

@@ -1,8 +1,7 @@
 //! `subwatch doctor`: where everything is, and whether it works.
 
-use std::fs;
 use std::io::ErrorKind::NotFound;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -12,9 +11,9 @@ use super::settings::Settings;
 use super::terminal::Terminal;
 use crate::api::{ProcessState, RecentSessions};
 use crate::clients::Trace;
-use crate::roots::{guest_path, real_path};
+use crate::roots::{guest_path, real_path, try_to_open};
 use crate::tools::Invocation;
-use crate::{ErrorKind, Result, Sandbox, live};
+use crate::{ErrorKind, Result, Roots, Sandbox, clients, live};
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -129,7 +128,21 @@ async fn examine(call: &Invocation) -> Result<Report> {
     });
     let version = env!("CARGO_PKG_VERSION");
     let imports = toolbox.sandbox.imports()?;
-    Ok(Report { version, roots, live, store, cache, imports, problems, notes: seen.notes })
+    let notes = seen.notes.into_iter().chain(unread_databases(&toolbox.roots)).collect();
+    Ok(Report { version, roots, live, store, cache, imports, problems, notes })
+}
+
+fn unread_databases(roots: &Roots) -> Vec<String> {
+    let mut unread = clients::opencode_databases();
+    unread.retain(|database| database.is_file() && !roots.folders().contains(database));
+    let note = |database: &PathBuf| {
+        format!(
+            "OpenCode's database {} is not read, since it has tables for access tokens too. Pass \
+             --opencode or set SUBWATCH_OPENCODE=1 to read its sessions.",
+            database.display()
+        )
+    };
+    unread.iter().map(note).collect()
 }
 
 fn count_processes(trace: Trace) -> ProcessCounts {
@@ -146,8 +159,8 @@ fn count_processes(trace: Trace) -> ProcessCounts {
 }
 
 fn is_readable(root: &Path) -> Result<bool> {
-    match fs::read_dir(root) {
-        Ok(_) => Ok(true),
+    match try_to_open(root) {
+        Ok(()) => Ok(true),
         Err(error) if error.kind() == NotFound => Ok(false),
         Err(error) => Err(ErrorKind::Forbidden.because(format!(
             "the root {} cannot be read: {error}. Mend that, or pass --root.",

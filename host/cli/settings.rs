@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::FalseyValueParser;
 use etcetera::BaseStrategy;
 
 use super::marks::Marks;
 use crate::api::Mask;
+use crate::roots::is_database;
 use crate::store::{backend_name, tokens};
 use crate::tools::{Storage, Toolbox};
 use crate::{ErrorKind, OWNER, Result, Roots, Sandbox, Store};
@@ -19,9 +21,13 @@ pub struct Settings {
     /// Print the tool's reply as JSON.
     #[arg(long, global = true)]
     pub json: bool,
-    /// Read logs in this folder instead of Claude Code's and Codex's own. May be repeated.
+    /// Read logs in this folder instead of the clients' own. May be repeated.
     #[arg(long = "root", global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     roots: Vec<PathBuf>,
+    /// Read OpenCode's database too. It also has tables for access tokens, which are never read.
+    #[arg(long, global = true, env = "SUBWATCH_OPENCODE", hide_env_values = true)]
+    #[arg(value_parser = FalseyValueParser::new())]
+    opencode: bool,
     /// Go by the logs alone, and look at no client's process. --root implies it.
     #[arg(long, global = true)]
     no_live: bool,
@@ -71,9 +77,8 @@ impl Settings {
     /// `granted` is one more root, for a log that was named on the command line.
     pub fn toolbox(&self, granted: Option<PathBuf>) -> Result<Arc<Toolbox>> {
         let roots = self.roots();
-        for missing in
-            roots.folders().iter().filter(|folder| !self.roots.is_empty() && !folder.is_dir())
-        {
+        let named = Roots::new(&self.roots);
+        for missing in named.folders().iter().filter(|root| !root.is_dir() && !is_database(root)) {
             super::output::warn(&format!(
                 "--root {} is not a folder; it is read if it becomes one.",
                 missing.display()
@@ -103,7 +108,8 @@ impl Settings {
     }
 
     pub fn roots(&self) -> Roots {
-        if self.roots.is_empty() { Roots::standard() } else { Roots::new(&self.roots) }
+        let roots = if self.roots.is_empty() { Roots::standard() } else { Roots::new(&self.roots) };
+        if self.opencode { roots.with_opencode() } else { roots }
     }
 
     fn storage(&self) -> Storage {

@@ -10,7 +10,7 @@ use super::output::{self, Stop};
 use super::settings::Settings;
 use super::show::{Screen, Show};
 use crate::api::Arguments;
-use crate::roots::{expand_home, real_path};
+use crate::roots::{database_around, expand_home, real_path};
 use crate::tools::{self, Invocation, Reply, Tool};
 use crate::{Result, clients};
 
@@ -96,5 +96,5 @@ fn grant(subject: &mut String) -> Option<PathBuf> {
     if clients::is_task_link(&real) {
         return None;
     }
-    real.parent().map(Path::to_owned)
+    database_around(&real).or_else(|| clients::folder_to_grant_for(&real)).map(Path::to_owned)
 }

@@ -43,7 +43,7 @@ pub fn evidence() -> LiveEvidence {
             sighting.commands = commands_by_pid.entry(pid).or_insert_with(|| commands(pid)).clone();
         }
     }
-    let folders = clients::log_folders();
+    let folders = clients::log_folders_with_traces();
     let folders = folders.iter().map(|folder| guest_path(&real_path(folder))).collect();
     LiveEvidence { folders, sightings }
 }

@@ -14,7 +14,7 @@ use uuid::fmt::Hyphenated;
 
 use crate::Roots;
 use crate::api::Recent;
-use crate::roots::{guest_path, real_path};
+use crate::roots::{database_around, guest_path, real_path, write_ahead_log_of};
 
 const MAX_NOTES: usize = 5;
 
@@ -53,6 +53,11 @@ impl RecentFiles {
         let mut found = Found::default();
         let mut folders = Vec::new();
         for root in roots.folders().iter().map(|root| real_path(root)) {
+            if let Some(database) = database_around(&root) {
+                let files = [database.to_owned(), write_ahead_log_of(database)];
+                found.recent.extend(files.map(|file| (file.clone(), stamp_of(&file))));
+                continue;
+            }
             found.recent.insert(root.clone(), stamp_of(&root));
             recent.list(&root, &mut found, &mut folders);
         }

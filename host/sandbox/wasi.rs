@@ -1,25 +1,28 @@
 //! All that the guest is granted: its roots, read-only. No environment, no network, and no
 //! stream but a small one in memory, for the message of a panic.
 
-use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::{fs, io};
 
 use wasmtime::StoreContextMut;
 use wasmtime::component::{Linker, Resource, ResourceTable};
-use wasmtime_wasi::filesystem::WasiFilesystemView;
+use wasmtime_wasi::filesystem::{File, WasiFilesystemView};
+use wasmtime_wasi::p2::bindings::sync::filesystem::preopens::Host as _;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
     Descriptor, ErrorCode, Host, HostDescriptor,
 };
 use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
-use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi::{FsPerms, OpenMode, WasiCtx, WasiCtxView, WasiView};
 
 use super::instance::StoreData;
 use super::reads::Reads;
 use crate::Roots;
-use crate::roots::ResolvedRoots;
+use crate::roots::{ResolvedRoots, guest_path, is_database, write_ahead_log_of};
 
 /// The version that wasmtime-wasi defines.
 const FILESYSTEM: &str = "wasi:filesystem/types@0.2.12";
+const PREOPENS: &str = "wasi:filesystem/preopens@0.2.12";
 
 const MAX_STDERR_BYTES: usize = 16 << 10;
 
@@ -27,6 +30,8 @@ const MAX_STDERR_BYTES: usize = 16 << 10;
 pub struct Grants {
     context: WasiCtx,
     table: ResourceTable,
+    /// Each is granted alone, since credentials lie in its folder.
+    files: Vec<PathBuf>,
     reads: Reads,
     stderr: MemoryOutputPipe,
 }
@@ -42,7 +47,12 @@ impl Grants {
             .allow_ip_name_lookup(false);
         // The preopens copy this, so it comes first. It spares each read a hop to another thread.
         context.allow_blocking_current_thread(true);
+        let mut files = Vec::new();
         for (folder, name) in roots.preopens() {
+            if is_database(folder) {
+                files.extend([folder.to_owned(), write_ahead_log_of(folder)]);
+                continue;
+            }
             let Err(error) = context.preopened_dir(folder, name, FsPerms::ReadOnly) else {
                 continue;
             };
@@ -52,11 +62,28 @@ impl Grants {
             }
         }
         let table = ResourceTable::new();
-        Self { context: context.build(), table, reads: Reads::default(), stderr }
+        Self { context: context.build(), table, files, reads: Reads::default(), stderr }
     }
 
     pub fn written_to_stderr(&self) -> String {
         String::from_utf8_lossy(&self.stderr.contents()).into_owned()
+    }
+
+    /// A link is not followed: the roots are real paths, and it could lead anywhere.
+    fn open_files(&mut self) -> wasmtime::Result<Preopens> {
+        let mut opened = Vec::new();
+        for path in
+            self.files.iter().filter(|path| path.symlink_metadata().is_ok_and(|it| it.is_file()))
+        {
+            match fs::File::open(path) {
+                Ok(file) => {
+                    let file = File::new(file, FsPerms::ReadOnly, OpenMode::READ, true);
+                    opened.push((self.table.push(Descriptor::File(file))?, guest_path(path)));
+                }
+                Err(error) => tracing::warn!(file = %path.display(), %error, "it cannot be opened"),
+            }
+        }
+        Ok(opened)
     }
 
     fn read_quickly(
@@ -79,7 +106,23 @@ impl WasiView for StoreData {
 
 pub fn add_to_linker(linker: &mut Linker<StoreData>) -> wasmtime::Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
-    linker.allow_shadowing(true).instance(FILESYSTEM)?.func_wrap("[method]descriptor.read", read)
+    linker
+        .allow_shadowing(true)
+        .instance(PREOPENS)?
+        .func_wrap("get-directories", get_directories)?;
+    linker.instance(FILESYSTEM)?.func_wrap("[method]descriptor.read", read)
+}
+
+type Preopens = Vec<(Resource<Descriptor>, String)>;
+
+/// WASI's own, which knows only folders, and the files that are granted.
+fn get_directories(mut store: StoreContextMut<StoreData>, (): ()) -> wasmtime::Result<(Preopens,)> {
+    let data = store.data_mut();
+    let mut preopens = data.filesystem().get_directories()?;
+    if let Some(grants) = &mut data.grants {
+        preopens.extend(grants.open_files()?);
+    }
+    Ok((preopens,))
 }
 
 /// The bytes, and whether they reach the end of the file.

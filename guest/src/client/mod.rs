@@ -5,28 +5,52 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod gemini;
 mod hook;
+mod opencode;
+mod pi;
 mod place;
+mod qwen;
 mod record;
+mod shell_report;
+mod task_notification;
+mod tools;
+mod usual_tools;
 
 pub use self::hook::transcript_path_in;
+pub use self::opencode::database;
 pub use self::place::{
-    Finder, LogRef, LogRole, SessionPlace, Sidecar, TaskLink, is_uuid, stem, that_names,
-    uncompressed,
+    FilePath, Finder, LogRef, LogRole, SessionPlace, Sidecar, Surroundings, TaskLink, is_uuid,
+    stem, that_names, uncompressed,
 };
-pub use self::record::{History, Record, RecordType};
-use crate::action::Action;
+pub use self::record::{History, Record, RecordType, Told};
+pub use self::tools::Tools;
 use crate::api::Sighting;
-use crate::event::{
-    Body, Call, CallResult, CommandEnd, Envelope, Event, Expected, FileEdit, FinishedCall,
-    Returned, Step, TodoChange,
-};
-use crate::excerpt::Quoter;
+use crate::event::{Envelope, Event, FinishedCall};
 use crate::json::Json;
+use crate::notes::Gap;
 use crate::prelude::*;
 
-/// In the order in which they are asked whether a line is theirs.
-pub const CLIENTS: [&dyn Client; 3] = [&codex::Codex, &claude::Stream, &claude::Claude];
+/// In the order in which they are asked whether a line or the name of a file is theirs.
+pub const CLIENTS: [&dyn Client; 12] = [
+    &codex::Codex,
+    &claude::Stream,
+    // These two keep some logs under names that Claude Code gives too, in folders of their own.
+    &gemini::Gemini,
+    &qwen::Qwen,
+    &claude::Claude,
+    &copilot::Copilot,
+    &pi::Pi,
+    &opencode::OpenCode,
+    &codex::Stream,
+    &gemini::Stream,
+    &qwen::Stream,
+    &opencode::Stream,
+];
+
+/// Makes lines of JSON from the whole text of a file. `None` if that is cut short or damaged.
+pub type Reshape = fn(&[u8]) -> Option<Vec<u8>>;
 
 pub type Emit<'e, 'a> = &'e mut dyn FnMut(Event<'a>);
 
@@ -49,7 +73,8 @@ pub trait Client {
     /// As the `source` of a session spells it.
     fn name(&self) -> &'static str;
 
-    /// Whether its files are captured output, which yields to the session's own log.
+    /// Whether a file of its lines that has no client's name is captured output, or a copy. Those
+    /// yield to the session's own log.
     fn is_capture(&self) -> bool {
         false
     }
@@ -57,6 +82,11 @@ pub trait Client {
     /// Whether this line shows that the client wrote the file. Another program's line must not
     /// pass, so a `type` alone is too little. `has_its_name` says that the file's name fits.
     fn recognizes(&self, kind: &str, line: Json, has_its_name: bool) -> bool;
+
+    /// How to read a file that begins with `start`, if its lines cannot be read one by one.
+    fn reshaping(&self, _start: &[u8]) -> Option<Reshape> {
+        None
+    }
 
     /// Whose history this line is, given that of the line before. It is asked until the answer is
     /// [`History::Own`].
@@ -68,51 +98,37 @@ pub trait Client {
 
     fn events<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>);
 
-    /// At least the texts and calls among the events, without the cost of most others.
-    fn output<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>);
+    /// The same without what earlier lines have told, in a log that is [`History::Revised`].
+    fn new_events<'a>(&self, _told: Told, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
+        self.events(kind, line, emit);
+    }
+
+    /// At least the texts and calls among the events, perhaps without the cost of the others.
+    fn output<'a>(&self, kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {
+        self.events(kind, line, emit);
+    }
 
     fn record_type(&self, kind: &str, line: Json) -> RecordType;
 
-    fn action(&self, call: &Call, quoter: Quoter) -> Action;
+    fn tools(&self) -> &'static dyn Tools;
 
-    /// What a step did, if it ran a command or edited files.
-    fn action_of_step(&self, _step: &Step, _quoter: Quoter) -> Option<Action> {
-        None
+    /// What its lines leave out, where an answer would otherwise look whole.
+    fn gaps(&self) -> &'static [Gap] {
+        &[]
     }
 
-    /// Reads a result closely. `text` is that of its body.
-    fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t>;
-
-    /// What a result shows of the shell command that its call ran, or looked at.
-    fn command_end(&self, result: &CallResult) -> CommandEnd;
-
-    /// The same for a step.
-    fn end_of_step(&self, _step: &Step) -> CommandEnd {
-        CommandEnd::default()
-    }
-
-    /// What a call does to the agent's todo list, if it succeeds.
-    fn todo_in_call(&self, call: &Call) -> Option<TodoChange>;
-
-    /// The same where only the result of `tool` tells.
-    fn todo_in_result(&self, _tool: &str, _result: &Body) -> Option<TodoChange> {
-        None
-    }
-
-    /// The text that a call which edits files takes out and puts in.
-    fn edits(&self, call: &Call) -> Vec<FileEdit>;
-
-    /// The same for a step.
-    fn edits_of_step(&self, _step: &Step) -> Vec<FileEdit> {
-        Vec::new()
+    /// Whether its subagents never have logs of their own, so that each one's lines within the
+    /// session's log have to serve as that.
+    fn keeps_agents_in_one_log(&self) -> bool {
+        false
     }
 
     /// The words of the command that resumes a session, up to its id.
     fn resume_command(&self) -> &'static str;
 
-    /// What the commands behind a result printed, as a hook is told it.
-    fn outputs(&self, _result: &CallResult, text: &str) -> Vec<String> {
-        vec![text.to_owned()]
+    /// Whether the client could find a session by this id. Such an id is safe in any shell.
+    fn is_session_id(&self, id: &str) -> bool {
+        is_uuid(id)
     }
 
     /// Reads what the client gives a hook after a call. `None` for any other payload.
@@ -131,11 +147,26 @@ pub trait Client {
     }
 
     /// What the name and place of a file say, if the client names its files so.
-    fn log_at(&self, _path: &str) -> Option<LogRef> {
+    fn log_at(&self, _file: FilePath) -> Option<LogRef> {
         None
     }
 
-    /// Whether a `.jsonl` file is one of the client's that is no agent's log.
+    /// Whether a file that it has named is a log, although its name does not end in `.jsonl`.
+    fn is_log_with_other_ending(&self, _file: FilePath) -> bool {
+        false
+    }
+
+    /// The start of the session's id, for a log whose name has no more of it.
+    fn start_of_id<'a>(&self, _file: FilePath<'a>) -> Option<&'a str> {
+        None
+    }
+
+    /// What a file nearby says of one of its logs, and the log's own lines do not.
+    fn surroundings(&self, _file: FilePath, _finder: &mut dyn Finder) -> Option<Surroundings> {
+        None
+    }
+
+    /// Whether a `.jsonl` file that no client names as a log is one of this client's other files.
     fn is_bookkeeping(&self, _path: &str) -> bool {
         false
     }

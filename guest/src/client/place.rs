@@ -32,24 +32,48 @@ pub enum LogRole {
     Unknown,
 }
 
+/// A path, split once for all the clients that are asked about it.
+#[derive(Clone, Copy)]
+pub struct FilePath<'a> {
+    pub whole: &'a str,
+    pub folder: &'a str,
+    pub name: &'a str,
+    /// The name of that folder, and the folder that it lies in.
+    pub folder_name: &'a str,
+    pub outer_folder: &'a str,
+}
+
+impl<'a> FilePath<'a> {
+    pub fn new(whole: &'a str) -> Self {
+        let (folder, name) = path::split(whole);
+        let (outer_folder, folder_name) = path::split(folder);
+        Self { whole, folder, name, folder_name, outer_folder }
+    }
+}
+
 impl LogRef {
     /// Any path, since a log that is named may have any name.
     pub fn at(path: &str) -> Self {
-        match CLIENTS.into_iter().find_map(|client| client.log_at(path)) {
+        Self::of(FilePath::new(path))
+    }
+
+    fn of(file: FilePath) -> Self {
+        match CLIENTS.into_iter().find_map(|client| client.log_at(file)) {
             Some(log) => log,
-            None => Self::new(path, None, LogRole::Unknown, None),
+            None => Self::new(file.whole, None, LogRole::Unknown, None),
         }
     }
 
     /// `None` for a file that a walk through the roots does not take for a log.
     pub fn found_at(path: &str) -> Option<Self> {
-        let log = Self::at(path);
-        let is_bookkeeping = CLIENTS.iter().any(|client| client.is_bookkeeping(path));
-        let has_no_log_name = stem(path).is_none() && log.role != LogRole::Helper;
-        if is_bookkeeping || has_no_log_name {
-            return None;
-        }
-        Some(log)
+        let file = FilePath::new(path);
+        let log = Self::of(file);
+        let has_usual_ending = stem(file.name).is_some();
+        let is_log = match log.named_by {
+            Some(client) => has_usual_ending || client.is_log_with_other_ending(file),
+            None => has_usual_ending && !CLIENTS.iter().any(|client| client.is_bookkeeping(path)),
+        };
+        if is_log { Some(log) } else { None }
     }
 
     pub(super) fn new(
@@ -63,6 +87,11 @@ impl LogRef {
 
     pub fn folder(&self) -> &str {
         path::split(&self.path).0
+    }
+
+    /// The start of its session's id, where its name has no more of that.
+    pub fn start_of_id(&self) -> Option<&str> {
+        self.named_by.filter(|_| self.id.is_none())?.start_of_id(FilePath::new(&self.path))
     }
 
     /// Whether its name says that it is not a session's own log.
@@ -123,6 +152,16 @@ pub trait Finder {
 
     /// The text of a small file of JSON, validated.
     fn json_file(&mut self, path: &str) -> Option<Rc<[u8]>>;
+
+    /// The text of any small file.
+    fn text_file(&mut self, path: &str) -> Option<String>;
+}
+
+/// What holds for a log until its own lines say otherwise.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Surroundings {
+    pub cwd: Option<String>,
+    pub model: Option<String>,
 }
 
 #[derive(Clone, Default)]

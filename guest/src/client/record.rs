@@ -1,8 +1,9 @@
 //! A line together with the client that reads it.
 
 use super::{Client, Emit};
-use crate::event::{Call, Envelope, Event};
+use crate::event::{Author, Call, Envelope, Event};
 use crate::json::Json;
+use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
 
@@ -13,6 +14,7 @@ pub struct Record<'a> {
     pub is_copied: bool,
     kind: Cow<'a, str>,
     line: Json<'a>,
+    told: Option<Told>,
 }
 
 /// Where a line stands, in a log that may start with a copy of another's history.
@@ -29,11 +31,44 @@ pub enum History {
     Copied { forked_at: Option<Time>, written_at: Option<Time>, turn_is_open: bool },
     /// This line and all that follow are the agent's own.
     Own,
+    /// The client writes a response again whenever it changes, so no line can be read by itself.
+    Revised {
+        /// The last response, and what was told of it before this line and with this line.
+        response: Option<Key>,
+        before: Told,
+        after: Told,
+        /// When the summary was written whose kept messages are now being copied.
+        copying_since: Option<Time>,
+        is_copied: bool,
+    },
+}
+
+/// What the lines so far have told of a response that is written more than once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Told {
+    pub has_words: bool,
+    pub calls: u32,
+    /// A bit for each of the first calls that has its result.
+    pub results: u64,
+    /// In this log a call is written only once it has ended.
+    pub hides_running_calls: bool,
 }
 
 impl History {
     pub fn is_copied(self) -> bool {
-        matches!(self, Self::CopiedUntil { is_copied: true, .. } | Self::Copied { .. })
+        match self {
+            Self::CopiedUntil { is_copied, .. } | Self::Revised { is_copied, .. } => is_copied,
+            Self::Copied { .. } => true,
+            Self::Unread | Self::Undecided { .. } | Self::Own => false,
+        }
+    }
+
+    /// For a line of a log whose copied lines keep their times, which lie before `forked_at`.
+    pub(super) fn by_time(forked_at: Option<Time>, written_at: Option<Time>) -> Self {
+        match written_at.is_some() && written_at < forked_at {
+            true => Self::Copied { forked_at, written_at, turn_is_open: false },
+            false => Self::Own,
+        }
     }
 }
 
@@ -44,7 +79,8 @@ impl<'a> Record<'a> {
         line: Json<'a>,
         history: History,
     ) -> Self {
-        Self { client, is_copied: history.is_copied(), kind, line }
+        let told = if let History::Revised { before, .. } = history { Some(before) } else { None };
+        Self { client, is_copied: history.is_copied(), kind, line, told }
     }
 
     /// Its top-level `type`, which may be empty.
@@ -57,12 +93,26 @@ impl<'a> Record<'a> {
     }
 
     pub fn events(&self, emit: Emit<'_, 'a>) {
-        self.client.events(&self.kind, self.line, emit);
+        match self.told {
+            Some(told) => self.client.new_events(told, &self.kind, self.line, emit),
+            None => self.client.events(&self.kind, self.line, emit),
+        }
     }
 
     /// The model's texts and calls, and perhaps other events.
     pub fn output(&self, emit: Emit<'_, 'a>) {
-        self.client.output(&self.kind, self.line, emit);
+        match self.told {
+            Some(_) => self.events(emit),
+            None => self.client.output(&self.kind, self.line, emit),
+        }
+    }
+
+    /// The key of the id of the subagent that wrote it, where that has no other log than this.
+    pub fn subagent_apart(&self) -> Option<Key> {
+        if !self.client.keeps_agents_in_one_log() {
+            return None;
+        }
+        if let Author::Agent(id) = self.envelope().author { Some(id.key()) } else { None }
     }
 
     /// Calls `visit` with one of its calls, counted from 0.

@@ -2,15 +2,21 @@
 
 mod background;
 mod calls;
+mod codex_stream;
 mod conformance;
 mod context_window;
+mod copilot;
 mod costs;
 mod endings;
 mod events;
+mod gemini;
 mod ledger;
 mod loops;
+mod opencode;
+mod pi;
 mod processes;
 mod prompts;
+mod qwen;
 mod recognition;
 mod scripts;
 mod teams;

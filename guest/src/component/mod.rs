@@ -29,7 +29,7 @@ fn in_context<T>(
     work: impl FnOnce(&mut QueryContext) -> Result<T>,
 ) -> Result<T> {
     let files = Preopens::current();
-    runtime::with_caches(|caches| work(&mut QueryContext::new(&files, caches, now, from_host)))
+    runtime::with_caches(|caches| QueryContext::with(&files, caches, now, from_host, work))
 }
 
 fn parse_context(json: Option<String>) -> Result<Context> {

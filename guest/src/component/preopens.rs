@@ -8,11 +8,12 @@ use crate::path;
 use crate::prelude::*;
 use crate::source::{File, FileKind, Files, Stat};
 
-pub struct Preopens(Vec<(Descriptor, String)>);
+pub struct Preopens(Vec<(Rc<Descriptor>, String)>);
 
 impl Preopens {
     pub fn current() -> Self {
-        Self(wasip2::filesystem::preopens::get_directories())
+        let granted = wasip2::filesystem::preopens::get_directories();
+        Self(granted.into_iter().map(|(descriptor, path)| (Rc::new(descriptor), path)).collect())
     }
 
     /// The outermost preopen that holds `path`, and the path within it.
@@ -25,7 +26,13 @@ impl Preopens {
         let Some((folder, rest)) = holders.max_by_key(|(_, rest)| rest.len()) else {
             return Err(outside(path));
         };
-        Ok((folder, if rest.is_empty() { "." } else { rest }))
+        Ok((&**folder, if rest.is_empty() { "." } else { rest }))
+    }
+
+    /// A host may also grant a single file, which is then no way into its folder.
+    fn granted_file(&self, path: &str) -> Option<&Rc<Descriptor>> {
+        let (file, _) = self.0.iter().find(|(_, root)| root == path)?;
+        if file.get_type() == Ok(DescriptorType::RegularFile) { Some(file) } else { None }
     }
 
     fn open_at(&self, path: &str, flags: OpenFlags) -> Result<Descriptor> {
@@ -46,15 +53,24 @@ impl Files for Preopens {
     }
 
     fn stat(&self, path: &str) -> Result<Stat> {
-        let (folder, rest) = self.find(path)?;
-        let stat =
-            folder.stat_at(PathFlags::SYMLINK_FOLLOW, rest).map_err(|code| error(path, code))?;
+        let stat = match self.granted_file(path) {
+            // A file that was deleted stays open.
+            Some(file) => file.stat().and_then(|stat| match stat.link_count {
+                0 => Err(ErrorCode::NoEntry),
+                _ => Ok(stat),
+            }),
+            None => {
+                let (folder, rest) = self.find(path)?;
+                folder.stat_at(PathFlags::SYMLINK_FOLLOW, rest)
+            }
+        };
+        let stat = stat.map_err(|code| error(path, code))?;
         let nanos = stat.data_modification_timestamp.map(|time| {
             (time.seconds as i64)
                 .saturating_mul(1_000_000_000)
                 .saturating_add(time.nanoseconds.into())
         });
-        Ok(Stat { kind: kind(stat.type_), size: stat.size, modified_nanos: nanos.unwrap_or(0) })
+        Ok(Stat::new(kind(stat.type_), stat.size, nanos.unwrap_or(0)))
     }
 
     fn list(&self, path: &str) -> Result<Vec<(String, FileKind)>> {
@@ -80,15 +96,16 @@ impl Files for Preopens {
     }
 
     fn open(&self, path: &str) -> Result<Rc<dyn File>> {
-        Ok(Rc::new(OpenFile {
-            descriptor: self.open_at(path, OpenFlags::empty())?,
-            path: path.to_owned(),
-        }))
+        let descriptor = match self.granted_file(path) {
+            Some(file) => file.clone(),
+            None => Rc::new(self.open_at(path, OpenFlags::empty())?),
+        };
+        Ok(Rc::new(OpenFile { descriptor, path: path.to_owned() }))
     }
 }
 
 struct OpenFile {
-    descriptor: Descriptor,
+    descriptor: Rc<Descriptor>,
     path: String,
 }
 

@@ -5,6 +5,9 @@ use crate::key::Key;
 use crate::prelude::*;
 use crate::words;
 
+/// The members of a block that may hold an image or a document.
+const PLACES_OF_MEDIA: [&str; 4] = ["source", "image_url", "data", "inlineData"];
+
 /// Content that is decoded only if someone asks.
 pub enum Body<'a> {
     /// A string, a block with a text, or a list of those.
@@ -52,7 +55,7 @@ impl<'a> Body<'a> {
     pub fn tell_images_apart(&self, text: &mut Cow<str>) {
         let Self::Blocks(blocks) = self else { return };
         for block in blocks.items() {
-            let mut places = block.pick(["source", "image_url", "data"]).into_iter();
+            let mut places = block.pick(PLACES_OF_MEDIA).into_iter();
             if let Some(image) = places.find(|place| place.exists()) {
                 text.to_mut().push_str(&format!(" #{}", Key::of(image.raw()).0));
             }
@@ -116,10 +119,10 @@ fn parts(blocks: Json<'_>) -> impl Iterator<Item = Part<'_>> {
 }
 
 fn holds_media(block: Json) -> bool {
-    block.pick(["source", "image_url"]).iter().any(|data| data.exists())
+    block.pick(PLACES_OF_MEDIA).iter().any(|data| data.exists())
 }
 
 fn placeholder(block: Json) -> String {
     let [kind, tool] = block.pick(["type", "tool_name"]);
-    format!("[{}]", tool.string().or(kind.string()).unwrap_or_default())
+    format!("[{}]", tool.string().or(kind.string()).as_deref().unwrap_or("attachment"))
 }

@@ -17,6 +17,14 @@ pub struct Call<'a> {
     pub input: Input<'a>,
 }
 
+impl<'a> Call<'a> {
+    /// `None` if it has no name.
+    pub fn new(id: Json, name: Json<'a>, input: Json<'a>) -> Option<Self> {
+        let (name, input) = (name.text()?, Input::Value(input));
+        Some(Self { id: id.key(), response: None, name, namespace: Json::default(), input })
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
     Value(Json<'a>),
@@ -44,6 +52,12 @@ pub struct CallResult<'a> {
     pub is_from_person: bool,
     /// Whatever else the client needs to read the result more closely.
     pub details: Json<'a>,
+}
+
+impl<'a> CallResult<'a> {
+    pub fn new(call: Json, status: CallStatus, body: Body<'a>, details: Json<'a>) -> Self {
+        Self { call: call.key(), status, body, is_from_person: false, details }
+    }
 }
 
 /// What a result is known to answer.

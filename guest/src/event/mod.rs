@@ -26,6 +26,8 @@ pub struct Envelope<'a> {
     pub timestamp: Json<'a>,
     /// A second record with the same id is history written again.
     pub id: Option<Key>,
+    /// The id of the message that it is one version of. A rewind goes by that.
+    pub message: Option<Key>,
     pub session: Json<'a>,
     pub cwd: Json<'a>,
     pub author: Author<'a>,
@@ -58,6 +60,8 @@ pub enum Author<'a> {
 
 pub enum Event<'a> {
     Header(Header<'a>),
+    /// The record's later events happened at this time.
+    Clock(Time),
     /// A person or a parent asks for something.
     Prompt(Body<'a>),
     /// A person typed this during a turn. It may come again as a prompt, or never.
@@ -73,7 +77,6 @@ pub enum Event<'a> {
     Step(Step<'a>),
     /// This log has a step for every command and edit, so that none has to be guessed.
     RecordsSteps,
-    /// It comes after the blocks that it paid for.
     Usage(Usage<'a>),
     /// The true output count of the last response.
     FinalOutput(u64),
@@ -94,6 +97,8 @@ pub enum Event<'a> {
     Rollback {
         prompts: u64,
     },
+    /// The message with this id leaves the window, with all that followed it.
+    RewindTo(Key),
     /// The model is at work on a turn, or is about to be.
     Underway,
     /// A notice has been put before the model, which most often starts a turn.
@@ -102,6 +107,19 @@ pub enum Event<'a> {
     Request(Key),
     /// The call with this id is past any prompt for approval.
     CallStarted(Key),
+    /// A person is asked whether a call may run.
+    ApprovalAsked {
+        request: Key,
+        call: Key,
+    },
+    ApprovalAnswered {
+        request: Key,
+    },
+    /// The work that a call set off has failed, whatever its result says.
+    WorkFailed {
+        call: Key,
+        cause: Body<'a>,
+    },
     /// The name that the client or a person gave the session.
     Title {
         text: Text<'a>,
@@ -109,6 +127,10 @@ pub enum Event<'a> {
     },
     /// The client is retrying a request after this error.
     Retry(Body<'a>),
+    /// If the turn has just ended on an error, the client tries again after all.
+    FailureRetried,
+    /// The response has made no call so far. If none follows, the turn is over.
+    MayEnd,
     /// A turn is over. `cause` is the text of a failure.
     End {
         ending: Ending,
@@ -133,6 +155,30 @@ pub enum Event<'a> {
 impl<'a> Event<'a> {
     pub fn end(ending: Ending) -> Self {
         Self::End { ending, cause: Body::Plain("".into()) }
+    }
+
+    /// The API has ended the turn with this message and this HTTP status, which may be absent.
+    pub fn api_failure(message: Json<'a>, status: Json) -> Self {
+        let words = message.word().to_lowercase();
+        let names_limit = ["usage limit", "quota"].iter().any(|mark| words.contains(mark));
+        let is_limit = names_limit || status.count() == 429;
+        let ending = if is_limit { Ending::UsageLimit } else { Ending::Failed };
+        Self::End { ending, cause: Body::Blocks(message) }
+    }
+
+    /// `None` for a value that is no text, or an empty one.
+    pub fn text(value: Json<'a>) -> Option<Self> {
+        value.text().filter(|text| !text.is_empty()).map(Self::Text)
+    }
+
+    /// `None` for a value that is no number of milliseconds since the epoch.
+    pub fn clock(millis: Json) -> Option<Self> {
+        Some(Self::Clock(Time(millis.number()? as i64)))
+    }
+
+    /// Something that the client tells the model, and a person has not said.
+    pub fn aside(label: &'static str, text: Json<'a>) -> Self {
+        Self::injection(InjectionKind::Aside, label, Body::Blocks(text))
     }
 
     /// Whose words it holds. `None` for an event that has no text.
@@ -166,6 +212,7 @@ impl<'a> Event<'a> {
 }
 
 /// A log's account of where it comes from.
+#[derive(Default)]
 pub struct Header<'a> {
     /// The agent that launched this one.
     pub parent: Json<'a>,

@@ -17,8 +17,11 @@ pub struct Usage<'a> {
     /// False while the output count may still be a placeholder.
     pub is_final: bool,
     pub premiums: Premiums,
-    /// It is read from a running total, and yields to responses' own records in a log with both.
-    pub is_from_total: bool,
+    /// It is read from a running total, or lacks most counts. It yields to responses' own records
+    /// in a log with both.
+    pub is_stand_in: bool,
+    /// It comes before the blocks that it paid for, and not after them.
+    pub precedes_blocks: bool,
     /// `None` for a response in the conversation.
     pub side_request: Option<SideRequest>,
 }
@@ -33,9 +36,20 @@ impl<'a> Usage<'a> {
             context: tokens.sent(),
             is_final: true,
             premiums: Premiums::default(),
-            is_from_total: false,
+            is_stand_in: false,
+            precedes_blocks: false,
             side_request: None,
         }
+    }
+
+    /// For a response or a request whose tokens the log does not give, or not yet.
+    pub fn unknown(id: ResponseId, model: Json<'a>) -> Self {
+        Self { is_final: false, ..Self::new(id, model, Tokens::default()) }
+    }
+
+    /// The same for a request that is no part of the conversation.
+    pub fn beside_conversation(self, request: SideRequest) -> Self {
+        Self { side_request: Some(request), ..self }
     }
 }
 
@@ -46,7 +60,8 @@ pub struct Premiums {
     pub is_in_us_only: bool,
 }
 
-/// The client's own count of what each model used, subagents included.
+/// The client's own count of what each model used, subagents included. A model with an empty name
+/// is the current one.
 pub struct Total {
     pub by_model: Vec<(String, Tokens)>,
     pub covers: TotalCovers,
@@ -58,6 +73,8 @@ pub enum TotalCovers {
     Latest,
     /// All since the client's process began.
     Process,
+    /// All in this log so far, but for the requests behind compactions.
+    Conversation,
     /// The whole session so far, which has other logs too.
     Session,
 }
@@ -70,6 +87,13 @@ pub enum ResponseId {
     /// The same in a log and its forks, but unrelated logs may share it by chance.
     InLineage(Key),
     Missing,
+}
+
+impl ResponseId {
+    /// By an id that no other response has.
+    pub fn of(id: Json) -> Self {
+        id.key().map_or(Self::Missing, Self::Global)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,6 +111,12 @@ pub struct Tokens {
 }
 
 impl Tokens {
+    /// From counts of which the first includes the cached tokens.
+    pub fn from_sent(sent: u64, cache_read: u64, cache_write: u64, output: u64) -> Self {
+        let input = sent.saturating_sub(cache_read).saturating_sub(cache_write);
+        Self { input, output, cache_read, cache_write, ..Self::default() }
+    }
+
     /// Everything that the model was sent.
     pub fn sent(self) -> u64 {
         self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)

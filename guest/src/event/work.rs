@@ -14,6 +14,13 @@ pub struct CommandEnd {
     pub lacks_start: bool,
 }
 
+impl CommandEnd {
+    /// `None` for the exit code of a command that was ended from outside, as by a time limit.
+    pub fn has_succeeded_with(exit_code: i64) -> Option<bool> {
+        if matches!(exit_code, 124 | 130 | 137 | 143) { None } else { Some(exit_code == 0) }
+    }
+}
+
 /// A change of a todo list. `Text` is whole where a client makes it, and an excerpt where it is
 /// kept.
 pub enum TodoChange<Text = String> {

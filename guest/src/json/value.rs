@@ -91,6 +91,11 @@ impl<'a> Json<'a> {
         value
     }
 
+    /// The first of these members that is a string.
+    pub fn first_text<const N: usize>(self, names: [&str; N]) -> Self {
+        self.pick(names).into_iter().find(|value| value.text().is_some()).unwrap_or_default()
+    }
+
     /// Several members in one pass. Of equal keys the last wins.
     #[inline(always)]
     pub fn pick<const N: usize>(self, names: [&str; N]) -> [Self; N] {

@@ -57,6 +57,10 @@ pub(super) struct Progress {
 }
 
 impl Progress {
+    fn at_start_of(path: &str) -> Self {
+        Self { next: Place::START, line_is_read: false, recognition: Recognition::for_path(path) }
+    }
+
     /// The last complete line.
     pub fn last_line(self) -> u64 {
         self.next.line - u64::from(!self.line_is_read)
@@ -75,8 +79,7 @@ pub struct Entries<'a> {
 
 impl<'a> Entries<'a> {
     pub(super) fn from_start(file: &'a LogFile) -> Result<Self> {
-        let recognition = Recognition::for_path(&file.path);
-        Self::at_progress(file, Progress { next: Place::START, line_is_read: false, recognition })
+        Self::at_progress(file, Progress::at_start_of(&file.path))
     }
 
     /// Goes on from an earlier reading; `None` if its last line has since become something else.
@@ -181,7 +184,15 @@ impl<'a> Entries<'a> {
         if self.client().is_none() {
             self.ensure_known_client()?;
         }
-        self.lines.seek(place)?;
+        if !self.progress.recognition.needs_every_line() {
+            self.lines.seek(place)?;
+        } else {
+            if self.progress.last_line() >= place.line {
+                self.lines.seek(Place::START)?;
+                self.progress = Progress::at_start_of(self.path);
+            }
+            self.skip_to(place.line)?;
+        }
         match self.next()? {
             Some(Entry { content: Content::Record(record), .. }) => Ok(Some(record)),
             _ => Ok(None),

@@ -13,7 +13,7 @@ pub use self::cache::{Digest, DigestCache, Reading};
 pub use self::entries::{Content, Damage, Entries, Entry, trimmed};
 pub use self::prefilter::Prefilter;
 use self::recognition::Recognition;
-use crate::client::Record;
+use crate::client::{CLIENTS, Record};
 use crate::json::{Json, Scanner};
 use crate::prelude::*;
 use crate::source::{FileKind, Files, Lines, LogFile, Stat, read_fully};
@@ -29,7 +29,21 @@ impl Log {
 
     /// Spares a second `stat` where one was just taken.
     pub fn open_with_stat(files: &dyn Files, path: &str, stat: Stat) -> Result<Self> {
-        LogFile::open(files, path, stat).map(Self)
+        let file = LogFile::open(files, path, stat)?;
+        let start = match file.is_plain() {
+            true => Cow::Borrowed(file.plain_head()),
+            false => Cow::Owned(file.chunks(0)?.next()?),
+        };
+        let Some(reshape) = CLIENTS.iter().find_map(|client| client.reshaping(&start)) else {
+            return Ok(Self(file));
+        };
+        let text = reshape(&file.whole_text()?).ok_or_else(|| {
+            Error::MalformedLine(format!(
+                "{path} is one document of JSON that is cut short or damaged. If its agent is \
+                 still writing it, ask again."
+            ))
+        })?;
+        Ok(Self(LogFile::made(path, stat, text)))
     }
 
     pub fn entries(&self) -> Result<Entries<'_>> {

@@ -31,6 +31,11 @@ impl Recognition {
         matches!(self.history, History::Own)
     }
 
+    /// Whether what a line means depends on all lines before it.
+    pub fn needs_every_line(&self) -> bool {
+        matches!(self.history, History::Revised { .. })
+    }
+
     #[inline]
     pub fn record<'a>(&mut self, line: Json<'a>) -> Option<Record<'a>> {
         if !line.is_object() {
@@ -66,9 +71,12 @@ impl Recognition {
         if self.client.is_some() || !self.has_foreign_objects {
             return Ok(());
         }
+        let mut names: Vec<_> = CLIENTS.iter().map(|client| client.name()).collect();
+        names.sort_unstable();
+        names.dedup();
         Err(Error::NotALog(format!(
             "{path} holds JSON, but in no format that subwatch reads ({}). Name an agent's log.",
-            CLIENTS.map(|client| client.name()).join(", ")
+            names.join(", ")
         )))
     }
 }

@@ -25,6 +25,8 @@ const OTHER_NAMES: [&str; 7] = [
 /// The fee for each search that a model's maker runs for it, as the clients count it.
 const DOLLARS_PER_WEB_SEARCH: f64 = 0.01;
 
+const MAX_LONG_CONTEXTS: usize = 3;
+
 /// US dollars per million tokens.
 #[derive(Clone, Copy)]
 struct Rates {
@@ -38,8 +40,8 @@ struct Rates {
 #[derive(Clone, Copy)]
 pub struct Price {
     rates: Rates,
-    /// For a request that sends more than so many tokens.
-    long_context: Option<(u64, Rates)>,
+    /// For a request that sends more than so many tokens. In a file, each lies within the last.
+    long_contexts: [Option<(u64, Rates)>; MAX_LONG_CONTEXTS],
     fast_multiplier: Option<f64>,
     us_multiplier: Option<f64>,
     /// The window that a session gets unless it asks for the largest.
@@ -56,10 +58,9 @@ pub enum Multiplier {
 impl Price {
     /// The dollars for one request.
     pub fn of_request(&self, tokens: Tokens) -> f64 {
-        match self.long_context {
-            Some((above, rates)) if tokens.sent() > above => rates.of(tokens),
-            _ => self.rates.of(tokens),
-        }
+        let reached =
+            self.long_contexts.iter().flatten().rfind(|(above, _)| tokens.sent() > *above);
+        reached.map_or(self.rates, |(_, rates)| *rates).of(tokens)
     }
 
     /// Premiums come on top of each other.
@@ -83,15 +84,21 @@ impl Price {
             false => Ok(None),
         };
         let window = |name| Some(entry.get(name).count()).filter(|tokens| *tokens > 0);
-        let long = entry.get("long_context");
-        let mut long_context = None;
         let rates = Rates::read(entry)?;
+        let mut long_contexts = [None; MAX_LONG_CONTEXTS];
+        let mut long = entry.get("long_context");
+        for tier in &mut long_contexts {
+            if long.exists() {
+                *tier = Some((amount(long, "above", None)? as u64, Rates::read(long)?));
+                long = long.get("long_context");
+            }
+        }
         if long.exists() {
-            long_context = Some((amount(long, "above", None)? as u64, Rates::read(long)?));
+            return Err(format!("has more than {MAX_LONG_CONTEXTS} levels of long_context"));
         }
         Ok(Self {
             rates,
-            long_context,
+            long_contexts,
             fast_multiplier: multiplier("fast_multiplier")?,
             us_multiplier: multiplier("us_multiplier")?,
             default_context_window: window("default_context_window"),

@@ -14,12 +14,22 @@ pub fn from_specific_to_plain(id: &str) -> Vec<String> {
     ];
     // Vertex AI writes `@` before the date.
     let mut names = vec![id.trim().to_ascii_lowercase().replace('@', "-")];
+    // Copilot writes Claude's versions with a dot.
+    if names[0].contains("claude-") {
+        names.push(without_dots_in_numbers(&names[0]));
+    }
     for step in steps {
         names.extend(names.last().and_then(|name| step(name)).map(str::to_owned));
     }
     let revised = names.last().and_then(|name| without_revision(name)).map(str::to_owned);
     names.extend(revised);
     names
+}
+
+fn without_dots_in_numbers(id: &str) -> String {
+    let is_digit = |at: usize| id.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let is_in_number = |at: usize| is_digit(at.wrapping_sub(1)) && is_digit(at + 1);
+    id.char_indices().map(|(at, it)| if it == '.' && is_in_number(at) { '-' } else { it }).collect()
 }
 
 /// Without `-v2` or `-v1:0`.
@@ -58,6 +68,7 @@ mod tests {
             ),
             ("vertex_ai/claude-3-5-sonnet-v2@20241022", "claude-3-5-sonnet"),
             ("openai/GPT-5.4-2026-03-05", "gpt-5.4"),
+            ("claude-haiku-4.5", "claude-haiku-4-5"),
             ("gpt-5.4-mini", "gpt-5.4-mini"),
         ] {
             assert_eq!(from_specific_to_plain(id).last().unwrap(), plain);

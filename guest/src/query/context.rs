@@ -2,6 +2,7 @@
 
 use super::tail::TailIndex;
 use crate::api::{self, Caller, LiveEvidence, Mask, RecordedSession, UtcOffset};
+use crate::client::database::{Databases, WithDatabases};
 use crate::excerpt::Quoter;
 use crate::log::DigestCache;
 use crate::notes::Note;
@@ -17,13 +18,19 @@ const TAIL_BUDGET: usize = 32 << 20;
 pub struct Caches {
     tails: DigestCache<TailIndex>,
     sessions: SessionCaches,
+    databases: Rc<Databases>,
     built_in_prices: Option<Rc<PriceList>>,
 }
 
 impl Default for Caches {
     fn default() -> Self {
         let tails = DigestCache::new(TAIL_BUDGET);
-        Self { tails, sessions: SessionCaches::default(), built_in_prices: None }
+        Self {
+            tails,
+            sessions: SessionCaches::default(),
+            databases: Rc::default(),
+            built_in_prices: None,
+        }
     }
 }
 
@@ -41,8 +48,20 @@ pub struct QueryContext<'a> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// `now` is in seconds since the epoch.
-    pub fn new(
+    /// Runs one query. `now` is in seconds since the epoch.
+    pub fn with<T>(
+        files: &dyn Files,
+        caches: &mut Caches,
+        now: Option<f64>,
+        from_host: api::Context,
+        work: impl FnOnce(&mut QueryContext) -> T,
+    ) -> T {
+        let databases = caches.databases.clone();
+        let files = WithDatabases::new(files, &databases);
+        work(&mut QueryContext::new(&files, caches, now, from_host))
+    }
+
+    fn new(
         files: &'a dyn Files,
         caches: &'a mut Caches,
         now: Option<f64>,

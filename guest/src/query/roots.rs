@@ -3,6 +3,7 @@
 use super::QueryContext;
 use crate::path;
 use crate::prelude::*;
+use crate::source::FileKind;
 use crate::wit::bindings::subwatch::logs::roots::{Root, RootsReply};
 
 pub fn roots(context: &mut QueryContext) -> RootsReply {
@@ -12,10 +13,17 @@ pub fn roots(context: &mut QueryContext) -> RootsReply {
     for root in reader.files.roots() {
         let logs = || catalog.logs.iter().filter(|log| path::within(&log.path, root).is_some());
         let written = reader.by_age(logs());
+        let bytes = match written.first() {
+            // The logs in a database have no size of their own.
+            Some((first, _)) if first.kind == FileKind::Made => {
+                reader.files.stat(root).map_or(0, |database| database.size)
+            }
+            _ => written.iter().map(|(stat, _)| stat.size).fold(0, u64::saturating_add),
+        };
         roots.push(Root {
             path: root.to_owned(),
             logs: logs().count() as u64,
-            bytes: written.iter().map(|(stat, _)| stat.size).fold(0, u64::saturating_add),
+            bytes,
             last_written: written.first().map(|(stat, _)| stat.modified().as_seconds()),
         });
     }

@@ -5,6 +5,7 @@ use crate::api::LinkRule;
 use crate::client::{Client, LogRef};
 use crate::event::Verdict;
 use crate::excerpt::Excerpt;
+use crate::notes::{Gap, Note, Notes};
 use crate::prelude::*;
 use crate::time::{DAY_MILLIS, Time};
 use crate::transcript::{CallRecord, EndNotice, Identity, JobRecord, Thread, Transcript};
@@ -127,6 +128,12 @@ impl Agent {
     /// How long ago it made the call.
     pub fn age_of(&self, call: &CallRecord, now: Time) -> u64 {
         now.millis_since(call.time.unwrap_or(self.modified))
+    }
+
+    pub fn note_if_client_has(&self, gap: Gap, notes: &mut Notes) {
+        if let Some(client) = self.client.filter(|client| client.gaps().contains(&gap)) {
+            notes.add(Note::NotLogged { client: client.name().into(), gap });
+        }
     }
 
     /// Whether it is one that a supervisor would list.

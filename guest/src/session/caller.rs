@@ -42,12 +42,12 @@ pub fn named_or_own_session(
 }
 
 fn own_log(reader: &mut Reader, caller: &Caller) -> Option<(LogRef, ChosenBy)> {
-    let catalog = reader.catalog();
     if let Some(session) = &caller.calling_session_id
-        && let Some(log) = catalog.named(session).into_iter().next()
+        && let Some(log) = reader.logs_with_id(session).into_iter().next()
     {
         return Some((log, ChosenBy::ToolCall));
     }
+    let catalog = reader.catalog();
     let logs = reader.by_age(catalog.logs.iter().filter(|log| log.role != LogRole::Helper));
     if let Some(call) = &caller.tool_use_id
         && let Some(log) = log_with_call(reader, &logs, Key::of(call))
@@ -55,7 +55,7 @@ fn own_log(reader: &mut Reader, caller: &Caller) -> Option<(LogRef, ChosenBy)> {
         return Some((log.clone(), ChosenBy::ToolCall));
     }
     if let Some(session) = &caller.session_id
-        && let Some(log) = catalog.named(session).into_iter().next()
+        && let Some(log) = reader.logs_with_id(session).into_iter().next()
     {
         return Some((log, ChosenBy::Environment));
     }

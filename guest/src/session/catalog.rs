@@ -25,6 +25,12 @@ impl Catalog {
         indexes.map(|index| self.logs[*index].clone()).collect()
     }
 
+    /// The logs whose name holds only the start of an id, which agrees with `text` as far as both go.
+    pub fn perhaps_named(&self, text: &str) -> impl Iterator<Item = &LogRef> {
+        let agrees = move |start: &str| text.starts_with(start) || start.starts_with(text);
+        self.logs.iter().filter(move |log| log.start_of_id().is_some_and(agrees))
+    }
+
     /// The ids that names and folders give, some of them more than once.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         let of_folders = self.logs.iter().filter_map(|log| log.session.as_ref());

@@ -4,6 +4,7 @@ use core::cmp::Reverse;
 
 use super::{MAIN, Reader, inline_id, names};
 use crate::client::{self, CLIENTS, Finder, LogRef, LogRole, TaskLink};
+use crate::key::Key;
 use crate::prelude::*;
 use crate::transcript::Detail;
 use crate::{path, words};
@@ -30,17 +31,41 @@ pub enum Found {
     },
 }
 
+impl Found {
+    /// A subagent whose lines in this log are all the log that it will ever have.
+    pub fn subagent_apart(&self, reader: &mut Reader) -> Option<(&LogRef, &str)> {
+        let Self::Within { log, agent } = self else { return None };
+        let client = reader.read_if_log(&log.path, Detail::Identity)?.client?;
+        if client.keeps_agents_in_one_log() { Some((log, agent)) } else { None }
+    }
+
+    /// The log that holds the lines of the agent, whether or not it is the agent's own.
+    pub fn holding_log(self) -> Result<LogRef> {
+        match self {
+            Self::Within { log, .. } => Ok(log),
+            found => own_log(found),
+        }
+    }
+}
+
 /// The one log that a path or an id names.
 pub fn log_named(reader: &mut Reader, name: &str) -> Result<LogRef> {
     own_log(find(reader, name)?)
 }
 
+/// The one log that a path or an id names. For a subagent of a client that keeps all agents in one
+/// log, it is that log, with the key of the subagent's id.
+pub fn log_and_subagent(reader: &mut Reader, name: &str) -> Result<(LogRef, Option<Key>)> {
+    let found = find(reader, name)?;
+    match found.subagent_apart(reader) {
+        Some((log, subagent)) => Ok((log.clone(), Some(Key::of(subagent)))),
+        None => Ok((own_log(found)?, None)),
+    }
+}
+
 /// The log that holds the lines of an agent, whether or not it is the agent's own.
 pub fn log_holding(reader: &mut Reader, name: &str) -> Result<LogRef> {
-    match find(reader, name)? {
-        Found::Within { log, .. } => Ok(log),
-        found => own_log(found),
-    }
+    find(reader, name)?.holding_log()
 }
 
 fn own_log(found: Found) -> Result<LogRef> {
@@ -68,7 +93,7 @@ pub fn transcript_of_capture(reader: &mut Reader, log: &LogRef) -> Option<LogRef
     if !head.client?.is_capture() {
         return None;
     }
-    let transcripts = reader.catalog().named(head.digest.identity.session()?);
+    let transcripts = reader.logs_with_id(head.digest.identity.session()?);
     newest_first(reader, transcripts).into_iter().next()
 }
 
@@ -143,10 +168,10 @@ fn find_in_usual_place(reader: &mut Reader, id: &str) -> Option<Found> {
 
 /// By a whole id: in names first, then in the starts of the logs whose names give none.
 pub fn find_id(reader: &mut Reader, id: &str) -> Option<Found> {
-    let catalog = reader.catalog();
     // People also give a log's name, without its ending, for the id in it.
-    let mut logs = catalog.named(LogRef::at(id).id.as_deref().unwrap_or(id));
+    let mut logs = reader.logs_with_id(LogRef::at(id).id.as_deref().unwrap_or(id));
     if logs.is_empty() {
+        let catalog = reader.catalog();
         let holds_it = |log: &&LogRef| reader.session_id_in(log).as_deref() == Some(id);
         logs = catalog.unnamed().filter(holds_it).cloned().collect();
     }
@@ -157,7 +182,7 @@ pub fn find_id(reader: &mut Reader, id: &str) -> Option<Found> {
         None => {
             let lies_in_its_folder =
                 |log: &&LogRef| log.session.as_ref().is_some_and(|(session, _)| session == id);
-            let subagent = catalog.logs.iter().find(lies_in_its_folder)?.clone();
+            let subagent = reader.catalog().logs.iter().find(lies_in_its_folder)?.clone();
             Some(Found::Orphan { id: id.to_owned(), subagent })
         }
     }
@@ -169,7 +194,8 @@ fn complete(reader: &mut Reader, prefix: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     let catalog = reader.catalog();
-    let inner_ids: Vec<_> = catalog.unnamed().filter_map(|log| reader.session_id_in(log)).collect();
+    let without_whole_ids = catalog.unnamed().chain(catalog.perhaps_named(prefix));
+    let inner_ids: Vec<_> = without_whole_ids.filter_map(|log| reader.session_id_in(log)).collect();
     let mut ids: Vec<&str> = catalog.ids().chain(inner_ids.iter().map(String::as_str)).collect();
     ids.retain(|id| id.starts_with(prefix));
     ids.sort_unstable();
@@ -201,9 +227,16 @@ fn find_by_name(reader: &mut Reader, name: &str) -> Option<Found> {
     if client::is_uuid(name) { None } else { names::log_of(reader, name).map(Found::Log) }
 }
 
-/// A session that only the lines of its subagents still name, or an agent within a capture.
+/// A session that only the lines of its subagents still name, or an agent within another's log.
 fn find_by_content(reader: &mut Reader, id: &str) -> Option<Found> {
-    for log in &reader.catalog().logs {
+    let catalog = reader.catalog();
+    let holds_all = |log: &&LogRef| log.named_by.is_some_and(|it| it.keeps_agents_in_one_log());
+    for (_, log) in reader.by_age(catalog.logs.iter().filter(holds_all)) {
+        if capture_holds(reader, log, id) == Some(true) {
+            return Some(Found::Within { log: log.clone(), agent: id.to_owned() });
+        }
+    }
+    for log in &catalog.logs {
         if log.is_below_main() && log.session.is_none() {
             if reader.session_id_in(log).as_deref() == Some(id) {
                 return Some(Found::Orphan { id: id.to_owned(), subagent: log.clone() });

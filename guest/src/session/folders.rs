@@ -1,6 +1,6 @@
 //! The folders under the roots, each listed at most once for a query. No symlink is followed.
 
-use crate::client::{self, LogRef};
+use crate::client::{self, LogRef, database};
 use crate::notes::Notes;
 use crate::path;
 use crate::prelude::*;
@@ -29,7 +29,9 @@ impl<'a> Folders<'a> {
         roots.sort_unstable();
         roots.dedup();
         let lies_in_another = |root: &str| {
-            roots.iter().any(|other| *other != root && path::within(root, other).is_some())
+            // A walk does not enter a database.
+            !database::may_be_one(root)
+                && roots.iter().any(|other| *other != root && path::within(root, other).is_some())
         };
         roots.iter().filter(|root| !lies_in_another(root)).map(|root| root.to_string()).collect()
     }
@@ -82,18 +84,22 @@ impl<'a> Folders<'a> {
 fn sort_out(folder: &str, mut entries: Vec<(String, FileKind)>) -> Listing {
     entries.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
     // While a log is being compressed both forms exist, and the plain one is whole.
-    let has_plain_twin = |name: &str| {
+    // A document that was turned into lines is left behind, too.
+    let has = |name: &str| entries.binary_search_by(|(other, _)| other.as_str().cmp(name)).is_ok();
+    let has_better_twin = |name: &str| {
         let plain = client::uncompressed(name);
-        plain != name && entries.binary_search_by(|(other, _)| other.as_str().cmp(plain)).is_ok()
+        (plain != name && has(plain)) || (name.ends_with(".json") && has(&format!("{name}l")))
     };
     let mut folders = Vec::new();
     let mut logs = Vec::new();
     for (name, kind) in &entries {
         let path = path::join(folder, name);
         match kind {
-            FileKind::File if !has_plain_twin(name) => logs.extend(LogRef::found_at(&path)),
+            FileKind::File | FileKind::Made => {
+                logs.extend(LogRef::found_at(&path).filter(|_| !has_better_twin(name)));
+            }
             FileKind::Folder => folders.push(path),
-            _ => {}
+            FileKind::Other => {}
         }
     }
     Listing { folders: folders.into(), logs }

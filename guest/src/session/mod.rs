@@ -16,7 +16,7 @@ mod resume;
 pub use self::agent::{Agent, Awaited, MAIN, UnloggedSubagent, inline_id};
 pub use self::assemble::{session_named, session_of_log};
 pub use self::caller::named_or_own_session;
-pub use self::find::{log_holding, log_named, transcript_of_capture};
+pub use self::find::{find, log_and_subagent, log_holding, log_named, transcript_of_capture};
 pub use self::inheritance::CopiedFrom;
 pub use self::owner::Owner;
 pub use self::reader::{Reader, SessionCaches};

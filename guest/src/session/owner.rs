@@ -61,7 +61,7 @@ impl Owner {
         let file_name = log.named_by.and_then(|client| client.main_log_name(session));
         let mut main_logs = match file_name.map(|name| path::join(folder, &name)) {
             Some(usual) if reader.files.stat(&usual).is_ok() => vec![LogRef::at(&usual)],
-            _ => reader.catalog().named(session),
+            _ => reader.logs_with_id(session),
         };
         main_logs.retain(|log| !log.is_below_main());
         Self {

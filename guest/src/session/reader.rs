@@ -5,7 +5,7 @@ use core::cmp::Reverse;
 use super::catalog::Catalog;
 use super::folders::Folders;
 use crate::api::Recent;
-use crate::client::{Finder, LogRef, is_uuid};
+use crate::client::{self, FilePath, Finder, LogRef, database, is_uuid};
 use crate::excerpt::Quoter;
 use crate::json::Json;
 use crate::log::{self, DigestCache, Reading};
@@ -79,9 +79,33 @@ impl<'a> Reader<'a> {
         self.catalog.insert(Rc::new(Catalog::new(logs))).clone()
     }
 
+    /// The logs whose names give this id, or give its start while their lines give the rest.
+    pub fn logs_with_id(&mut self, id: &str) -> Vec<LogRef> {
+        // A database is asked for the one session, so that its size does not matter.
+        let databases = self.files.roots().into_iter().filter(|root| database::may_be_one(root));
+        let mut logs: Vec<_> = databases.map(|root| LogRef::at(&path::join(root, id))).collect();
+        logs.retain(|log| log.id.as_deref() == Some(id) && self.files.stat(&log.path).is_ok());
+        if !logs.is_empty() {
+            return logs;
+        }
+        let catalog = self.catalog();
+        logs = catalog.named(id);
+        if logs.is_empty() {
+            for log in catalog.perhaps_named(id) {
+                if self.session_id_in(log).as_deref() == Some(id) {
+                    logs.push(LogRef { id: Some(id.to_owned()), ..log.clone() });
+                }
+            }
+        }
+        logs
+    }
+
     /// The log's transcript. Damaged lines cost a note.
     pub fn read(&mut self, path: &str, detail: Detail) -> Result<Reading<Transcript>> {
-        let want = Want { detail, quoter: self.quoter };
+        let client = client::that_names(path);
+        let surroundings = client.and_then(|it| it.surroundings(FilePath::new(path), self));
+        let want =
+            Want { detail, quoter: self.quoter, surroundings: surroundings.unwrap_or_default() };
         let reading = self.caches.transcripts.read(self.files, path, &want, self.now)?;
         if let Some(damaged) = reading.digest.damaged
             && detail > Detail::Identity
@@ -134,7 +158,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_json_file(&mut self, path: &str) -> Result<Rc<[u8]>> {
+    /// `None` for a file that is missing, or that cannot be read and costs a note.
+    fn small_file(&mut self, path: &str, is_json: bool) -> Option<Rc<[u8]>> {
+        match self.read_small_file(path, is_json) {
+            Ok(text) => Some(text),
+            Err(Error::NotFound(_) | Error::OutsideRoots(_)) => None,
+            Err(error) => {
+                self.notes.unreadable(path, &error);
+                None
+            }
+        }
+    }
+
+    fn read_small_file(&mut self, path: &str, is_json: bool) -> Result<Rc<[u8]>> {
         let stat = self.files.stat(path)?;
         if let Some((known, text)) = self.caches.small_files.get(path)
             && *known == stat
@@ -143,7 +179,7 @@ impl<'a> Reader<'a> {
         }
         let text = Rc::<[u8]>::from(log::trimmed(&log::read_small_file(self.files, path, stat)?));
         // An empty file is one that is being written.
-        if Json::parse(&text).is_err() && !text.is_empty() {
+        if is_json && Json::parse(&text).is_err() && !text.is_empty() {
             return Err(Error::MalformedLine(format!("{path} is not JSON.")));
         }
         if self.caches.small_files.len() >= MAX_SMALL_FILES {
@@ -207,13 +243,10 @@ impl Finder for Reader<'_> {
     }
 
     fn json_file(&mut self, path: &str) -> Option<Rc<[u8]>> {
-        match self.read_json_file(path) {
-            Ok(text) => Some(text),
-            Err(Error::NotFound(_)) => None,
-            Err(error) => {
-                self.notes.unreadable(path, &error);
-                None
-            }
-        }
+        self.small_file(path, true)
+    }
+
+    fn text_file(&mut self, path: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.small_file(path, false)?).trim_end().to_owned())
     }
 }

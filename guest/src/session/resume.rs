@@ -2,7 +2,6 @@
 
 use super::Session;
 use crate::action::shell;
-use crate::client::is_uuid;
 use crate::path;
 use crate::prelude::*;
 
@@ -11,7 +10,7 @@ const MAX_FOLDER_BYTES: usize = 300;
 impl Session {
     /// `None` for a session that its client could not find again.
     pub fn resume_command(&self) -> Option<String> {
-        let client = self.top().client.filter(|_| is_uuid(&self.id))?;
+        let client = self.top().client.filter(|client| client.is_session_id(&self.id))?;
         let resume = format!("{} {}", client.resume_command(), self.id);
         match self.folder.as_deref().and_then(as_word) {
             Some(folder) => Some(format!("cd {folder} && {resume}")),

@@ -8,13 +8,19 @@ use crate::prelude::*;
 /// How much of each end of a file identifies it.
 const SAMPLE: usize = 4096;
 
+/// A text that is made, and not read from a file, has to fit into memory.
+pub const MAX_MADE_BYTES: u64 = 256 << 20;
+
 /// A log as it was when it was opened: what is appended later is not read.
 pub struct LogFile {
     pub path: String,
     pub stat: Stat,
     file: Rc<dyn File>,
+    /// The start of the file, or all of a text that was made.
     head: Vec<u8>,
     encoding: Encoding,
+    /// Any line of such a text may have changed by the next time that it is made.
+    is_made: bool,
 }
 
 /// What a file looked like when it was read.
@@ -33,7 +39,12 @@ impl LogFile {
                 let file = files.open(path)?;
                 let head = read_fully(&*file, 0, stat.size.min(CHUNK as u64) as usize)?;
                 let encoding = Encoding::of(&head);
-                return Ok(Self { path: path.to_owned(), stat, file, encoding, head });
+                let path = path.to_owned();
+                return Ok(Self { path, stat, file, encoding, head, is_made: false });
+            }
+            FileKind::Made => {
+                let text = files.open(path)?.read(0, usize::MAX)?;
+                return Ok(Self::made(path, stat, text));
             }
             FileKind::Folder => "a folder",
             FileKind::Other => "a FIFO, a socket or a device",
@@ -41,6 +52,29 @@ impl LogFile {
         Err(Error::NotALog(format!(
             "{path} is {what}. Name a .jsonl file, or an agent id or session id."
         )))
+    }
+
+    /// A text that stands for the file with this path and `stat`.
+    pub fn made(path: &str, stat: Stat, text: Vec<u8>) -> Self {
+        let (path, file) = (path.to_owned(), Rc::new(Vec::new()));
+        Self { path, stat, file, head: text, encoding: Encoding::Plain, is_made: true }
+    }
+
+    /// All of the text, as UTF-8.
+    pub fn whole_text(&self) -> Result<Vec<u8>> {
+        let mut chunks = self.chunks(0)?;
+        let mut text = Vec::new();
+        while let chunk @ [_, ..] = &chunks.next()?[..] {
+            text.extend(chunk);
+            if text.len() as u64 > MAX_MADE_BYTES {
+                return Err(Error::TooLarge(format!(
+                    "{} has to be read as a whole, and is larger than {} MiB. Name another log.",
+                    self.path,
+                    MAX_MADE_BYTES >> 20
+                )));
+            }
+        }
+        Ok(text)
     }
 
     /// Whether an offset in the text is one in the file, so that reading can start anywhere.
@@ -62,7 +96,7 @@ impl LogFile {
     /// The next bytes of the file itself.
     pub(super) fn read(&self, offset: u64) -> Result<Vec<u8>> {
         if offset < self.head.len() as u64 {
-            return Ok(self.head[offset as usize..].to_vec());
+            return self.head.read(offset, CHUNK);
         }
         match self.stat.size.saturating_sub(offset).min(CHUNK as u64) {
             0 => Ok(Vec::new()),
@@ -74,12 +108,15 @@ impl LogFile {
         Ok(Stamp {
             stat: self.stat,
             identity: self.file.identity(),
-            ends: self.ends(self.stat.size)?,
+            ends: if self.is_made { Key::of(&self.head) } else { self.ends(self.stat.size)? },
         })
     }
 
     /// Whether this is the file of the earlier stamp, with at most more bytes at its end.
     pub fn continues(&self, earlier: &Stamp) -> Result<bool> {
+        if self.is_made {
+            return Ok(Key::of(&self.head) == earlier.ends);
+        }
         let grown = self.stat.size > earlier.stat.size && self.is_plain();
         Ok((grown || self.stat == earlier.stat)
             && self.file.identity() == earlier.identity

@@ -5,10 +5,12 @@
 mod decode;
 mod lines;
 mod log_file;
+pub mod sqlite;
 
 pub use lines::{Line, Lines, MAX_LINE, Place};
-pub use log_file::{LogFile, Stamp, read_fully};
+pub use log_file::{LogFile, MAX_MADE_BYTES, Stamp, read_fully};
 
+use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
 
@@ -32,9 +34,22 @@ pub trait File {
     fn identity(&self) -> u64;
 }
 
+impl File for Vec<u8> {
+    fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
+        let rest = usize::try_from(offset).ok().and_then(|at| self.get(at..)).unwrap_or_default();
+        Ok(rest[..length.min(rest.len())].to_vec())
+    }
+
+    fn identity(&self) -> u64 {
+        0
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     File,
+    /// A log that is made on request, from a database. Its size says only whether it is empty.
+    Made,
     Folder,
     Other,
 }
@@ -44,9 +59,15 @@ pub struct Stat {
     pub kind: FileKind,
     pub size: u64,
     pub modified_nanos: i64,
+    /// It differs after any change that the size and the time may not show.
+    pub version: Key,
 }
 
 impl Stat {
+    pub fn new(kind: FileKind, size: u64, modified_nanos: i64) -> Self {
+        Self { kind, size, modified_nanos, version: Key::default() }
+    }
+
     pub fn modified(self) -> Time {
         Time(self.modified_nanos / 1_000_000)
     }

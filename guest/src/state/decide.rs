@@ -6,6 +6,9 @@ use crate::api::{ProcessState, Reason, State};
 use crate::event::{Ending, Verdict};
 use crate::transcript::LastEvent;
 
+/// A response's calls reach the log within this time of its words.
+const CALLS_FOLLOW_MILLIS: u64 = 2000;
+
 /// What decided an agent's state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
@@ -33,6 +36,8 @@ pub enum Rule {
     ToldCompleted,
     /// Older clients give no stop reason.
     SilentAfterText,
+    /// Its client logs no end of a turn.
+    SilentAfterAnswer,
     SilentWithoutMessages,
     ClientIsIdle,
     Silent,
@@ -110,6 +115,8 @@ fn wait(seen: &Observations, turn_is_over: bool) -> Option<Rule> {
 
 fn end_of_turn(seen: &Observations) -> Option<Rule> {
     let writes_no_more = seen.is_silent || seen.has_exited;
+    let has_made_no_call = seen.open_call.is_none()
+        && (writes_no_more || seen.millis_since_last_event >= CALLS_FOLLOW_MILLIS);
     match seen.last_event {
         LastEvent::End(..) => Some(Rule::TurnEnded),
         _ if seen.verdict.is_some() => Some(Rule::ToldCompleted),
@@ -120,6 +127,7 @@ fn end_of_turn(seen: &Observations) -> Option<Rule> {
         LastEvent::Text if writes_no_more && seen.open_call.is_none() => {
             Some(Rule::SilentAfterText)
         }
+        LastEvent::Answer if has_made_no_call => Some(Rule::SilentAfterAnswer),
         LastEvent::Nothing if writes_no_more && seen.is_main => Some(Rule::SilentWithoutMessages),
         _ => None,
     }
@@ -164,6 +172,7 @@ impl Rule {
             | Self::ToldCompleted
             | Self::ClientIsIdle
             | Self::SilentAfterText
+            | Self::SilentAfterAnswer
             | Self::SilentWithoutMessages => (State::Finished, None),
             Self::Repeats => (State::Looping, Some(Reason::Repeats)),
             Self::MakesNoProgress => (State::Looping, Some(Reason::NoProgress)),

@@ -67,6 +67,7 @@ pub fn evidence(rule: Rule, seen: &Observations) -> String {
         Rule::SilentAfterText => {
             format!("inferred: it ends on text with no stop reason, {idle} ago")
         }
+        Rule::SilentAfterAnswer => format!("inferred: its response at line {line} made no call"),
         Rule::SilentWithoutMessages => {
             "inferred: its log is silent, and holds no message to or from the model".into()
         }
@@ -139,6 +140,7 @@ fn last_step(seen: &Observations) -> String {
         LastEvent::Woken => "no response yet to a notice".into(),
         LastEvent::Call | LastEvent::Result => "no response yet to a tool result".into(),
         LastEvent::Retry(error) => format!("retrying after an API error {error}").trim_end().into(),
+        LastEvent::Answer => "it has just answered, and calls may follow".into(),
         LastEvent::Text | LastEvent::Underway | LastEvent::End(..) => "in mid-turn".into(),
     }
 }

@@ -21,6 +21,8 @@ pub struct Observations<'a> {
     pub last_event: LastEvent,
     pub last_event_line: u64,
     pub idle_millis: u64,
+    /// The time since `last_event`. Lines that say nothing of its state may have followed.
+    pub millis_since_last_event: u64,
     /// It has been idle for the time after which an agent is stalled.
     pub is_silent: bool,
     /// The process that ran it has ended, as its client wrote or as the host has seen.
@@ -112,8 +114,8 @@ pub fn agent<'a>(
         summary: &call.summary,
         age_millis: agent.age_of(call, now),
     };
-    let in_log = agent.open_calls().find(|call| call.role.awaits_person()).map(|call| Request {
-        is_for_approval: call.role == CallRole::Approval,
+    let in_log = agent.open_calls().find(|call| call.awaits_person()).map(|call| Request {
+        is_for_approval: call.awaits_approval || call.role == CallRole::Approval,
         is_inferred: false,
         call: Some(as_open(call)),
     });
@@ -146,6 +148,10 @@ pub fn agent<'a>(
         last_event: activity.last.clone(),
         last_event_line: activity.line,
         idle_millis,
+        millis_since_last_event: activity
+            .time
+            .map_or(0, |it| now.millis_since(it))
+            .max(idle_millis),
         is_silent,
         has_exited,
         process: live.process,

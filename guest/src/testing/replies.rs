@@ -2,17 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::{ClaudeLog, CodexLog, SESSION, ask, column, columns, files, merge};
+use super::{AnyLog, ClaudeLog, CodexLog, SESSION, ask, column, columns, files, merge};
 use crate::in_memory::InMemory;
 use crate::prelude::*;
 
 pub trait Replies {
     fn files(&self) -> InMemory;
 
+    fn session(&self) -> String {
+        SESSION.to_owned()
+    }
+
     /// `arguments` may name another session.
     #[track_caller]
     fn reply_with(&self, tool: &str, arguments: Value) -> Value {
-        let mut all = json!({"session_id": SESSION});
+        let mut all = json!({"session_id": self.session()});
         merge(&mut all, arguments);
         ask(&self.files(), tool, all)
     }
@@ -116,5 +120,15 @@ impl Replies for ClaudeLog {
 impl Replies for CodexLog {
     fn files(&self) -> InMemory {
         files(&[self])
+    }
+}
+
+impl Replies for AnyLog {
+    fn files(&self) -> InMemory {
+        files(&[self])
+    }
+
+    fn session(&self) -> String {
+        self.log.path()
     }
 }

@@ -49,6 +49,8 @@ pub enum LastEvent {
     Prompt,
     /// Text with no word on whether more is coming.
     Text,
+    /// A response that has made no call so far, from a client that logs no end of a turn.
+    Answer,
     /// A notice, which starts a turn unless the client has only just been resumed.
     Woken,
     /// A turn is under way.
@@ -90,6 +92,13 @@ impl Activity {
             (Event::Underway, _) if self.line == at.place.line && self.is_at_a_call() => return,
             (Event::Thinking(_) | Event::Underway, _) => LastEvent::Underway,
             (Event::Woken, _) => LastEvent::Woken,
+            (Event::MayEnd, _) => LastEvent::Answer,
+            (Event::FailureRetried, _) => match &self.last {
+                LastEvent::End(ending, cause) if ending.is_failure() => {
+                    LastEvent::Retry(cause.clone())
+                }
+                _ => return,
+            },
             (Event::Request(key), _) => {
                 let is_retry = self.open_request.replace(*key) == Some(*key);
                 if is_retry
@@ -127,7 +136,7 @@ impl Activity {
 
     /// Whether the client's process has ended since the agent last did anything.
     pub fn has_exited(&self) -> bool {
-        self.exit_line > self.line
+        self.exit_line > 0 && self.exit_line >= self.line
     }
 
     fn has_met_usage_limit(&self) -> bool {

@@ -50,6 +50,8 @@ pub struct Blocks {
     pub preambles: Vec<(usize, Block)>,
     /// The first of the model's blocks that no usage has been seen for.
     first_unmeasured: Option<usize>,
+    /// A measurement that came before the blocks of its response.
+    early_measurement: Option<Measurement>,
     /// Texts that are the answer, unless a call follows.
     open_texts: Vec<usize>,
     label_bytes: usize,
@@ -65,7 +67,9 @@ impl Blocks {
     pub(super) fn note(&mut self, envelope: &Envelope, at: At) {
         let followed = envelope.follows.key();
         self.line_followed = followed.and_then(|record| self.lines_by_record.get(&record)).copied();
-        self.lines_by_record.extend(envelope.id.map(|record| (record, at.place.line)));
+        if let Some(id) = envelope.id.or(envelope.message) {
+            self.lines_by_record.entry(id).or_insert(at.place.line);
+        }
     }
 
     /// `call` is the call that the event begins or ends. A response's first usage has
@@ -123,7 +127,12 @@ impl Blocks {
                 let block = Block::new(at, Category::ToolResult, label, result.body.size());
                 self.push(Block { call: call_index, status: Some(result.status), ..block });
             }
+            Event::Usage(usage) if usage.precedes_blocks => {
+                let measurement = measurement.filter(|measured| measured.window > 0);
+                self.early_measurement = measurement.or(self.early_measurement);
+            }
             Event::Usage(_) => self.measure(at, measurement),
+            Event::RewindTo(message) => self.rewind_to(*message),
             Event::Rollback { prompts } => self.roll_back(*prompts),
             Event::Compaction(_) => {
                 self.last_compaction_line = at.place.line;
@@ -144,6 +153,13 @@ impl Blocks {
         let skips_prompt = self.list[kept..].iter().any(|block| block.category == Category::User);
         if skips_prompt && line >= self.last_compaction_line {
             self.drop_from(kept);
+        }
+    }
+
+    fn rewind_to(&mut self, message: Key) {
+        let Some(&line) = self.lines_by_record.get(&message) else { return };
+        if line > self.last_compaction_line {
+            self.drop_from(self.list.partition_point(|block| block.line < line));
         }
     }
 
@@ -195,7 +211,8 @@ impl Blocks {
         if (measurement.is_some() || line_has_blocks)
             && let Some(first) = self.first_unmeasured.take()
         {
-            self.list[first].measurement = measurement.filter(|measured| measured.window > 0);
+            let measurement = measurement.filter(|measured| measured.window > 0);
+            self.list[first].measurement = measurement.or(self.list[first].measurement);
         }
     }
 
@@ -206,7 +223,8 @@ impl Blocks {
 
     fn push_output(&mut self, block: Block) {
         self.first_unmeasured.get_or_insert(self.list.len());
-        self.push(block);
+        let measurement = self.early_measurement.take();
+        self.push(Block { measurement, ..block });
     }
 
     fn set_preamble(&mut self, block: Block) {

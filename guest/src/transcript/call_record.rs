@@ -33,6 +33,8 @@ pub struct CallRecord {
     pub asks_permission: bool,
     /// The log says that it has started, so it awaits no approval.
     pub has_started: bool,
+    /// The log says that a person is being asked whether it may run.
+    pub awaits_approval: bool,
     /// The job that it looks at, as an index into the log's jobs. What it sees there belongs to
     /// the call that started the job.
     pub polled_job: Option<u32>,
@@ -108,6 +110,11 @@ impl CallRecord {
         if let Some(expected) = &mut self.expected_changes {
             expected.forget_shell();
         }
+    }
+
+    /// Whether it asks a person, or cannot start until one allows it.
+    pub fn awaits_person(&self) -> bool {
+        self.awaits_approval || self.role.awaits_person()
     }
 
     pub fn status(&self) -> CallStatus {

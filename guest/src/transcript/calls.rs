@@ -30,6 +30,8 @@ pub struct Calls {
     pub(super) relies_on_steps: bool,
     latest_by_id: Map<Key, usize>,
     early_results: Map<Key, Outcome>,
+    /// The calls that await approval, by the id of the request.
+    open_approvals: Map<Key, usize>,
     tools: Set<Rc<str>>,
     /// The last line that had calls, and how many so far.
     last_line_with_calls: (u64, u32),
@@ -43,7 +45,7 @@ impl Calls {
             Event::Call(call) => return self.begin(at, call, thread),
             Event::Result(result) => return self.end(at, result, thread),
             Event::Step(step) => {
-                let action = at.client.action_of_step(step, at.quoter);
+                let action = at.client.tools().action_of_step(step, at.quoter);
                 let index = self.call_of(step, action.as_ref())?;
                 self.apply_step(at, step, action, index, thread);
                 return Some(index);
@@ -51,6 +53,19 @@ impl Calls {
             Event::CallStarted(id) => {
                 let index = self.with_id(*id).next()?;
                 self.all[index].has_started = true;
+            }
+            Event::ApprovalAsked { request, call } => {
+                let index = self.with_id(*call).next()?;
+                self.all[index].awaits_approval = true;
+                self.open_approvals.insert(*request, index);
+            }
+            Event::ApprovalAnswered { request } => {
+                let index = self.open_approvals.remove(request)?;
+                self.all[index].awaits_approval = false;
+            }
+            Event::WorkFailed { call, cause } => {
+                let index = self.with_id(*call).next()?;
+                self.all[index].note_failure(at, &cause.text());
             }
             Event::RecordsSteps => self.rely_on_steps(),
             Event::Notice(notice) => self.jobs.note_notice(at, notice, &mut self.all),
@@ -65,7 +80,7 @@ impl Calls {
     fn begin(&mut self, at: At, call: &Call, thread: &Thread) -> Option<usize> {
         let index_in_line = self.count_in_line(at.place.line);
         let id = call.id.unwrap_or(at.record.and(index_in_line.into()));
-        let action = at.client.action(call, at.quoter);
+        let action = at.client.tools().action(call, at.quoter);
         if self.with_id(id).any(|index| self.all[index].is_repeated_by(at, call.response, &action))
         {
             return None;
@@ -106,6 +121,7 @@ impl Calls {
             is_command: action.is_command,
             asks_permission: action.asks_permission,
             has_started: false,
+            awaits_approval: false,
             polled_job: polled_job.map(|job| job as u32),
             expected_changes,
             thread: at.thread,
@@ -153,8 +169,8 @@ impl Calls {
         let id = result.call?;
         let text = result.body.text();
         let Some(latest) = self.with_id(id).next() else {
-            let outcome =
-                self.outcome(at, &mut at.client.returned(result, &text, Expected::Anything));
+            let outcome = self
+                .outcome(at, &mut at.client.tools().returned(result, &text, Expected::Anything));
             self.early_results.insert(id, outcome);
             return None;
         };
@@ -170,7 +186,7 @@ impl Calls {
             _ if polled_job.is_some() => Expected::NewsOfJob,
             _ => Expected::Ordinary,
         };
-        let mut returned = at.client.returned(result, &text, expected);
+        let mut returned = at.client.tools().returned(result, &text, expected);
         self.all[index].outcome = Some(self.outcome(at, &mut returned));
         if returned.wakes_at.is_some() {
             thread.activity.wakes_at = returned.wakes_at;

@@ -95,7 +95,7 @@ impl CheckRuns {
     ) {
         match (event, call) {
             (Event::Call(made), Some(call)) => {
-                let action = at.client.action(made, at.quoter);
+                let action = at.client.tools().action(made, at.quoter);
                 let source = match &action.script_commands {
                     None => Source::Call,
                     Some(all) if all.len() == 1 => Source::Script,
@@ -113,7 +113,7 @@ impl CheckRuns {
                 }
                 let is_told = |run: &&mut Run| run.source != Source::PartOfScript;
                 if let Some(run) = self.open_runs(origin).find(is_told) {
-                    run.add(at, at.client.command_end(result));
+                    run.add(at, at.client.tools().command_end(result));
                 }
                 self.close_if_over(origin, calls);
             }
@@ -137,10 +137,10 @@ impl CheckRuns {
     }
 
     fn apply_step(&mut self, at: At, step: &Step, call: usize, calls: &Calls, cwd: &str) {
-        let Some(action) = at.client.action_of_step(step, at.quoter) else {
+        let Some(action) = at.client.tools().action_of_step(step, at.quoter) else {
             if let Some(run) = self.open_runs(call).find(|run| run.source == Source::Call) {
                 run.end = CommandEnd { is_whole: true, ..CommandEnd::default() };
-                run.add(at, at.client.end_of_step(step));
+                run.add(at, at.client.tools().end_of_step(step));
                 run.has_ended = true;
             }
             return;
@@ -155,7 +155,7 @@ impl CheckRuns {
         let is_its_guess = |it: &Run| it.call == call && it.plan.words() == run.plan.words();
         self.all.retain(|it| it.source == Source::Step || !is_its_guess(it));
         if step.status != CallStatus::Denied {
-            run.add(at, at.client.end_of_step(step));
+            run.add(at, at.client.tools().end_of_step(step));
             run.has_ended = true;
             self.push(Some(run));
             self.forget_replaced(calls);

@@ -80,7 +80,7 @@ impl Ledger {
                 let index = thread.last_response?;
                 self.raise(index, Tokens { output: *output, ..Tokens::default() }, true);
             }
-            Event::Total(total) => self.take_total(at, total),
+            Event::Total(total) => self.take_total(at, total, model),
             Event::FastTier(is_fast) => self.is_on_fast_tier = *is_fast,
             Event::Compaction(compaction) if compaction.took_last_response => {
                 self.responses[thread.last_response?].side_request = Some(SideRequest::Compaction);
@@ -139,7 +139,7 @@ impl Ledger {
     /// The response that this is the other form of, in a log that has both records and totals.
     fn already_counted(&mut self, at: At, usage: &Usage) -> Option<usize> {
         let last = self.threads[at.thread].last_response;
-        if usage.is_from_total {
+        if usage.is_stand_in {
             return last.filter(|_| self.has_own_records);
         }
         // A total may come before the first record.
@@ -163,9 +163,10 @@ impl Ledger {
         at.record.and(usage.tokens.total())
     }
 
-    fn take_total(&mut self, at: At, total: &Total) {
+    fn take_total(&mut self, at: At, total: &Total, current_model: &str) {
         if total.covers != TotalCovers::Session {
             for (model, tokens) in &total.by_model {
+                let model = if model.is_empty() { current_model } else { model };
                 self.reconcile(at, model, *tokens, total.covers);
             }
             return;
@@ -193,6 +194,9 @@ impl Ledger {
     /// that hold only what is new are added up first, and so never fall.
     fn reconcile(&mut self, at: At, model: &str, mut reported: Tokens, covers: TotalCovers) {
         let model = self.model(model);
+        if covers == TotalCovers::Conversation {
+            reported = reported.plus(self.tokens_of_compactions(&model));
+        }
         let totals = self.models.entry(model.clone()).or_default();
         let is_new_process = reported.total() < totals.reported.total()
             || reported.sent() < totals.counted.minus(totals.counted_at_start).sent();
@@ -215,6 +219,12 @@ impl Ledger {
             let side_request = Some(SideRequest::Remainder);
             self.add(Response::new(key, model, At { time, ..at }, side_request), remainder);
         }
+    }
+
+    fn tokens_of_compactions(&self, model: &str) -> Tokens {
+        let is_one = |it: &&Response| it.side_request == Some(SideRequest::Compaction);
+        let compactions = self.responses.iter().filter(is_one).filter(|it| *it.model == *model);
+        compactions.map(|response| response.tokens).fold(Tokens::default(), Tokens::plus)
     }
 
     fn add(&mut self, response: Response, tokens: Tokens) {

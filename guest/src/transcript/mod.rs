@@ -33,7 +33,7 @@ pub use self::outline::Passage;
 pub use self::response::{Response, SessionTotal};
 pub use self::thread::{Thread, WindowSigns};
 use self::thread_router::ThreadRouter;
-use crate::client::{Client, LogRef, Record};
+use crate::client::{Client, LogRef, Record, Surroundings};
 use crate::event::Event;
 use crate::excerpt::Quoter;
 use crate::key::Key;
@@ -60,15 +60,18 @@ pub enum Detail {
 }
 
 /// A transcript keeps excerpts, so it serves only queries that would quote alike.
-#[derive(Clone, Copy)]
 pub struct Want {
     pub detail: Detail,
     pub quoter: Quoter,
+    pub surroundings: Surroundings,
 }
 
 pub struct Transcript {
     detail: Detail,
     quoter: Quoter,
+    surroundings: Surroundings,
+    /// Captured output may name its session only in its last line.
+    is_capture: bool,
     /// Stands in for ids that the lines lack.
     own_key: Key,
     lines_seen: u64,
@@ -113,14 +116,22 @@ impl Digest for Transcript {
     type Want = Want;
 
     fn new(path: &str, want: &Want) -> Self {
+        let Surroundings { cwd, model } = want.surroundings.clone();
+        let mut identity = Identity::default();
+        identity.cwd.clone_from(&cwd);
+        let mut thread = Thread::default();
+        thread.cwd = cwd.unwrap_or_default();
+        thread.model = model.unwrap_or_default();
         Self {
             detail: want.detail,
             quoter: want.quoter,
+            surroundings: want.surroundings.clone(),
+            is_capture: false,
             own_key: Key::of(path),
             lines_seen: 0,
             record_ids: Set::default(),
-            identity: Identity::default(),
-            threads: vec![Thread::default()],
+            identity,
+            threads: vec![thread],
             router: ThreadRouter::new(LogRef::at(path).is_below_main()),
             ledger: Ledger::default(),
             calls: Calls::default(),
@@ -133,12 +144,15 @@ impl Digest for Transcript {
     }
 
     fn serves(&self, want: &Want) -> bool {
-        self.detail >= want.detail && self.quoter == want.quoter
+        self.detail >= want.detail
+            && self.quoter == want.quoter
+            && self.surroundings == want.surroundings
     }
 
     fn suffices(&self, want: &Want) -> bool {
-        want.detail == Detail::Identity
-            && (self.identity.is_known() || self.lines_seen >= MAX_LINES_FOR_IDENTITY)
+        let may_name_it_later = self.is_capture && self.identity.sessions.is_empty();
+        let has_seen_enough = self.lines_seen >= MAX_LINES_FOR_IDENTITY && !may_name_it_later;
+        want.detail == Detail::Identity && (self.identity.is_known() || has_seen_enough)
     }
 
     fn absorb(&mut self, Entry { place, content }: Entry) {
@@ -170,7 +184,10 @@ impl Transcript {
             return;
         }
         self.identity.note(&envelope);
-        let at = At {
+        if self.identity.sessions.is_empty() {
+            self.is_capture = record.client.is_capture();
+        }
+        let mut at = At {
             client: record.client,
             quoter: self.quoter,
             place,
@@ -186,6 +203,10 @@ impl Transcript {
         }
         let mut index = 0;
         record.events(&mut |event| {
+            if let Event::Clock(time) = event {
+                at.time = Some(time);
+                self.threads[at.thread].note_time(time);
+            }
             self.apply(at, index, &event);
             index += 1;
         });

@@ -72,12 +72,16 @@ impl Thread {
         }
         self.last_line = at.place.line;
         if let Some(time) = at.time {
-            self.first_time = Some(self.first_time.map_or(time, |first| first.min(time)));
-            self.last_time = self.last_time.max(Some(time));
+            self.note_time(time);
         }
         if envelope.cwd.text().is_some() && !envelope.cwd.is_spelled(&self.cwd) {
             self.cwd = envelope.cwd.word().into_owned();
         }
+    }
+
+    pub(super) fn note_time(&mut self, time: Time) {
+        self.first_time = Some(self.first_time.map_or(time, |first| first.min(time)));
+        self.last_time = self.last_time.max(Some(time));
     }
 
     pub(super) fn apply(&mut self, at: At, event: &Event) {
@@ -109,7 +113,7 @@ impl Thread {
             }
             Event::Usage(usage) if usage.side_request.is_none() && usage.context > 0 => {
                 // A running total is written again after a compaction, with the old window.
-                if self.last_usage.replace(usage.id) != Some(usage.id) || !usage.is_from_total {
+                if self.last_usage.replace(usage.id) != Some(usage.id) || !usage.is_stand_in {
                     self.window.fill = Some(usage.context.saturating_add(usage.tokens.output));
                 }
                 self.window.peak = self.window.peak.max(usage.context);

@@ -40,11 +40,13 @@ impl Work {
                 if let CallRole::HandBack(report) = &calls.all[index].role {
                     self.last_text = Some(report.clone());
                 }
-                self.asked_changes.extend(at.client.todo_in_call(made).map(|it| (index, it)));
+                self.asked_changes
+                    .extend(at.client.tools().todo_in_call(made).map(|it| (index, it)));
             }
             (Event::Result(result), Some(index)) => {
                 let asked = self.asked_changes.remove(&index);
-                let told = || at.client.todo_in_result(&calls.all[index].tool, &result.body);
+                let told =
+                    || at.client.tools().todo_in_result(&calls.all[index].tool, &result.body);
                 if let Some(change) =
                     asked.or_else(told).filter(|_| result.status == CallStatus::Ok)
                 {

@@ -11,9 +11,14 @@ impl Show for Report {
         screen.line([span(format!("subwatch {}", self.version), BOLD)]);
 
         screen.heading("Roots");
-        for root in &self.roots {
-            let if_missing = "does not exist; it is read once it does";
-            show_location(screen, Some(&root.path), root.state, &contents(root), if_missing);
+        let (missing, there): (Vec<_>, Vec<_>) =
+            self.roots.iter().partition(|root| matches!(root.state, Health::Missing));
+        for root in there {
+            show_location(screen, Some(&root.path), root.state, &contents(root), "");
+        }
+        if !missing.is_empty() {
+            screen.paragraph("  ", "These do not exist, and are read once they do:", DIM);
+            missing.iter().for_each(|root| screen.paragraph("    ", &root.path, DIM));
         }
         if self.roots.iter().all(|root| root.logs == 0) {
             screen.paragraph("  ", "No logs yet. If they are elsewhere, pass --root DIR.", PLAIN);

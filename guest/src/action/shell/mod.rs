@@ -57,6 +57,20 @@ pub fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', "'\\''"))
 }
 
+/// The script of a command such as `bash -lc 'make test'`, or else the command itself.
+pub fn without_shell(command: &str) -> String {
+    match &Tokens::new(command).take(4).collect::<Vec<_>>()[..] {
+        [Token::Word(shell), Token::Word(flag), Token::Word(script)]
+            if shell.ends_with("sh")
+                && matches!(&**flag, "-c" | "-lc")
+                && !script.contains(UNKNOWN) =>
+        {
+            script.clone()
+        }
+        _ => command.to_owned(),
+    }
+}
+
 fn run(command: &str, mut shell: Shell) -> Effects {
     let mut outer_folders = Vec::new();
     for token in Tokens::new(command).chain([Token::End(Joint::Then)]) {

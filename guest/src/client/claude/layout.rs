@@ -9,14 +9,14 @@
 //! ```
 
 use super::Claude;
-use crate::client::{Finder, LogRef, LogRole, SessionPlace, TaskLink, is_uuid, stem};
+use crate::client::{FilePath, Finder, LogRef, LogRole, SessionPlace, TaskLink, is_uuid, stem};
 use crate::json::Json;
 use crate::path;
 use crate::prelude::*;
 use crate::time::Time;
 
 /// The client's own requests to a model, such as for a compaction.
-const CLIENT_REQUESTS: &str = "calls.jsonl.record";
+pub const CLIENT_REQUESTS: &str = "calls.jsonl.record";
 
 pub const WORKFLOW_JOURNAL: &str = "journal.jsonl";
 
@@ -26,8 +26,7 @@ const TEAMMATE_START_MILLIS: u64 = 5 * 60 * 1000;
 
 const HELPER_IDS: [&str; 2] = ["acompact", "aprompt_suggestion"];
 
-pub fn log_at(path: &str) -> Option<LogRef> {
-    let name = path::split(path).1;
+pub fn log_at(FilePath { whole: path, name, .. }: FilePath) -> Option<LogRef> {
     let stem = stem(name).unwrap_or(name);
     let (role, id) = match stem.strip_prefix("agent-") {
         Some(id) if HELPER_IDS.iter().any(|start| id.starts_with(start)) => {

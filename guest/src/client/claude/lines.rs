@@ -60,8 +60,8 @@ pub fn envelope(line: Json<'_>) -> Envelope<'_> {
     let is_inherited =
         was_requested_elsewhere || forked_from.is_object() || forked_from.key().is_some();
     let author_name = layout::teammate_name(name, team);
-    let id = uuid.key();
-    Envelope { timestamp, id, session, cwd, author, author_name, follows: parent, is_inherited }
+    let (id, message, follows) = (uuid.key(), None, parent);
+    Envelope { timestamp, id, message, session, cwd, author, author_name, follows, is_inherited }
 }
 
 pub fn events<'a>(kind: &str, line: Json<'a>, emit: Emit<'_, 'a>) {

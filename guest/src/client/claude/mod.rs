@@ -6,7 +6,6 @@ mod cost_record;
 mod layout;
 mod lines;
 mod live;
-mod notices;
 mod record_types;
 mod results;
 mod sidecar;
@@ -15,9 +14,10 @@ mod tools;
 mod user;
 mod work;
 
-pub use self::stream::Stream;
+pub use self::stream::{Stream, is_stream_line};
 use super::{
-    Client, ClientStatus, Emit, Finder, LogRef, RecordType, SessionPlace, Sidecar, TaskLink,
+    Client, ClientStatus, Emit, FilePath, Finder, LogRef, RecordType, SessionPlace, Sidecar,
+    TaskLink, Tools,
 };
 use crate::action::Action;
 use crate::api::Sighting;
@@ -58,28 +58,8 @@ impl Client for Claude {
         record_types::in_transcript(kind, line)
     }
 
-    fn action(&self, call: &Call, quoter: Quoter) -> Action {
-        call.input.with(|input| tools::action(&call.name.decode(), input, quoter))
-    }
-
-    fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
-        results::returned(result, text, expected)
-    }
-
-    fn command_end(&self, result: &CallResult) -> CommandEnd {
-        work::command_end(result, &result.body.text())
-    }
-
-    fn todo_in_call(&self, call: &Call) -> Option<TodoChange> {
-        call.input.with(|input| work::todo_in_call(&call.name.decode(), input))
-    }
-
-    fn todo_in_result(&self, tool: &str, result: &Body) -> Option<TodoChange> {
-        work::todo_in_result(tool, result)
-    }
-
-    fn edits(&self, call: &Call) -> Vec<FileEdit> {
-        call.input.with(work::edits)
+    fn tools(&self) -> &'static dyn Tools {
+        &Claude
     }
 
     fn resume_command(&self) -> &'static str {
@@ -98,8 +78,12 @@ impl Client for Claude {
         prompt == "Warmup"
     }
 
-    fn log_at(&self, path: &str) -> Option<LogRef> {
-        layout::log_at(path)
+    fn log_at(&self, file: FilePath) -> Option<LogRef> {
+        layout::log_at(file)
+    }
+
+    fn is_log_with_other_ending(&self, file: FilePath) -> bool {
+        file.name == layout::CLIENT_REQUESTS
     }
 
     fn is_bookkeeping(&self, path: &str) -> bool {
@@ -125,5 +109,31 @@ impl Client for Claude {
 
     fn sidecars(&self, logs: &[&LogRef], finder: &mut dyn Finder) -> Vec<Sidecar> {
         sidecar::of_all(logs, finder)
+    }
+}
+
+impl Tools for Claude {
+    fn action(&self, call: &Call, quoter: Quoter) -> Action {
+        call.input.with(|input| tools::action(&call.name.decode(), input, quoter))
+    }
+
+    fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
+        results::returned(result, text, expected)
+    }
+
+    fn command_end(&self, result: &CallResult) -> CommandEnd {
+        work::command_end(result, &result.body.text())
+    }
+
+    fn todo_in_call(&self, call: &Call) -> Option<TodoChange> {
+        call.input.with(|input| work::todo_in_call(&call.name.decode(), input))
+    }
+
+    fn todo_in_result(&self, tool: &str, result: &Body) -> Option<TodoChange> {
+        work::todo_in_result(tool, result)
+    }
+
+    fn edits(&self, call: &Call) -> Vec<FileEdit> {
+        call.input.with(work::edits)
     }
 }

@@ -2,8 +2,9 @@
 
 use memchr::memmem;
 
-use super::{layout, notices};
+use super::layout;
 use crate::api::CallStatus;
+use crate::client::task_notification;
 use crate::event::{Body, CallResult, Expected, Job, Launched, Returned, Verdict};
 use crate::json::Json;
 use crate::prelude::*;
@@ -147,7 +148,7 @@ pub fn job(copy: Json, text: &str) -> Option<Job> {
 
 /// Once the agent has looked at a job that has ended, it may get no notice of that end.
 fn read_news_of_job(text: &str, returned: &mut Returned) {
-    match words::tagged(text, "status").and_then(notices::verdict) {
+    match words::tagged(text, "status").and_then(task_notification::verdict) {
         Some(Verdict::Failed) => returned.failed_command = Some(text.to_owned()),
         Some(_) => {}
         None => returned.polled_job_runs = true,
@@ -160,11 +161,12 @@ fn launched(copy: Json, text: &str) -> Launched {
     let first_line = text.trim_start().lines().next().unwrap_or_default();
     let may_be_running = match &*status.word() {
         "" => BACKGROUND_LAUNCH_STARTS.iter().any(|start| first_line.starts_with(start)),
-        status => notices::verdict(status).is_none(),
+        status => task_notification::verdict(status).is_none(),
     };
     let was_cut_off = turn_limit.is_object()
         || turn_limit.count() > 0
-        || (first_line.starts_with("NOTE: this agent") && notices::tells_of_turn_limit(first_line));
+        || (first_line.starts_with("NOTE: this agent")
+            && task_notification::tells_of_turn_limit(first_line));
     let name = layout::teammate_name(name, team);
     // A teammate's name is given as its id too, though no log goes by it.
     let agent =

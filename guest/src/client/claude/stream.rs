@@ -1,16 +1,10 @@
 //! `claude -p --output-format stream-json`: Claude Code's messages in another envelope, with the
 //! subagents' lines mixed in and placeholders for output counts.
 
-use super::{Claude, assistant, cost_record, lines, notices, record_types};
-use crate::action::Action;
-use crate::client::{Client, Emit, RecordType};
-use crate::event::{
-    Author, Body, Call, CallResult, CommandEnd, Ending, Envelope, Event, Expected, FileEdit,
-    Returned, TodoChange, TotalCovers,
-};
-use crate::excerpt::Quoter;
+use super::{Claude, assistant, cost_record, lines, record_types};
+use crate::client::{Client, Emit, RecordType, Tools, task_notification};
+use crate::event::{Author, Body, Ending, Envelope, Event, TotalCovers};
 use crate::json::Json;
-use crate::prelude::*;
 use crate::time::Time;
 
 pub struct Stream;
@@ -25,12 +19,8 @@ impl Client for Stream {
     }
 
     fn recognizes(&self, kind: &str, line: Json, _: bool) -> bool {
-        let [session, transcript_session, message, subtype, uuid] =
-            line.pick(["session_id", "sessionId", "message", "subtype", "uuid"]);
-        session.exists()
-            && !transcript_session.exists()
-            && (message.is_object() || subtype.exists() || uuid.exists())
-            && record_types::is_stream_kind(kind)
+        // Qwen Code prints a stream of the same shape, which only its first line tells apart.
+        is_stream_line(kind, line) && !(kind == "system" && line.get("qwen_code_version").exists())
     }
 
     fn envelope<'a>(&self, _: &str, line: Json<'a>) -> Envelope<'a> {
@@ -80,33 +70,22 @@ impl Client for Stream {
         record_types::in_stream(kind, line)
     }
 
-    fn action(&self, call: &Call, quoter: Quoter) -> Action {
-        Claude.action(call, quoter)
-    }
-
-    fn returned<'t>(&self, result: &CallResult, text: &'t str, expected: Expected) -> Returned<'t> {
-        Claude.returned(result, text, expected)
-    }
-
-    fn command_end(&self, result: &CallResult) -> CommandEnd {
-        Claude.command_end(result)
-    }
-
-    fn todo_in_call(&self, call: &Call) -> Option<TodoChange> {
-        Claude.todo_in_call(call)
-    }
-
-    fn todo_in_result(&self, tool: &str, result: &Body) -> Option<TodoChange> {
-        Claude.todo_in_result(tool, result)
-    }
-
-    fn edits(&self, call: &Call) -> Vec<FileEdit> {
-        Claude.edits(call)
+    fn tools(&self) -> &'static dyn Tools {
+        &Claude
     }
 
     fn resume_command(&self) -> &'static str {
         Claude.resume_command()
     }
+}
+
+pub fn is_stream_line(kind: &str, line: Json) -> bool {
+    let [session, transcript_session, message, subtype, uuid] =
+        line.pick(["session_id", "sessionId", "message", "subtype", "uuid"]);
+    session.exists()
+        && !transcript_session.exists()
+        && (message.is_object() || subtype.exists() || uuid.exists())
+        && record_types::is_stream_kind(kind)
 }
 
 fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
@@ -125,7 +104,7 @@ fn system<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         }
         "task_notification" => {
             if let Some(notice) =
-                notices::read(&task.word(), &status.word(), &line.get("summary").word())
+                task_notification::read(&task.word(), &status.word(), &line.get("summary").word())
             {
                 emit(Event::Notice(notice));
             }

@@ -1,8 +1,9 @@
 //! `user` lines, most of which no person wrote: results, notices, markers, the client's own text.
 
-use super::{notices, results};
+use super::results;
 use crate::api::CallStatus;
 use crate::client::Emit;
+use crate::client::task_notification;
 use crate::event::{Body, CallResult, Ending, Event, InjectionKind};
 use crate::json::Json;
 use crate::prelude::*;
@@ -75,7 +76,7 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
     let start = start.trim_start();
     if is_notice(start, is_meta) {
         emit(aside("Task notification", text));
-        notices::events(&body.text(), false, emit);
+        task_notification::events(&body.text(), false, emit);
         emit(Event::Woken);
     } else if is_meta && start.starts_with("Stop hook feedback:") {
         emit(aside("Hook output", text));
@@ -103,7 +104,7 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
 pub fn queued<'a>(content: Json<'a>, emit: Emit<'_, 'a>) {
     let body = Body::Blocks(content);
     if is_notice(body.start(MARK_CHARS).trim_start(), false) {
-        return notices::events(&body.text(), true, emit);
+        return task_notification::events(&body.text(), true, emit);
     }
     let in_blocks = content.items().map(|block| block.get("text"));
     for text in core::iter::once(content).chain(in_blocks).filter(|it| it.text().is_some()) {
@@ -116,7 +117,7 @@ pub fn queued<'a>(content: Json<'a>, emit: Emit<'_, 'a>) {
 }
 
 fn is_notice(start: &str, is_meta: bool) -> bool {
-    start.starts_with(notices::TAG) || (is_meta && start.starts_with(WAKE_UP))
+    start.starts_with(task_notification::TAG) || (is_meta && start.starts_with(WAKE_UP))
 }
 
 fn editor_state_and_prompt(text: &str, emit: Emit) {

@@ -10,9 +10,6 @@ use crate::words;
 /// How an error begins that is not a command's own.
 const NOT_AN_EXIT: [&str; 4] = ["<tool_use_error>", "PreToolUse", "Blocked", "Permission "];
 
-/// The exit statuses of a command that was ended from outside, as by a time limit.
-const ENDED_FROM_OUTSIDE: [&str; 4] = ["124", "130", "137", "143"];
-
 const MARKS_OF_A_CUT: [&str; 4] =
     ["<persisted-output>", " lines truncated]", " characters truncated]", "[Truncated"];
 
@@ -105,5 +102,5 @@ pub fn command_end(result: &CallResult, text: &str) -> CommandEnd {
 }
 
 fn exited_well(code: &str) -> Option<bool> {
-    if ENDED_FROM_OUTSIDE.contains(&code) { None } else { Some(code == "0") }
+    code.parse().map_or(Some(false), CommandEnd::has_succeeded_with)
 }

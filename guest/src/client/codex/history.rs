@@ -44,7 +44,7 @@ pub fn of_line(before: History, kind: &str, line: Json) -> History {
             turn_is_open &= !matches!(&*event, "task_complete" | "turn_complete" | "turn_aborted");
             History::Copied { forked_at, written_at: now, turn_is_open }
         }
-        History::Unread | History::CopiedUntil { .. } | History::Own => History::Own,
+        _ => History::Own,
     }
 }
 

@@ -6,7 +6,7 @@
 //! ```
 
 use super::Codex;
-use crate::client::{Finder, LogRef, LogRole, SessionPlace, is_uuid, stem};
+use crate::client::{FilePath, Finder, LogRef, LogRole, SessionPlace, is_uuid, stem};
 use crate::path;
 use crate::prelude::*;
 use crate::time::{self, DAY_MILLIS, Time};
@@ -14,8 +14,7 @@ use crate::time::{self, DAY_MILLIS, Time};
 const UUID_LENGTH: usize = 36;
 const DATE_SHAPE: &str = "YYYY/MM/DD";
 
-pub fn log_at(path: &str) -> Option<LogRef> {
-    let name = path::split(path).1;
+pub fn log_at(FilePath { whole: path, name, .. }: FilePath) -> Option<LogRef> {
     let time_and_thread = stem(name).unwrap_or(name).strip_prefix("rollout-")?;
     // A thread that was reverted has `_<rollout id>` at the end.
     let time_and_thread = time_and_thread.split('_').next()?;

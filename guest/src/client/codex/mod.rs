@@ -1,4 +1,5 @@
-//! Codex rollouts: bare items, items in an envelope, and the paginated form of that.
+//! Codex: its rollouts (bare items, items in an envelope, and the paginated form of that), and the
+//! stream that `codex exec --json` prints.
 
 mod history;
 mod item;
@@ -9,12 +10,15 @@ mod record_types;
 mod results;
 mod script;
 mod steps;
+mod stream;
+mod stream_tools;
 mod tools;
 mod usage;
 mod user;
 mod work;
 
-use super::{Client, Emit, Finder, History, LogRef, RecordType, SessionPlace};
+pub use self::stream::Stream;
+use super::{Client, Emit, FilePath, Finder, History, LogRef, RecordType, SessionPlace, Tools};
 use crate::action::Action;
 use crate::event::{
     Call, CallResult, CommandEnd, Envelope, Expected, FileEdit, FinishedCall, Returned, Step,
@@ -57,6 +61,33 @@ impl Client for Codex {
         record_types::of(kind, line)
     }
 
+    fn tools(&self) -> &'static dyn Tools {
+        &Codex
+    }
+
+    fn resume_command(&self) -> &'static str {
+        "codex resume"
+    }
+
+    fn finished_call<'a>(&self, payload: Json<'a>) -> Option<FinishedCall<'a>> {
+        live::finished_call(payload)
+    }
+
+    fn log_at(&self, file: FilePath) -> Option<LogRef> {
+        layout::log_at(file)
+    }
+
+    /// A task name is a path, such as `/root/review/tests`.
+    fn is_short_for(&self, name: &str, whole_name: &str) -> bool {
+        whole_name.rsplit_once('/').is_some_and(|(_, last_part)| last_part == name)
+    }
+
+    fn members(&self, session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
+        layout::members(session, finder)
+    }
+}
+
+impl Tools for Codex {
     fn action(&self, call: &Call, quoter: Quoter) -> Action {
         let namespace = call.namespace.word();
         call.input.with(|input| tools::action(&namespace, &call.name.decode(), input, quoter))
@@ -90,28 +121,7 @@ impl Client for Codex {
         work::edits_of_step(step)
     }
 
-    fn resume_command(&self) -> &'static str {
-        "codex resume"
-    }
-
     fn outputs(&self, result: &CallResult, text: &str) -> Vec<String> {
         live::outputs(result, text)
-    }
-
-    fn finished_call<'a>(&self, payload: Json<'a>) -> Option<FinishedCall<'a>> {
-        live::finished_call(payload)
-    }
-
-    fn log_at(&self, path: &str) -> Option<LogRef> {
-        layout::log_at(path)
-    }
-
-    /// A task name is a path, such as `/root/review/tests`.
-    fn is_short_for(&self, name: &str, whole_name: &str) -> bool {
-        whole_name.rsplit_once('/').is_some_and(|(_, last_part)| last_part == name)
-    }
-
-    fn members(&self, session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
-        layout::members(session, finder)
     }
 }

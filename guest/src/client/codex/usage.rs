@@ -39,7 +39,7 @@ pub fn count<'a>(payload: Json<'a>, emit: Emit<'_, 'a>) {
     tier_of_usage(info, emit);
     let id =
         if total.total() > 0 { ResponseId::InLineage(key_of(total)) } else { ResponseId::Missing };
-    emit(Event::Usage(Usage { is_from_total: true, ..Usage::new(id, Json::default(), last) }));
+    emit(Event::Usage(Usage { is_stand_in: true, ..Usage::new(id, Json::default(), last) }));
 }
 
 pub fn tier(settings: Json) -> Event<'static> {
@@ -67,10 +67,9 @@ fn key_of(tokens: Tokens) -> Key {
 }
 
 /// Codex's input count includes the cached part, and its output count the reasoning.
-fn tokens(usage: Json) -> Tokens {
+pub fn tokens(usage: Json) -> Tokens {
     let [sent, cache_read, cache_write, output] = usage
         .pick(["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"])
         .map(Json::count);
-    let input = sent.saturating_sub(cache_read).saturating_sub(cache_write);
-    Tokens { input, output, cache_read, cache_write, ..Tokens::default() }
+    Tokens::from_sent(sent, cache_read, cache_write, output)
 }

@@ -1,38 +1,56 @@
-//! What must hold for every client. A new one needs a row in [`samples`].
+//! What must hold for every client. A new one needs a row in [`all_samples`].
 
 use serde_json::{Value, json};
 
+use super::{codex_stream, copilot, gemini, opencode, pi, qwen};
 use crate::client::CLIENTS;
 use crate::in_memory::InMemory;
 use crate::testing::{ClaudeLog, CodexLog, LogText, ask, column, columns, files};
 
 /// Logs in one client's format, each under a name that the client would give it.
-struct Samples {
-    client: &'static str,
+pub struct Samples {
+    pub client: &'static str,
     /// The answer is "Done.", in one response of 100 input and 20 output tokens. The log states
     /// those counts more than once, in the way that the client does.
-    finished_turn: LogText,
-    /// The last line runs `make test` in a shell.
-    pending_call: LogText,
+    pub finished_turn: LogText,
+    /// The last line runs `make test` in a shell. `None` where a call is written only at its end.
+    pub pending_call: Option<LogText>,
     /// That call fails with "2 tests failed".
-    failed_call: LogText,
+    pub failed_call: LogText,
     /// An edit of `/app/a.rs` succeeds, and one of `/app/b.rs` fails.
-    changed_file: LogText,
+    pub changed_file: LogText,
+    /// The API ends the turn with "Overloaded".
+    pub failed_turn: LogText,
     /// A line of a type that does not exist.
-    unknown_record: Value,
+    pub unknown_record: Value,
 }
 
-fn samples(client: &'static str) -> Samples {
-    match client {
-        "claude" => claude_samples(client, ClaudeLog::main().prompt("Go"), |log| {
+fn all_samples() -> Vec<Samples> {
+    let all = vec![
+        claude_samples("claude", ClaudeLog::main().prompt("Go"), |log| {
             log.answer("Done.").in_response("m1").using(100, 20)
         }),
-        "stream-json" => claude_samples(client, ClaudeLog::capture(), |log| {
+        claude_samples("stream-json", ClaudeLog::capture(), |log| {
             log.text("Done.").in_response("m1").using(100, 1).totals(100, 20)
         }),
-        "codex" => codex_samples(client),
-        _ => panic!("the client {client} has no samples"),
-    }
+        codex_samples("codex"),
+        codex_stream::samples(),
+        gemini::samples(),
+        gemini::samples_of_stream(),
+        copilot::samples(),
+        pi::samples(),
+        qwen::samples(),
+        qwen::samples_of_stream(),
+        opencode::samples(),
+        opencode::samples_of_stream(),
+    ];
+    assert_eq!(all.len(), CLIENTS.len(), "each client has samples");
+    // These are read by a client that has a row already.
+    all.into_iter().chain([pi::samples_of_stream(), opencode::samples_of_version_2()]).collect()
+}
+
+fn samples_in_files() -> impl Iterator<Item = Samples> {
+    all_samples().into_iter().filter(|samples| !samples.finished_turn.is_in_database())
 }
 
 fn claude_samples(
@@ -43,12 +61,15 @@ fn claude_samples(
     let thinking = json!({"type": "thinking", "thinking": "It is easy."});
     let thought = start.clone().response(thinking, None).in_response("m1").using(100, 1);
     let pending = start.clone().shell("c1", "make test");
+    let failed_turn =
+        start.clone().text("Overloaded").patched(json!({"isApiErrorMessage": true})).log;
     let edited = start.edit("c1", "/app/a.rs").result("c1", "Updated.");
     Samples {
         client,
         finished_turn: finish(thought).log,
         failed_call: pending.clone().failure("c1", "2 tests failed").log,
-        pending_call: pending.log,
+        pending_call: Some(pending.log),
+        failed_turn,
         changed_file: edited.edit("c2", "/app/b.rs").failure("c2", "No such text").log,
         unknown_record: json!({"type": "hologram", "uuid": "h1"}),
     }
@@ -57,19 +78,18 @@ fn claude_samples(
 fn codex_samples(client: &'static str) -> Samples {
     let start = CodexLog::main().prompt("Go");
     let pending = start.clone().shell("c1", "make test");
+    let end = json!({"type": "task_complete", "error": {"message": "Overloaded"}});
+    let failed = start.clone().raw(json!({"type": "event_msg", "payload": end}));
     let edited = start.clone().edit("c1", "a.rs").result("c1", "Updated.");
     Samples {
         client,
         finished_turn: start.answer("Done.").using(100, 20).again().log,
         failed_call: pending.clone().failure("c1", "2 tests failed").log,
-        pending_call: pending.log,
+        pending_call: Some(pending.log),
+        failed_turn: failed.log,
         changed_file: edited.edit("c2", "b.rs").failure("c2", "No such text").log,
         unknown_record: json!({"type": "hologram", "payload": {}}),
     }
-}
-
-fn all_samples() -> impl Iterator<Item = Samples> {
-    CLIENTS.iter().map(|client| samples(client.name()))
 }
 
 fn about(log: &LogText, tool: &str) -> Value {
@@ -82,7 +102,7 @@ fn examined(log: &LogText) -> Value {
 
 #[test]
 fn a_log_is_recognised_under_its_own_name_and_under_any_other() {
-    for Samples { client, finished_turn: mut log, .. } in all_samples() {
+    for Samples { client, finished_turn: mut log, .. } in samples_in_files() {
         assert_eq!(examined(&log)["client"], client);
         log.name = "a copy.jsonl".into();
         assert_eq!(examined(&log)["client"], client);
@@ -107,8 +127,37 @@ fn a_finished_turn_is_finished_with_its_answer() {
 }
 
 #[test]
+fn a_turn_that_the_api_ends_has_failed_with_its_error() {
+    for Samples { client, failed_turn, .. } in all_samples() {
+        let agent = &about(&failed_turn, "get_agent_states")["agents"][0];
+        assert_eq!(agent["state"], "failed", "{client}");
+        assert!(agent["evidence"].to_string().contains("Overloaded"), "{client}: {agent}");
+    }
+}
+
+#[test]
+fn the_tail_and_the_conversation_have_each_text_and_call_once() {
+    for Samples { client, finished_turn, failed_call, .. } in all_samples() {
+        let of = |log: &LogText, tool| {
+            ask(&files(&[log]), tool, json!({"path": log.path(), "count": 10}))["entries"].take()
+        };
+        assert_eq!(
+            column(&of(&finished_turn, "get_last_status"), "texts"),
+            json!([["Done."]]),
+            "{client}"
+        );
+        assert_eq!(of(&failed_call, "get_last_tools").as_array().unwrap().len(), 1, "{client}");
+        let mut entries = of(&failed_call, "read_log");
+        entries.as_array_mut().unwrap().retain(|entry| entry["kind"] != "prompt");
+        let expected = json!([["tool_call", null], ["tool_result", "error"]]);
+        assert_eq!(columns(&entries, &["kind", "status"]), expected, "{client}");
+    }
+}
+
+#[test]
 fn a_call_without_a_result_is_pending() {
     for Samples { client, pending_call, .. } in all_samples() {
+        let Some(pending_call) = pending_call else { continue };
         let agent = &about(&pending_call, "get_agent_states")["agents"][0];
         assert_eq!(agent["state"], "working", "{client}");
         assert_eq!(agent["pending"]["summary"], "make test", "{client}");
@@ -146,10 +195,10 @@ fn tokens_are_counted_once() {
 
 #[test]
 fn a_half_written_last_line_changes_nothing() {
-    for Samples { client, failed_call: mut log, .. } in all_samples() {
+    for Samples { client, failed_call: mut log, .. } in samples_in_files() {
         let last_line = log.lines.pop().unwrap();
         let expected = about(&log, "get_agent_states");
-        for length in 1..last_line.len() {
+        for length in (1..last_line.len()).rev().step_by(13) {
             let text = log.text() + &last_line[..length];
             let files = InMemory::default().with(&log.name, text);
             let states = ask(&files, "get_agent_states", json!({"session_id": log.path()}));

@@ -100,14 +100,15 @@ fn describe(event: &Event, client: &dyn Client, names: &mut KeyNames) -> String 
         Event::Text(text) => format!("text {}", quoted(&text.decode())),
         Event::Thinking(body) => format!("thinking {}", quoted(&body.text())),
         Event::Call(call) => {
-            let action = client.action(call, Quoter::Masking);
+            let action = client.tools().action(call, Quoter::Masking);
             let summary = quoted(&action.summary.to_string());
             let row = format!("call {} {} {summary}", names.of(call.id), call.name.decode());
             action.changes.files().fold(row, |row, (file, _)| format!("{row}, writes {file}"))
         }
         Event::Result(result) => {
-            let text =
-                quoted(&client.returned(result, &result.body.text(), Expected::Ordinary).text);
+            let text = quoted(
+                &client.tools().returned(result, &result.body.text(), Expected::Ordinary).text,
+            );
             format!("result {} {} {text}", names.of(result.call), result.status.name())
         }
         Event::Usage(usage) => describe_usage(usage, names),
@@ -120,6 +121,7 @@ fn describe(event: &Event, client: &dyn Client, names: &mut KeyNames) -> String 
         }
         Event::Step(step) => {
             let summary = client
+                .tools()
                 .action_of_step(step, Quoter::Masking)
                 .map(|it| it.summary)
                 .unwrap_or_default();
@@ -138,6 +140,13 @@ fn describe(event: &Event, client: &dyn Client, names: &mut KeyNames) -> String 
         Event::CallStarted(call) => format!("start of {}", names.of(*call)),
         Event::Title { text, .. } => format!("title {}", quoted(&text.decode())),
         Event::Exit => "exit".into(),
+        Event::Clock(time) => format!("clock {}", time.as_seconds()),
+        Event::RewindTo(message) => format!("rewind to {}", names.of(*message)),
+        Event::ApprovalAsked { call, .. } => format!("approval asked for {}", names.of(*call)),
+        Event::ApprovalAnswered { .. } => "approval answered".into(),
+        Event::WorkFailed { call, .. } => format!("work of {} failed", names.of(*call)),
+        Event::FailureRetried => "failure retried".into(),
+        Event::MayEnd => "may end".into(),
         Event::QueueEmptied => "queue emptied".into(),
         Event::Model(model) => format!("model {}", model.word()),
         Event::Window { model, tokens, .. } => {

@@ -10,12 +10,17 @@ use crate::testing::{
 use crate::wit::Error;
 
 /// Lines of other programs, most of which share a `type` or an envelope with a known client.
-const FOREIGN_LINES: [&str; 9] = [
+const FOREIGN_LINES: [&str; 14] = [
     r#"{"level":"info","message":"listening"}"#,
     r#"{"type":"user","content":"Go"}"#,
     r#"{"type":"message","message":{"role":"user","content":"Go"}}"#,
     r#"{"type":"message","role":"user","content":"Go"}"#,
-    r#"{"type":"user","sessionId":"s","uuid":"u","message":{"parts":[{"text":"Go"}]}}"#,
+    r#"{"role":"user","message":{"content":[{"type":"text","text":"Go"}]}}"#,
+    r#"{"type":"session","id":"s"}"#,
+    r#"{"type":"init","model":"m"}"#,
+    r#"{"type":"user.message","data":{"content":"Go"}}"#,
+    r#"{"type":"error","timestamp":1,"message":"No"}"#,
+    r#"{"type":"opencode/user","message":{"text":"Go"}}"#,
     r#"{"type":"result","session_id":"s"}"#,
     r#"{"type":"click","payload":{"button":1}}"#,
     r#"{"id":"s","timestamp":"2027-01-15T07:00:00Z"}"#,

@@ -160,7 +160,7 @@ fn session_to_list(
         return Ok(None);
     }
     let main = reader.read(&main_log.path, Detail::Usage)?;
-    let is_capture = main.client.is_some_and(|client| client.is_capture());
+    let is_capture = main_log.named_by.is_none() && main.client.is_some_and(|it| it.is_capture());
     if !main.digest.has_conversation() || main.digest.identity.is_helper {
         return Ok(None);
     }

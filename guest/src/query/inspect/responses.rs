@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::for_each_log;
 use super::remainders::ReportedTotal;
-use crate::client::LogRef;
+use crate::client::{Client, LogRef};
 use crate::event::Tokens;
 use crate::key::Key;
+use crate::notes::Gap;
 use crate::prelude::*;
 use crate::query::scope::{self, Project};
 use crate::session::{CopiedFrom, Reader, Session};
@@ -27,6 +28,8 @@ pub struct UniqueResponses {
     pub all: Vec<CountedResponse>,
     /// For each log in which the model wrote and nothing was counted, when it was last active.
     pub logs_without_counts: Vec<Time>,
+    /// The tokens that the clients of these logs do not count, each with the name of its client.
+    pub gaps: Vec<(String, Gap)>,
     /// The folder of each session, where a query asks for those.
     pub folders: Vec<(Key, String)>,
     reported_totals: Vec<ReportedTotal>,
@@ -39,6 +42,7 @@ pub struct UniqueResponses {
 /// One log, as far as counting needs it.
 struct Source<'a> {
     log: &'a LogRef,
+    client: Option<&'static dyn Client>,
     transcript: &'a Transcript,
     copied_from: &'a CopiedFrom,
     modified: Time,
@@ -74,6 +78,7 @@ impl UniqueResponses {
         for agent in session.agents.iter().filter(|agent| seen_logs.insert(&agent.path)) {
             let source = Source {
                 log: &LogRef::at(&agent.path),
+                client: agent.client,
                 transcript: &agent.log,
                 copied_from: &agent.copied_from,
                 modified: agent.modified,
@@ -118,6 +123,7 @@ impl UniqueResponses {
         for_each_log(reader, Detail::Usage, &mut is_wanted, &mut |log, reading, copied_from| {
             let source = Source {
                 log,
+                client: reading.client,
                 transcript: &reading.digest,
                 copied_from,
                 modified: reading.modified(),
@@ -134,6 +140,7 @@ impl UniqueResponses {
     pub fn merge(&mut self, mut other: Self) {
         other.all.into_iter().for_each(|counted| self.add(counted));
         self.logs_without_counts.append(&mut other.logs_without_counts);
+        other.gaps.iter().for_each(|(client, gap)| self.add_gap(client, *gap));
         self.folders.append(&mut other.folders);
         self.reported_totals.append(&mut other.reported_totals);
         self.entangled_sessions.append(&mut other.entangled_sessions);
@@ -169,6 +176,10 @@ impl UniqueResponses {
         let Source { transcript, copied_from, modified, .. } = source;
         let lineage = source.lineage();
         let session = source.session();
+        if let Some(client) = source.client {
+            let gaps = client.gaps().iter().filter(|gap| gap.is_in_tokens());
+            gaps.for_each(|gap| self.add_gap(client.name(), *gap));
+        }
         if transcript.ledger.lacks_counts() {
             self.logs_without_counts.push(transcript.last_time().unwrap_or(modified));
         }
@@ -185,6 +196,12 @@ impl UniqueResponses {
             let mut total = total.clone();
             total.time = total.time.or(Some(modified));
             self.reported_totals.push(ReportedTotal { session, agent, total });
+        }
+    }
+
+    fn add_gap(&mut self, client: &str, gap: Gap) {
+        if !self.gaps.iter().any(|known| known.0 == client && known.1 == gap) {
+            self.gaps.push((client.to_owned(), gap));
         }
     }
 

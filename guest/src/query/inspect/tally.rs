@@ -6,7 +6,7 @@ use super::responses::UniqueResponses;
 use crate::api::{RecordedSession, RecordedTurn, Usage};
 use crate::event::Tokens;
 use crate::excerpt::Excerpt;
-use crate::notes::{Note, Notes};
+use crate::notes::{Gap, Note, Notes};
 use crate::prelude::*;
 use crate::price::{Multiplier, Prices};
 use crate::session::Session;
@@ -62,6 +62,7 @@ pub struct CostTally {
     unfinished: u64,
     without_premium: u64,
     logs_without_counts: u64,
+    gaps: Vec<(String, Gap)>,
 }
 
 impl CostTally {
@@ -75,6 +76,7 @@ impl CostTally {
         let logs =
             responses.logs_without_counts.iter().filter(|last| Some(**last) >= since).count();
         self.logs_without_counts += logs as u64;
+        self.gaps.extend_from_slice(&responses.gaps);
         Sum { is_lower_bound: logs > 0, ..Sum::default() }
     }
 
@@ -133,6 +135,9 @@ impl CostTally {
         }
         if self.without_premium > 0 {
             notes.add(Note::PremiumUnknown { responses: self.without_premium });
+        }
+        for (client, gap) in self.gaps.iter().cloned() {
+            notes.add(Note::NotLogged { client, gap });
         }
         let named = self.unpriced.iter().take(MAX_UNPRICED_NAMED);
         let named: Vec<String> = named.map(|model| words::shortened(model, 100)).collect();

@@ -35,11 +35,17 @@ impl Answer for ReadLog {
         check(&self)?;
         let kinds = readable::kinds_argument(&self.kinds, &DEFAULT_KINDS, &KINDS_ON_REQUEST)?;
         let reader = &mut context.reader;
-        let log = session::log_holding(reader, &self.path.0)?;
+        let found = session::find(reader, &self.path.0)?;
+        let subagent = found.subagent_apart(reader).map(|(_, id)| id.to_owned());
+        let log = found.holding_log()?;
         let reading = reader.read(&log.path, Detail::Conversation)?;
         let transcript = &*reading.digest;
         let passages = transcript.outline.passages().filter(|it| kinds.contains(&it.kind));
-        let passages: Vec<&Passage> = passages.collect();
+        let is_of_agent = |passage: &&Passage| {
+            let thread = || &transcript.threads[transcript.router.thread_at(passage.place.line)];
+            subagent.is_none() || thread().id == subagent
+        };
+        let passages: Vec<&Passage> = passages.filter(is_of_agent).collect();
         let mut shown = choose(&self, &passages);
 
         let file = Log::open(reader.files, &log.path)?;

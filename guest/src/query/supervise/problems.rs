@@ -9,7 +9,7 @@ use crate::api::{
 };
 use crate::excerpt::Excerpt;
 use crate::key::Key;
-use crate::notes::Note;
+use crate::notes::{Gap, Note};
 use crate::prelude::*;
 use crate::query::page::Page;
 use crate::query::{Answer, QueryContext};
@@ -42,6 +42,9 @@ impl Answer for Problems {
         let slow = slow_calls(&session, now, slow_millis);
         if let Some(note) = failed_agents(&session, &context.live, now) {
             context.note(note);
+        }
+        for gap in [Gap::ExitStatuses, Gap::HeadlessErrors] {
+            session.top().note_if_client_has(gap, &mut context.reader.notes);
         }
 
         let page = Page::new(self.offset, self.limit).shared_by(&[&failures, &loops, &slow]);

@@ -8,7 +8,7 @@ use crate::api::{
 };
 use crate::client::is_uuid;
 use crate::excerpt::Excerpt;
-use crate::notes::Note;
+use crate::notes::{Gap, Note};
 use crate::prelude::*;
 use crate::query::inspect::glance::{self, Costs};
 use crate::query::page::Page;
@@ -54,6 +54,12 @@ impl Answer for AgentStates {
             agents.retain(|agent| !seen.has(&mark(agent)));
         }
         agents.sort_by_key(Judged::urgency);
+
+        for agent in agents.iter().filter(|it| !it.has_ended()).filter_map(Judged::logged) {
+            let has_open_call = agent.open_calls().any(|call| !call.awaits_person());
+            let gap = if has_open_call { Gap::Approvals } else { Gap::HeadlessErrors };
+            agent.note_if_client_has(gap, &mut context.reader.notes);
+        }
 
         let mut prices = context.prices()?;
         // A wait asks for no rows, and should not pay for their figures.
@@ -185,7 +191,7 @@ fn row(session: &Session, judged: &Judged, now: Time) -> AgentState {
 
 /// A question for a person, or else the oldest call that has no result.
 fn pending_call(agent: &Agent, now: Time) -> Option<PendingCall> {
-    let question = agent.open_calls().find(|call| call.role.awaits_person());
+    let question = agent.open_calls().find(|call| call.awaits_person());
     let call = question.or(agent.open_calls().next())?;
     Some(PendingCall {
         tool: call.tool.to_string(),

@@ -4,6 +4,7 @@ use alloc::collections::VecDeque;
 
 use super::MAX_COUNT;
 use crate::event::Event;
+use crate::key::Key;
 use crate::log::{Content, Damage, Digest, Entry, Place};
 use crate::prelude::*;
 
@@ -14,6 +15,8 @@ pub struct Want {
     pub skip_malformed: bool,
     /// Entries are looked for from this offset on. The lines before it are only validated.
     pub first_offset: u64,
+    /// Whose entries to find, where a client keeps all agents in one log. `None` is the main one.
+    pub subagent: Option<Key>,
 }
 
 /// Where a log's last entries and its damaged lines are.
@@ -21,6 +24,7 @@ pub struct TailIndex {
     /// The lines up to this one were only counted.
     after_line: u64,
     first_offset: u64,
+    subagent: Option<Key>,
     /// The last line that was only validated.
     pub last_unread_line: u64,
     pub texts: VecDeque<Place>,
@@ -36,6 +40,7 @@ impl Digest for TailIndex {
         Self {
             after_line: want.after_line,
             first_offset: want.first_offset,
+            subagent: want.subagent,
             last_unread_line: 0,
             texts: VecDeque::new(),
             calls: VecDeque::new(),
@@ -47,7 +52,9 @@ impl Digest for TailIndex {
     fn serves(&self, want: &Want) -> bool {
         let has_the_damage = want.after_line == self.after_line
             || (want.after_line > self.after_line && self.damaged.len() < MAX_SKIPPED_LINES);
-        has_the_damage && (want.first_offset > 0 || self.last_unread_line <= want.after_line)
+        has_the_damage
+            && self.subagent == want.subagent
+            && (want.first_offset > 0 || self.last_unread_line <= want.after_line)
     }
 
     fn suffices(&self, want: &Want) -> bool {
@@ -66,7 +73,8 @@ impl Digest for TailIndex {
     fn absorb(&mut self, Entry { place, content }: Entry) {
         match content {
             Content::PassedOver => self.last_unread_line = place.line,
-            Content::Record(record) if record.is_copied => {}
+            Content::Record(record)
+                if record.is_copied || record.subagent_apart() != self.subagent => {}
             Content::Record(record) => record.output(&mut |event| match event {
                 Event::Text(_) => remember(&mut self.texts, place),
                 Event::Call(_) => remember(&mut self.calls, place),

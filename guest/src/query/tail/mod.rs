@@ -11,6 +11,7 @@ pub use self::index::TailIndex;
 use self::index::Want;
 use super::{Answer, MAX_REPLY_BYTES, QueryContext};
 use crate::api::{LastStatus, LastTools, StatusReply, TailReply, ToolsReply};
+use crate::client::LogRef;
 use crate::json::Overflow;
 use crate::log::{Log, Place, Stamp};
 use crate::notes::Note;
@@ -45,7 +46,7 @@ fn last_entries<E: TailEntry>(
     context: &mut QueryContext,
 ) -> Result<TailReply<E>> {
     let LastStatus { path, count, after_line, skip_malformed, max_chars } = query;
-    let path = session::log_named(&mut context.reader, &path.0)?.path;
+    let (LogRef { path, .. }, subagent) = session::log_and_subagent(&mut context.reader, &path.0)?;
     let files = context.reader.files;
     let count = count as usize;
     if count > MAX_COUNT {
@@ -55,7 +56,7 @@ fn last_entries<E: TailEntry>(
     }
     let near_end = NEAR_END_BYTES + count as u64 * BYTES_PER_ENTRY;
     let first_offset = files.stat(&path)?.size.saturating_sub(near_end);
-    let mut want = Want { after_line, skip_malformed, first_offset };
+    let mut want = Want { after_line, skip_malformed, first_offset, subagent };
     for _ in 0..=ATTEMPTS {
         context.tails.begin_query();
         let reading = context.tails.read(files, &path, &want, None)?;

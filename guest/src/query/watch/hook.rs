@@ -5,7 +5,7 @@
 //! call stands in for the new one.
 
 use crate::api::{AfterCall, HookOutput, HookReply};
-use crate::client::{self, Client, Finder, LogRef, Record};
+use crate::client::{self, Client, Finder, LogRef, Record, Surroundings};
 use crate::event::{Event, FinishedCall};
 use crate::excerpt::Quoter;
 use crate::json::Json;
@@ -85,7 +85,9 @@ struct Tail {
 
 impl Tail {
     fn read(reader: &Reader, path: &str, client: &'static dyn Client, bytes: u64) -> Option<Self> {
-        let transcript = Transcript::new(path, &Want { detail: Detail::Activity, quoter: QUOTER });
+        let surroundings = Surroundings::default();
+        let want = Want { detail: Detail::Activity, quoter: QUOTER, surroundings };
+        let transcript = Transcript::new(path, &want);
         let is_whole_log = reader.files.stat(path).ok()?.size <= bytes;
         let mut tail = Self { client, transcript, outputs: Vec::new(), is_whole_log };
         let mut line = 0;
@@ -101,7 +103,7 @@ impl Tail {
     fn note_outputs(&mut self, line: u64, record: &Record) {
         record.events(&mut |event| {
             let outputs = match &event {
-                Event::Result(result) => self.client.outputs(result, &result.body.text()),
+                Event::Result(result) => self.client.tools().outputs(result, &result.body.text()),
                 Event::Step(step) => vec![step.output.text().into_owned()],
                 _ => return,
             };
@@ -134,7 +136,7 @@ impl Tail {
             call.thread == 0 && !is_this_one
         };
         let calls: Vec<&CallRecord> = all.all.iter().filter(is_earlier).collect();
-        let action = self.client.action(&finished.call, QUOTER);
+        let action = self.client.tools().action(&finished.call, QUOTER);
         // A command within a script is no call of its own, so there only its text can be compared.
         let is_equal = |call: &CallRecord| match logged {
             Some(logged) => call.identity == logged.identity,

@@ -6,7 +6,7 @@ mod hook;
 
 use super::QueryContext;
 use crate::api::ProcessState;
-use crate::client::{LogRef, LogRole};
+use crate::client::{Finder, LogRef, LogRole, database};
 use crate::prelude::*;
 use crate::session::{self, Owner, Session};
 use crate::state::live::sighting_of;
@@ -60,6 +60,12 @@ fn recent_logs(context: &mut QueryContext, since: Time) -> Vec<LogRef> {
         Some(recent) => recent.files.iter().filter_map(|path| LogRef::found_at(path)).collect(),
         None => context.reader.catalog().logs.clone(),
     };
+    if context.reader.recent.is_some() {
+        // The host sees only the file of a database, and not the sessions in it.
+        for root in context.reader.roots().iter().filter(|root| database::may_be_one(root)) {
+            logs.extend(context.reader.logs_under(root, &|_| false));
+        }
+    }
     logs.retain(|log| log.role != LogRole::Helper);
     let alive = context.live.sightings.iter().filter(|sighting| is_alive(sighting.process));
     let alive: Set<&str> = alive.map(|sighting| sighting.id.as_str()).collect();

@@ -36,7 +36,7 @@ impl<'a> OwnTraffic<'a> {
 }
 
 fn is_own(record: &Record, call: &Call) -> bool {
-    record.client.action(call, Quoter::Verbatim).only_asks_subwatch
+    record.client.tools().action(call, Quoter::Verbatim).only_asks_subwatch
 }
 
 fn own_calls(log: &Log) -> Result<Set<Key>> {
