@@ -37,7 +37,8 @@ records! {
         pub lower_bound: Option<bool>,
         /// The last activity, in seconds since the epoch.
         pub timestamp: f64,
-        /// `claude`, `stream-json`, `codex` or `recorded`.
+        /// `claude`, `stream-json`, `codex`, `gemini`, `copilot`, `pi`, `qwen`, `opencode` or
+        /// `recorded`.
         pub source: String,
         pub path: Option<String>,
         pub cwd: Option<String>,

@@ -21,8 +21,8 @@ impl Roots {
         Self(folders.into_iter().map(|folder| absolute(expand_home(&folder.into()))).collect())
     }
 
-    /// Where Claude Code, Codex, Gemini CLI, Copilot CLI, pi and Qwen Code keep their logs, going by
-    /// each one's own variables and the home folder.
+    /// Where Claude Code, Codex, Gemini CLI, Copilot CLI, pi and Qwen Code keep their logs, going
+    /// by each one's own variables and the home folder.
     pub fn standard() -> Self {
         Self::new(clients::log_folders())
     }

@@ -7,7 +7,7 @@ BASELINE ?= bench/plain_python.py
 CCUSAGE := $(TOOLS)/ccusage-20.0.24/ccusage
 RIPGREP := $(or $(shell command -v rg),$(TOOLS)/ripgrep/bin/rg)
 
-.PHONY: bench bench-watch bench-scale bench-soak
+.PHONY: bench bench-watch bench-database bench-scale bench-soak
 
 bench: build $(TOOLS)/python/installed $(CCUSAGE) $(RIPGREP)
 	$(PYTHON) bench/speed.py --corpus $(CORPUS) --baseline $(BASELINE) --ccusage $(CCUSAGE) --ripgrep $(RIPGREP)
@@ -15,6 +15,9 @@ bench: build $(TOOLS)/python/installed $(CCUSAGE) $(RIPGREP)
 
 bench-watch: build $(TOOLS)/python/installed
 	$(PYTHON) bench/watching.py --corpus $(CORPUS)
+
+bench-database: build $(TOOLS)/python/installed
+	$(PYTHON) bench/database.py
 
 bench-scale: build $(TOOLS)/python/installed
 	$(PYTHON) bench/scale.py

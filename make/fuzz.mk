@@ -1,10 +1,11 @@
 # Fuzzing the parsers that this project wrote. What it finds becomes an ordinary test.
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS := $(addprefix fuzz-,scanner formats cursor shell)
+FUZZ_BYTES := 8192
+FUZZ_TARGETS := $(addprefix fuzz-,scanner formats cursor shell database)
 CARGO_FUZZ := $(TOOLS)/cargo-fuzz/bin/cargo-fuzz
 
-.PHONY: fuzz $(FUZZ_TARGETS) lint-fuzz
+.PHONY: fuzz $(FUZZ_TARGETS) seed-databases lint-fuzz
 
 fuzz: $(FUZZ_TARGETS)
 
@@ -13,7 +14,14 @@ $(FUZZ_TARGETS): fuzz-%: $(CARGO_FUZZ)
 	mkdir -p target/fuzz/corpus/$*
 	for log in $$(find fixtures -name '*.jsonl'); do split -l 6 $$log target/fuzz/corpus/$*/$$(basename $$log)-; done
 	$(CARGO_FUZZ) run --sanitizer none --target-dir target/fuzz --codegen-units 16 $* target/fuzz/corpus/$* -- \
-		-max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=60 -dict=fuzz/words.dict -artifact_prefix=target/fuzz/
+		-max_total_time=$(FUZZ_SECONDS) -max_len=$(FUZZ_BYTES) -timeout=60 -dict=fuzz/words.dict -artifact_prefix=target/fuzz/
+
+fuzz-database: FUZZ_BYTES := 32768
+fuzz-database: seed-databases
+
+seed-databases:
+	mkdir -p target/fuzz/corpus/database
+	python3 fuzz/seed_databases.py target/fuzz/corpus/database
 
 lint: lint-fuzz
 

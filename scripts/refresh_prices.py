@@ -99,7 +99,9 @@ def tiered(model: str, tiers: list[Entry]) -> Entry:
 
 
 def price(model: str, plain_name: str, entry: Entry) -> Entry:
-    result = tiered(model, entry["tiered_pricing"]) if "tiered_pricing" in entry else rates(model, entry)
+    result = (
+        tiered(model, entry["tiered_pricing"]) if "tiered_pricing" in entry else rates(model, entry)
+    )
     for key in entry:
         if tier := re.fullmatch(r"input_cost_per_token(_above_(\d+)k_tokens)", key):
             result["long_context"] = {"above": int(tier[2]) * 1000, **rates(model, entry, tier[1])}

@@ -7,6 +7,7 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::event::UNKNOWN_MODEL;
 use crate::prelude::*;
 use crate::words::{self, counted};
 
@@ -200,6 +201,9 @@ impl fmt::Display for Note {
                 write!(out, "{lines} more damaged lines were skipped, and are not listed.")
             }
             Self::Unpriced { first, others } => {
+                if first == UNKNOWN_MODEL && *others == 0 {
+                    return write!(out, "Cost is a lower bound: a log does not name its model.");
+                }
                 write!(out, "Cost is a lower bound: no price is known for {first}")?;
                 if *others > 0 {
                     write!(out, " and {others} more")?;

@@ -22,7 +22,7 @@ Examples:
   subwatch context 1a2b3c4d             what fills that session's context window
   claude mcp add subwatch -- subwatch mcp";
 
-/// Shows what coding agents are doing, from the logs of Claude Code and Codex.
+/// Shows what coding agents are doing, from their logs.
 #[derive(Parser)]
 #[command(name = "subwatch", version, after_help = EXAMPLES, max_term_width = 110)]
 pub struct Cli {

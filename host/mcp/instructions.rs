@@ -3,8 +3,9 @@
 use crate::tools::Group;
 
 const SUPERVISE: &str = "\
-subwatch reads the logs of coding agents (Claude Code, Codex) and looks at their processes. Never \
-read a subagent's .output or .jsonl file yourself: pass its path or its id to these tools.
+subwatch reads the logs of coding agents: Claude Code, Codex, Gemini CLI, Copilot CLI, pi, Qwen \
+Code and OpenCode. Never read a subagent's .output or .jsonl file yourself: pass its path or its \
+id to these tools.
 - get_agent_states, with no arguments, shows the state of each of your subagents. One marked \
 attention needs a look. Do not poll or sleep: pass until=\"attention\", wait_seconds and the last \
 cursor. With a worker's session id, until=\"done\" waits for its end.

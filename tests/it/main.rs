@@ -18,6 +18,7 @@ mod manual;
 mod masking;
 mod mcp;
 mod narrowing;
+mod other_clients;
 mod paths;
 mod plugin;
 mod problems;

@@ -10,7 +10,7 @@ mod work;
 pub use body::{Body, Size};
 pub use call::{Call, CallResult, Expected, FinishedCall, Input, Job, Launched, Returned, Step};
 pub use ending::{Ending, Notice, Verdict};
-pub use usage::{Premiums, ResponseId, Tokens, Total, TotalCovers, Usage};
+pub use usage::{Premiums, ResponseId, Tokens, Total, TotalCovers, UNKNOWN_MODEL, Usage};
 pub use work::{CommandEnd, FileEdit, TextChange, TodoChange, TodoItem};
 
 use crate::api::TextKind;

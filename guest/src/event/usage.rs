@@ -7,6 +7,9 @@ use crate::json::Json;
 use crate::key::Key;
 use crate::prelude::*;
 
+/// Stands for the model of a response whose log names none.
+pub const UNKNOWN_MODEL: &str = "unknown";
+
 pub struct Usage<'a> {
     pub id: ResponseId,
     /// Absent where an [`Event::Model`](super::Event::Model) named it.

@@ -25,7 +25,7 @@ impl Catalog {
         indexes.map(|index| self.logs[*index].clone()).collect()
     }
 
-    /// The logs whose name holds only the start of an id, which agrees with `text` as far as both go.
+    /// The logs whose name holds only the start of an id, and agrees with `text` that far.
     pub fn perhaps_named(&self, text: &str) -> impl Iterator<Item = &LogRef> {
         let agrees = move |start: &str| text.starts_with(start) || start.starts_with(text);
         self.logs.iter().filter(move |log| log.start_of_id().is_some_and(agrees))

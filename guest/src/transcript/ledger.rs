@@ -2,12 +2,10 @@
 
 use super::{At, Response, SessionTotal};
 use crate::api::SideRequest;
-use crate::event::{Event, ResponseId, Tokens, Total, TotalCovers, Usage};
+use crate::event::{Event, ResponseId, Tokens, Total, TotalCovers, UNKNOWN_MODEL, Usage};
 use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
-
-const UNKNOWN_MODEL: &str = "unknown";
 
 /// The size of the window that a response was sent.
 #[derive(Clone, Copy)]

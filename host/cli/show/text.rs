@@ -147,11 +147,14 @@ fn local(time: Timestamp, format: &str) -> String {
 
 /// As much of a session's id as tells it from the others.
 pub fn short_id<'a>(id: &'a str, mut shown: impl Iterator<Item = &'a str>) -> &'a str {
-    let Ok(uuid) = id.parse::<uuid::fmt::Hyphenated>() else { return id };
-    // A version 7 id starts with the time, so those of one minute share their first 8 characters.
-    let starts_with_time = uuid.as_uuid().get_version() == Some(uuid::Version::SortRand);
-    let length = if starts_with_time { 13 } else { 8 };
-    let short = &id[..length];
+    let length = match id.parse::<uuid::fmt::Hyphenated>().map(|it| it.as_uuid().get_version()) {
+        // Some ids start with the time, so those of one minute share their first 8 characters.
+        Ok(Some(uuid::Version::SortRand)) => 13,
+        Err(_) if id.starts_with("ses_") => 16,
+        Ok(_) => 8,
+        Err(_) => id.len(),
+    };
+    let short = id.get(..length).unwrap_or(id);
     if shown.any(|other| other != id && other.starts_with(short)) { id } else { short }
 }
 

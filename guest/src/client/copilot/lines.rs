@@ -14,8 +14,8 @@ const KNOWN: &str = "abort result user.message system.message system.notificatio
     assistant.reasoning_delta assistant.idle tool.execution_start tool.execution_complete \
     tool.execution_partial_result tool.shell_output permission.requested permission.completed \
     subagent.started subagent.configured subagent.completed subagent.failed session.start \
-    session.resume session.shutdown session.error session.info session.warning session.usage_record \
-    session.usage_checkpoint session.model_change session.auto_mode_resolved \
+    session.resume session.shutdown session.error session.info session.warning \
+    session.usage_record session.usage_checkpoint session.model_change session.auto_mode_resolved \
     session.compaction_start session.compaction_complete session.context_changed \
     session.permissions_changed session.skills_loaded session.mcp_servers_loaded \
     session.tools_updated session.background_tasks_changed session.title_changed";

@@ -1,4 +1,4 @@
-//! A line of the type `gemini`: one response as far as it has got, with its calls and their results.
+//! A line of the type `gemini`: a response as far as it has got, with its calls and results.
 
 use super::tools;
 use crate::client::{Emit, Told};

@@ -1,4 +1,4 @@
-//! OpenCode 1 and 2: the sessions in their database, and the stream that `run --format json` prints.
+//! OpenCode 1 and 2: the sessions in their database, and what `run --format json` prints.
 //!
 //! A session is read as a log that has one line for each message. [`database`] makes those logs.
 

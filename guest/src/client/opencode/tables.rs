@@ -145,7 +145,9 @@ pub fn log(database: &mut Snapshot, path: &str, id: &str) -> Result<Option<Vec<u
     let Some((tables, row)) = Tables::of_session(database, path, id)? else { return Ok(None) };
     let columns = ["parent_id", "directory", "title", "time_created"];
     let [parent, directory, title, began] = database.row(&tables.sessions.table, row, columns)?;
-    let session = json!({"id": id, "parent": parent.text(), "directory": directory.text(), "title": title.text()});
+    let session = json!({
+        "id": id, "parent": parent.text(), "directory": directory.text(), "title": title.text(),
+    });
     let copied_before = began.integer().unwrap_or(0).saturating_sub(MAX_MILLIS_BEFORE_SESSION);
 
     let mut text = Vec::new();

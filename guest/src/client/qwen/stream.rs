@@ -87,6 +87,8 @@ fn response<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         let [kind, text, thinking, id, name, input] =
             block.pick(["type", "text", "thinking", "id", "name", "input"]);
         let event = match &*kind.word() {
+            // The client prints its error as if the model had said it, and again at the end.
+            "text" if text.word().starts_with("[API Error: ") => None,
             "text" => Event::text(text),
             "thinking" => Some(Event::Thinking(Body::Blocks(thinking))),
             "tool_use" => tools::call(id, name, input).map(Event::Call),

@@ -18,7 +18,9 @@ pub fn samples() -> Samples {
     let command =
         json!({"id": "i1", "type": "command_execution", "command": "/bin/bash -lc 'make test'"});
     let pending = item(start(), "started", command.clone());
-    let failure = json!({"item": {"aggregated_output": "2 tests failed", "exit_code": 2, "status": "failed"}});
+    let failure = json!({
+        "item": {"aggregated_output": "2 tests failed", "exit_code": 2, "status": "failed"},
+    });
     let edit = |log, id, path, status| {
         item(
             log,

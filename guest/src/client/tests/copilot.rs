@@ -20,7 +20,10 @@ fn start() -> AnyLog {
 }
 
 fn counts(input: u64, output: u64) -> Value {
-    json!({"model": MODEL, "inputTokens": input + 30, "cacheReadTokens": 20, "cacheWriteTokens": 10, "outputTokens": output})
+    json!({
+        "model": MODEL, "inputTokens": input + 30, "cacheReadTokens": 20, "cacheWriteTokens": 10,
+        "outputTokens": output,
+    })
 }
 
 fn answer(log: AnyLog, text: &str) -> AnyLog {

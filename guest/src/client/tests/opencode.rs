@@ -46,7 +46,9 @@ fn failed_command_1() -> Value {
     call_1(
         "c1",
         "bash",
-        json!({"status": "completed", "input": input, "output": "2 tests failed", "metadata": metadata}),
+        json!({
+            "status": "completed", "input": input, "output": "2 tests failed", "metadata": metadata,
+        }),
     )
 }
 
@@ -99,7 +101,10 @@ pub fn samples_of_version_2() -> Samples {
     let idle = |log, data| row(log, json!({"type": "idle", "data": data}));
     let input = json!({"command": "make test"});
     let running = call_2("c1", "shell", json!({"status": "running", "input": input}));
-    let failed = json!({"status": "completed", "input": input, "content": [text("2 tests failed")], "metadata": {"exit": 2}});
+    let failed = json!({
+        "status": "completed", "input": input, "content": [text("2 tests failed")],
+        "metadata": {"exit": 2},
+    });
     let edits = json!([
         call_2("c1", "edit", json!({"status": "completed", "input": {"path": "a.rs"}})),
         call_2(

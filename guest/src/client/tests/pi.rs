@@ -7,7 +7,9 @@ use crate::testing::{AnyLog, OTHER_SESSION, Replies, SESSION, ask, columns, file
 
 fn header(log: AnyLog, session: &str) -> AnyLog {
     let timestamp = log.log.timestamp();
-    log.raw(json!({"type": "session", "version": 3, "id": session, "timestamp": timestamp, "cwd": "/app"}))
+    log.raw(json!({
+        "type": "session", "version": 3, "id": session, "timestamp": timestamp, "cwd": "/app",
+    }))
 }
 
 fn named(session: &str) -> AnyLog {
@@ -19,7 +21,9 @@ type Write = fn(AnyLog, Value) -> AnyLog;
 fn logged(log: AnyLog, mut message: Value) -> AnyLog {
     let (id, timestamp) = (log.log.next_id("l"), log.log.timestamp());
     message["timestamp"] = json!(log.log.millis());
-    log.raw(json!({"type": "message", "id": id, "parentId": null, "timestamp": timestamp, "message": message}))
+    log.raw(json!({
+        "type": "message", "id": id, "parentId": null, "timestamp": timestamp, "message": message,
+    }))
 }
 
 fn printed(log: AnyLog, mut message: Value) -> AnyLog {
@@ -35,7 +39,10 @@ fn prompt() -> Value {
 fn answer() -> Value {
     let usage = json!({"input": 100, "output": 20, "cacheRead": 30, "reasoning": 5});
     let content = json!([{"type": "text", "text": "Done."}]);
-    json!({"role": "assistant", "content": content, "model": "gpt-5", "usage": usage, "stopReason": "stop"})
+    json!({
+        "role": "assistant", "content": content, "model": "gpt-5", "usage": usage,
+        "stopReason": "stop",
+    })
 }
 
 fn error(message: &str) -> Value {

@@ -9,7 +9,9 @@ const MODEL: &str = "qwen3-coder-plus";
 
 fn line(log: AnyLog, kind: &str, fields: Value) -> AnyLog {
     let (uuid, timestamp) = (log.log.next_id("l"), log.log.timestamp());
-    let envelope = json!({"uuid": uuid, "sessionId": SESSION, "timestamp": timestamp, "type": kind, "cwd": "/app"});
+    let envelope = json!({
+        "uuid": uuid, "sessionId": SESSION, "timestamp": timestamp, "type": kind, "cwd": "/app",
+    });
     log.raw(envelope).patched(fields)
 }
 
@@ -22,7 +24,9 @@ fn start() -> AnyLog {
 }
 
 fn answer(log: AnyLog, sent: u64) -> AnyLog {
-    let counts = json!({"promptTokenCount": sent, "cachedContentTokenCount": 30, "totalTokenCount": sent + 20});
+    let counts = json!({
+        "promptTokenCount": sent, "cachedContentTokenCount": 30, "totalTokenCount": sent + 20,
+    });
     with_part(log, "assistant", json!({"text": "Done."}))
         .patched(json!({"model": MODEL, "usageMetadata": counts}))
 }
@@ -72,7 +76,10 @@ pub fn samples_of_stream() -> Samples {
         block(log, "assistant", json!({"type": "tool_use", "id": id, "name": name, "input": input}))
     };
     let result = |log, id, is_error| {
-        let result = json!({"type": "tool_result", "tool_use_id": id, "is_error": is_error, "content": "2 tests failed"});
+        let result = json!({
+            "type": "tool_result", "tool_use_id": id, "is_error": is_error,
+            "content": "2 tests failed",
+        });
         block(log, "user", result)
     };
     let init = json!({"subtype": "init", "model": MODEL, "qwen_code_version": "0.24.4"});

@@ -86,7 +86,7 @@ function sessionTable(sessions) {
 function nothingYet(me) {
   return me.reads_logs
     ? empty(
-        "No sessions yet. They appear here once Claude Code or Codex writes a log. " +
+        "No sessions yet. They appear here once a coding agent writes a log. " +
           "For other folders, pass --root.",
       )
     : empty(
