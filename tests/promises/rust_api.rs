@@ -82,6 +82,7 @@ fn _roots_new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Roots {
     Roots::new(folders)
 }
 const _: fn() -> Roots = Roots::standard;
+const _: fn(Roots) -> Roots = Roots::with_opencode;
 const _: fn(&Roots) -> &[PathBuf] = Roots::folders;
 
 implements! { Control: Clone + Debug + Default + Unwinds }

@@ -1,6 +1,7 @@
 //! What clients make of their lines, and what the transcript makes of that.
 
 mod background;
+mod busy_writers;
 mod calls;
 mod codex_stream;
 mod conformance;

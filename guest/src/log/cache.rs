@@ -113,8 +113,9 @@ impl<D: Digest> DigestCache<D> {
         let mut log = Log::open_with_stat(files, path, stat)?;
         for _ in 0..ATTEMPTS {
             let mut cached = Cached::update(earlier.take(), &log, want)?;
-            // A file of one chunk was read in one go, so no rewrite can have torn it.
-            if log.0.stat.size > CHUNK as u64 && files.stat(path)? != log.0.stat {
+            // No rewrite can have torn a text that was taken in one go.
+            let was_taken_at_once = log.0.is_made || log.0.stat.size <= CHUNK as u64;
+            if !was_taken_at_once && files.stat(path)? != log.0.stat {
                 log = Log::open(files, path)?;
                 if log.was_rewritten_since(&cached.stamp)? {
                     continue;

@@ -46,6 +46,18 @@ impl Log {
         Ok(Self(LogFile::made(path, stat, text)))
     }
 
+    /// Opens a log to go back to places that were found at the time of `stamp`. It is `None` if
+    /// they may now hold something else.
+    pub fn reopen(files: &dyn Files, path: &str, stamp: &Stamp) -> Result<Option<Self>> {
+        if stamp.is_made {
+            // What its file has gained since would change lines of the text, so it is left out.
+            let log = Self::open_with_stat(files, path, stamp.stat)?;
+            return Ok(log.0.continues(stamp)?.then_some(log));
+        }
+        let log = Self::open(files, path)?;
+        Ok((!log.was_rewritten_since(stamp)?).then_some(log))
+    }
+
     pub fn entries(&self) -> Result<Entries<'_>> {
         Entries::from_start(&self.0)
     }
@@ -53,7 +65,7 @@ impl Log {
     /// Whether the places that were found at the time of `stamp` may now hold something else.
     ///
     /// A compressed log cannot be checked so cheaply, and is trusted.
-    pub fn was_rewritten_since(&self, stamp: &Stamp) -> Result<bool> {
+    fn was_rewritten_since(&self, stamp: &Stamp) -> Result<bool> {
         Ok(self.0.stat != stamp.stat && self.0.is_plain() && !self.0.continues(stamp)?)
     }
 

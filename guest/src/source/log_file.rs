@@ -20,13 +20,14 @@ pub struct LogFile {
     head: Vec<u8>,
     encoding: Encoding,
     /// Any line of such a text may have changed by the next time that it is made.
-    is_made: bool,
+    pub is_made: bool,
 }
 
 /// What a file looked like when it was read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Stamp {
     pub stat: Stat,
+    pub is_made: bool,
     identity: u64,
     ends: Key,
 }
@@ -107,6 +108,7 @@ impl LogFile {
     pub fn stamp(&self) -> Result<Stamp> {
         Ok(Stamp {
             stat: self.stat,
+            is_made: self.is_made,
             identity: self.file.identity(),
             ends: if self.is_made { Key::of(&self.head) } else { self.ends(self.stat.size)? },
         })

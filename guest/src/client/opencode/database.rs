@@ -42,11 +42,20 @@ pub(super) fn that_holds(path: &str) -> Option<&str> {
 #[derive(Default)]
 pub struct Databases(RefCell<Map<String, Database>>);
 
+/// The files of one query. It sees a session that is being written as it was at the first look, so
+/// that the places which it has found in the session's log stay true.
 pub struct WithDatabases<'a> {
     files: &'a dyn Files,
     databases: &'a Databases,
     /// The roots that are databases.
     paths: Vec<&'a str>,
+    session_stats: RefCell<Map<String, Stat>>,
+    last_opened: RefCell<Option<OpenedSession>>,
+}
+
+struct OpenedSession {
+    path: String,
+    log: Rc<dyn File>,
 }
 
 /// What a path within a database names.
@@ -62,7 +71,13 @@ impl<'a> WithDatabases<'a> {
         let is_file = |root: &str| files.stat(root).is_ok_and(|stat| stat.kind == FileKind::File);
         let mut paths = files.roots();
         paths.retain(|root| may_be_one(root) && is_file(root));
-        Self { files, databases, paths }
+        Self {
+            files,
+            databases,
+            paths,
+            session_stats: RefCell::default(),
+            last_opened: None.into(),
+        }
     }
 
     fn locate<'p>(&self, path: &'p str) -> Option<(&'a str, Within<'p>)> {
@@ -84,6 +99,28 @@ impl<'a> WithDatabases<'a> {
         let mut databases = self.databases.0.borrow_mut();
         databases.entry_ref(path).or_default().read(self.files, path, work)
     }
+
+    fn stat_session(&self, path: &str, database: &str, id: &str) -> Result<Stat> {
+        if let Some(stat) = self.session_stats.borrow().get(path) {
+            return Ok(*stat);
+        }
+        let stat = self.read(database, |it| tables::stat(it, database, id))?;
+        let stat = stat.ok_or_else(|| missing(path))?;
+        self.session_stats.borrow_mut().insert(path.to_owned(), stat);
+        Ok(stat)
+    }
+
+    fn open_session(&self, path: &str, database: &str, id: &str) -> Result<Rc<dyn File>> {
+        if let Some(opened) = &*self.last_opened.borrow()
+            && opened.path == path
+        {
+            return Ok(opened.log.clone());
+        }
+        let text = self.read(database, |it| tables::log(it, database, id))?;
+        let log: Rc<dyn File> = Rc::new(text.ok_or_else(|| missing(path))?);
+        self.last_opened.replace(Some(OpenedSession { path: path.to_owned(), log: log.clone() }));
+        Ok(log)
+    }
 }
 
 impl Files for WithDatabases<'_> {
@@ -99,9 +136,7 @@ impl Files for WithDatabases<'_> {
             Some((_, Within::Whole)) => {
                 Ok(Stat { kind: FileKind::Folder, ..self.files.stat(path)? })
             }
-            Some((database, Within::Session(id))) => self
-                .read(database, |it| tables::stat(it, database, id))?
-                .ok_or_else(|| missing(path)),
+            Some((database, Within::Session(id))) => self.stat_session(path, database, id),
             Some(_) => Err(missing(path)),
         }
     }
@@ -121,14 +156,11 @@ impl Files for WithDatabases<'_> {
     }
 
     fn open(&self, path: &str) -> Result<Rc<dyn File>> {
-        let text = match self.locate(path) {
-            None => return self.files.open(path),
-            Some((database, Within::Session(id))) => {
-                self.read(database, |it| tables::log(it, database, id))?
-            }
-            Some(_) => None,
-        };
-        Ok(Rc::new(text.ok_or_else(|| missing(path))?))
+        match self.locate(path) {
+            None => self.files.open(path),
+            Some((database, Within::Session(id))) => self.open_session(path, database, id),
+            Some(_) => Err(missing(path)),
+        }
     }
 }
 

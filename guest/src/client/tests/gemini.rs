@@ -77,7 +77,7 @@ pub fn samples() -> Samples {
     }
 }
 
-fn printed(log: AnyLog, kind: &str, fields: Value) -> AnyLog {
+pub fn printed(log: AnyLog, kind: &str, fields: Value) -> AnyLog {
     let timestamp = log.log.timestamp();
     log.raw(json!({"type": kind, "timestamp": timestamp})).patched(fields)
 }

@@ -28,7 +28,7 @@ fn prompt_1(log: AnyLog, words: &str) -> AnyLog {
     row(log, json!({"data": {"role": "user"}, "parts": [text(words)]}))
 }
 
-fn response_1(log: AnyLog, parts: Value) -> AnyLog {
+pub fn response_1(log: AnyLog, parts: Value) -> AnyLog {
     row(log, json!({"data": {"role": "assistant", "modelID": "gpt-5"}, "parts": parts}))
 }
 

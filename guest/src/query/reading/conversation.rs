@@ -48,11 +48,8 @@ impl Answer for ReadLog {
         let passages: Vec<&Passage> = passages.filter(is_of_agent).collect();
         let mut shown = choose(&self, &passages);
 
-        let file = Log::open(reader.files, &log.path)?;
         let has_changed = || Error::Other(format!("{} was rewritten. Ask again.", log.path));
-        if file.was_rewritten_since(&reading.stamp)? {
-            return Err(has_changed());
-        }
+        let file = Log::reopen(reader.files, &log.path, &reading.stamp)?.ok_or_else(has_changed)?;
         let session = match transcript.threads.len() {
             1 => String::new(),
             _ => Owner::of(reader, &log)?.session,

@@ -112,10 +112,7 @@ fn decode<E: TailEntry>(
     if places.is_empty() {
         return Ok(Some(Vec::new()));
     }
-    let log = Log::open(files, path)?;
-    if log.was_rewritten_since(stamp)? {
-        return Ok(None);
-    }
+    let Some(log) = Log::reopen(files, path, stamp)? else { return Ok(None) };
     let mut entries = log.entries()?;
     let mut decoded = Vec::new();
     for place in places {
