@@ -111,7 +111,7 @@ impl QueryTool for ChangedFiles {
 impl QueryTool for SearchLogs {
     const TITLE: &str = "Search the logs";
     const DESCRIPTION: &str = "Finds text in all sessions or one, newest log first, with a snippet \
-        for each line. Use it instead of grep on logs, then read_log around a match.";
+        for each line. Use it instead of grep on logs, then read_log around a match with count 7.";
 
     async fn run(self, call: &Invocation) -> Result<Reply> {
         let context = with_time_zone(call, self.since.is_some() || self.until.is_some());

@@ -19,6 +19,9 @@ AGENT, SESSION, CODEX = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5"
 COMMAND_LINES = [
     f"agents {SESSION}",
     f"agents {SESSION} --stall-seconds inf --offset 1 -n 2",
+    "now --since-seconds 1e10",
+    f"brief {AGENT}",
+    f"read {SESSION} --around 4 -n 3 --kinds prompt,tool_call",
     f"status {AGENT}",
     f"tools {CODEX} --limit 2 --after-line=3",
     f"line {AGENT} 1 --max-chars 20",
@@ -55,12 +58,38 @@ def without_ages(printed):
 
 def check_every_command():
     listed = re.findall(r"^  (\S+)", wasmtime(COMPONENT, "--help").stdout, re.MULTILINE)
-    assert set(listed) == {line.split()[0] for line in COMMAND_LINES}, listed
+    assert set(listed) == {line.split()[0] for line in COMMAND_LINES} | {"alerts", "hook"}, listed
     for line in COMMAND_LINES:
         alone = run(sys.argv[1], "run", "--dir", FIXTURES, COMPONENT, *line.split())
         hosted = run(REPO / "target/release/subwatch", "--json", "--root", FIXTURES, *line.split())
         assert (alone.returncode, hosted.returncode) == (0, 0), (alone, hosted)
         assert without_ages(alone.stdout) == without_ages(hosted.stdout), (alone, hosted)
+
+
+def check_alerts_and_hook():
+    """The host has no commands that print just these replies."""
+    lines = [{"type": "user", "message": {"role": "user", "content": "Go"}}]
+    for call in ["c1", "c2", "c3"]:
+        use = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": "make"}}
+        result = {"type": "tool_result", "tool_use_id": call, "content": "No", "is_error": True}
+        lines.append({"type": "assistant", "message": {"role": "assistant", "content": [use]}})
+        lines.append({"type": "user", "message": {"role": "user", "content": [result]}})
+    log = folder / "looping.jsonl"
+    log.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    alerts = wasmtime(COMPONENT, "alerts", "/logs/looping.jsonl")
+    assert [alert["state"] for alert in json.loads(alerts.stdout)["alerts"]] == ["looping"], alerts
+    payload = {
+        "session_id": "looping",
+        "transcript_path": "/logs/looping.jsonl",
+        "hook_event_name": "PostToolUseFailure",
+        "tool_name": "Bash",
+        "tool_input": {"command": "make"},
+        "tool_use_id": "c3",
+        "error": "No",
+    }
+    told = wasmtime(COMPONENT, "hook", json.dumps(payload))
+    assert '"additionalContext":"subwatch: ' in told.stdout, told
+    log.unlink()
 
 
 def check_help_and_mistakes():
@@ -110,6 +139,7 @@ with tempfile.TemporaryDirectory() as name:
         "malformed-line",
     ), failed
     check_every_command()
+    check_alerts_and_hook()
     check_help_and_mistakes()
 
     (folder / "a.jsonl").write_text(fixture)

@@ -37,7 +37,9 @@ pub fn as_json(alert: &Alert) -> String {
         fields.to_string()
     };
     let mut evidence = alert.evidence.clone();
-    if let Some(summary) = alert.summary.as_ref().filter(|summary| !evidence.contains(*summary)) {
+    if let Some(summary) = &alert.summary
+        && !evidence.contains(summary.trim_end_matches('…'))
+    {
         evidence += &format!(": {summary}");
     }
     let room = MAX_BYTES.saturating_sub(with_evidence("").len());
@@ -95,5 +97,18 @@ mod tests {
             assert!(line.len() < 299, "{} bytes: {line}", line.len());
             assert!(!line.contains(['<', '\n', '\u{1b}', '\u{2028}', '\\']), "{line}");
         }
+    }
+
+    #[test]
+    fn an_error_that_the_evidence_holds_is_not_said_again_in_its_cut_form() {
+        let alert = Alert {
+            session_id: "s".into(),
+            agent_id: "a".into(),
+            state: State::Failed,
+            reason: Some(Reason::Error),
+            evidence: "ended on an error at line 3: Overloaded, try later".into(),
+            summary: Some("Overloaded, t…".into()),
+        };
+        assert_eq!(as_json(&alert).matches("Overloaded").count(), 1);
     }
 }

@@ -112,7 +112,9 @@ impl<'a> Glance<'a> {
         }
         let mut evidence = agent.evidence();
         // A row has no pending call, and whoever is asked wants to know what about.
-        if let Some(summary) = agent.summary().filter(|summary| !evidence.contains(&**summary)) {
+        if let Some(summary) = agent.summary()
+            && !evidence.contains(summary.trim_end_matches('…'))
+        {
             evidence = format!("{evidence}: {summary}");
         }
         let cost = Costs::of(self.session, prices).of_session();

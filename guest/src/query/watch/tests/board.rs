@@ -32,6 +32,15 @@ fn those_that_need_a_person_come_first_and_those_that_are_done_last() {
 }
 
 #[test]
+fn a_long_error_is_said_once() {
+    let error = format!("Overloaded. {}", "Try again later. ".repeat(20));
+    let failed = numbered(1).prompt("Go").text(&error).patched(json!({"isApiErrorMessage": true}));
+    let row = &board(&files(&[&failed]), json!({}))["sessions"][0];
+    assert_eq!(row["state"], "failed");
+    assert_eq!(row["evidence"].as_str().unwrap().matches("Overloaded").count(), 1, "{row}");
+}
+
+#[test]
 fn a_row_tells_of_the_subagent_that_needs_attention() {
     let main = ClaudeLog::main().prompt("Split").launch("l", "Test", "Test").launched("l", "a1");
     let files = files(&[&main.answer("Waiting."), &failing(ClaudeLog::subagent("a1"))]);
