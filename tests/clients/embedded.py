@@ -23,7 +23,9 @@ AGENT, SESSION, CODEX, NOW = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5", time.t
 PRICES = json.dumps({"models": {"claude-sonnet-4-6": {"input": 700, "output": 900}}})
 
 # The records of the typed exports cannot gain these.
-UNTYPED_FIELDS = {"lower_bound", "reason", "attention"}
+UNTYPED_FIELDS = {"lower_bound", "reason", "attention", "descriptions", "resume"}
+# Nor can the rows of these lists, although other records have fields with such names.
+UNTYPED_IN_ROWS = {"agents": {"context_pct", "cost"}, "matches": {"timestamp"}}
 
 # A command of the host, and the call of the component that it makes.
 PAIRS = {
@@ -55,6 +57,9 @@ TOOL_PAIRS = {
     f"tools {CODEX} -n 9": by_name("get_last_tools", path=CODEX, count=9),
     f"line {AGENT} 1": by_name("read_line", path=AGENT, line=1),
     f"agents {SESSION}": by_name("get_agent_states", session_id=SESSION),
+    "now --since-seconds 1e10": by_name("get_live_sessions", since_seconds=1e10),
+    f"brief {AGENT}": by_name("get_agent_brief", session_id=AGENT),
+    f"read {AGENT} -n 4": by_name("read_log", path=AGENT, count=4),
     f"problems {SESSION}": by_name("get_problems", session_id=SESSION),
     f"files {SESSION}": by_name("get_changed_files", session_id=SESSION),
     "search limit --kinds text": by_name("search_logs", query="limit", kinds=["text"]),
@@ -83,23 +88,24 @@ def hosted(command):
     return json.loads(ran.stdout) if ran.returncode == 0 else ran.stderr.split(":")[0]
 
 
-def plain(value):
+def plain(value, within=None):
     """Each host's own spelling of a reply as the tools' JSON.
 
     What depends on the second of the call is left out, and so is what only `call-tool` gives.
     """
     if isinstance(value, list):
-        return [plain(item) for item in value]
+        return [plain(item, within) for item in value]
     if not isinstance(value, Record | dict):
         return value
     fields = value.items() if isinstance(value, dict) else vars(value).items()
     fields = {re.sub("-|(?=[A-Z])", "_", name).lower(): field for name, field in fields}
     if "raw_json" in fields:
         return plain(json.loads(fields["raw_json"]))
+    untyped = UNTYPED_FIELDS | UNTYPED_IN_ROWS.get(within, set())
     return {
-        name: plain(field)
+        name: plain(field, name)
         for name, field in fields.items()
-        if field not in (None, []) and "seconds" not in name and name not in UNTYPED_FIELDS
+        if field not in (None, []) and "seconds" not in name and name not in untyped
     }
 
 

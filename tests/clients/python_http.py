@@ -114,7 +114,7 @@ async def converse(url, mode, version, recorded):
         assert not (
             await client.call_tool("get_agent_states", waiting, progress_callback=on_progress)
         ).is_error
-        assert any("waiting for a change" in message for message in messages), messages
+        assert any("2 subagents active" in message for message in messages), messages
     print(f"The Python client works over HTTP with MCP {version}.")
 
 

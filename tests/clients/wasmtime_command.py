@@ -74,13 +74,14 @@ def check_alerts_and_hook():
         result = {"type": "tool_result", "tool_use_id": call, "content": "No", "is_error": True}
         lines.append({"type": "assistant", "message": {"role": "assistant", "content": [use]}})
         lines.append({"type": "user", "message": {"role": "user", "content": [result]}})
-    log = folder / "looping.jsonl"
+    session = "00000000-0000-4000-8000-000000000001"
+    log = folder / f"{session}.jsonl"
     log.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
-    alerts = wasmtime(COMPONENT, "alerts", "/logs/looping.jsonl")
+    alerts = wasmtime(COMPONENT, "alerts", session)
     assert [alert["state"] for alert in json.loads(alerts.stdout)["alerts"]] == ["looping"], alerts
     payload = {
-        "session_id": "looping",
-        "transcript_path": "/logs/looping.jsonl",
+        "session_id": session,
+        "transcript_path": f"/logs/{log.name}",
         "hook_event_name": "PostToolUseFailure",
         "tool_name": "Bash",
         "tool_input": {"command": "make"},
