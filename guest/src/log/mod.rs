@@ -80,10 +80,10 @@ impl Log {
 pub fn peek_at_end(
     files: &dyn Files,
     path: &str,
+    stat: Stat,
     bytes: u64,
     visit: &mut dyn FnMut(Record),
 ) -> Result<()> {
-    let stat = files.stat(path)?;
     if stat.kind != FileKind::File || crate::client::uncompressed(path) != path {
         return Ok(());
     }
@@ -91,9 +91,13 @@ pub fn peek_at_end(
     let tail = read_fully(&*files.open(path)?, start, (stat.size - start) as usize)?;
     let mut scanner = Scanner::default();
     let mut recognition = Recognition::for_path(path);
-    let whole_lines = tail.split(|byte| *byte == b'\n').skip(usize::from(start > 0));
-    for line in whole_lines {
-        if let Ok(line) = scanner.scan(trimmed(line))
+    let mut line_start = 0;
+    for line_end in memchr::memchr_iter(b'\n', &tail).chain([tail.len()]) {
+        let line = &tail[line_start..line_end];
+        let may_be_cut = line_start == 0 && start > 0;
+        line_start = line_end + 1;
+        if !may_be_cut
+            && let Ok(line) = scanner.scan(trimmed(line))
             && let Some(record) = recognition.record(line)
         {
             visit(record);

@@ -2,7 +2,7 @@
 
 use super::{Reader, Session, session_named, session_of_log, transcript_of_capture};
 use crate::api::{Caller, ChosenBy, LogOrId};
-use crate::client::{LogRef, LogRole};
+use crate::client::{LogRef, LogRole, Record};
 use crate::event::Event;
 use crate::key::Key;
 use crate::prelude::*;
@@ -77,10 +77,14 @@ fn log_with_call<'l>(
             break;
         }
         let mut holds_call = false;
-        let peeked = log::peek_at_end(reader.files, &log.path, TAIL_BYTES, &mut |record| {
+        let mut look_for_call = |record: Record| {
             record.output(&mut |event| {
                 holds_call |= matches!(event, Event::Call(made) if made.id == Some(call));
             });
+        };
+        // The call may have been written since the logs were put in order.
+        let peeked = reader.files.stat(&log.path).and_then(|stat| {
+            log::peek_at_end(reader.files, &log.path, stat, TAIL_BYTES, &mut look_for_call)
         });
         if let Err(error) = peeked {
             reader.notes.unreadable(&log.path, &error);

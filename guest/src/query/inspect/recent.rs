@@ -16,6 +16,7 @@ use crate::query::page::Page;
 use crate::query::scope::{self, Period, Project};
 use crate::query::{Answer, QueryContext};
 use crate::session::{self, Owner, Reader, Session};
+use crate::source::Stat;
 use crate::time::Time;
 use crate::transcript::Detail;
 
@@ -92,9 +93,9 @@ impl Answer for RecentSessions {
             let tally = if page.shows(rows.len()) { &mut tally } else { &mut CostTally::default() };
             match candidate {
                 Candidate::UnseenLog { index } => {
-                    let log = logs[index].1;
+                    let (stat, log) = logs[index];
                     let candidate = Candidate::Log { is_named: log.named_by.is_some(), index };
-                    candidates.push((last_time_in(reader, log).unwrap_or(time), candidate));
+                    candidates.push((last_time_in(reader, log, stat).unwrap_or(time), candidate));
                 }
                 Candidate::Recorded { index, .. } => {
                     let session = &context.recorded[index];
@@ -130,11 +131,11 @@ impl Answer for RecentSessions {
 }
 
 /// `None` if it has none near its end. Trouble with the file shows when it is read.
-fn last_time_in(reader: &Reader, log: &LogRef) -> Option<Time> {
+fn last_time_in(reader: &Reader, log: &LogRef, stat: Stat) -> Option<Time> {
     PEEK_BYTES.into_iter().find_map(|bytes| {
         let mut last = None;
         let mut note_time = |record: Record| last = last.max(record.envelope().time());
-        log::peek_at_end(reader.files, &log.path, bytes, &mut note_time).ok()?;
+        log::peek_at_end(reader.files, &log.path, stat, bytes, &mut note_time).ok()?;
         last
     })
 }

@@ -88,10 +88,11 @@ impl Tail {
         let surroundings = Surroundings::default();
         let want = Want { detail: Detail::Activity, quoter: QUOTER, surroundings };
         let transcript = Transcript::new(path, &want);
-        let is_whole_log = reader.files.stat(path).ok()?.size <= bytes;
+        let stat = reader.files.stat(path).ok()?;
+        let is_whole_log = stat.size <= bytes;
         let mut tail = Self { client, transcript, outputs: Vec::new(), is_whole_log };
         let mut line = 0;
-        log::peek_at_end(reader.files, path, bytes, &mut |record| {
+        log::peek_at_end(reader.files, path, stat, bytes, &mut |record| {
             line += 1;
             tail.transcript.absorb_record(Place { line, offset: 0 }, &record);
             tail.note_outputs(line, &record);
