@@ -1,7 +1,7 @@
 """Every log tool at a large size and at ten times that.
 
 It shows that time and memory grow no faster than the job. It needs about 13 GB of disk, and prints
-the second table of docs/performance.md.
+the table "At ten times the size" in docs/performance.md.
 """
 
 import shutil
