@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use crate::support::claude::*;
 use crate::support::*;
 
+/// Gemini CLI has a second one on macOS.
+const ROOTS: usize = if cfg!(target_os = "macos") { 8 } else { 7 };
+
 fn report(home: &Home, flags: &[&str]) -> (Option<i32>, Value) {
     let output = home.run(&[&["doctor", "--json"], flags].concat());
     (output.status.code(), serde_json::from_slice(&output.stdout).unwrap())
@@ -14,9 +17,10 @@ fn report(home: &Home, flags: &[&str]) -> (Option<i32>, Value) {
 fn a_new_home_has_no_problems_and_gets_no_store() {
     let home = Home::new();
     let (status, report) = report(&home, &[]);
-    let mut states = column(&report["roots"], "state").as_array().unwrap().clone();
-    states.dedup();
-    assert_eq!((status, states), (Some(0), vec![json!("missing")]));
+    assert_eq!(
+        (status, column(&report["roots"], "state")),
+        (Some(0), Value::from(vec!["missing"; ROOTS]))
+    );
     let store = home.path.join(".local/share/subwatch/store.db");
     assert_like(
         &report,
@@ -43,14 +47,9 @@ fn each_root_counts_its_own_logs() {
     home.write("codex/sessions/2026/01/02/rollout.jsonl.zst", "12345");
     home.printed(&["journal", "write", "acme", "done"]);
     let bytes: u64 = logs.iter().map(|log| log.metadata().unwrap().len()).sum();
-    let roots = json!([
-        {"logs": 3, "bytes": bytes},
-        {"logs": 1, "bytes": 5},
-        {"logs": 0, "state": "missing"},
-    ]);
-    let mut found = report(&home, &[]).1;
-    found["roots"].as_array_mut().unwrap().truncate(3);
-    assert_like(&found, json!({"roots": roots, "store": {"state": "ok"}}));
+    let mut roots = vec![json!({"logs": 3, "bytes": bytes}), json!({"logs": 1, "bytes": 5})];
+    roots.resize(ROOTS, json!({"logs": 0, "state": "missing"}));
+    assert_like(&report(&home, &[]).1, json!({"roots": roots, "store": {"state": "ok"}}));
 
     std::os::unix::fs::symlink("codex", home.path.join("link")).unwrap();
     assert_eq!(

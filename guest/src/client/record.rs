@@ -63,6 +63,14 @@ impl History {
         }
     }
 
+    /// For a line of a log that marks each of its copied lines.
+    pub(super) fn by_mark(is_marked: bool) -> Self {
+        match is_marked {
+            true => Self::Copied { forked_at: None, written_at: None, turn_is_open: false },
+            false => Self::Own,
+        }
+    }
+
     /// For a line of a log whose copied lines keep their times, which lie before `forked_at`.
     pub(super) fn by_time(forked_at: Option<Time>, written_at: Option<Time>) -> Self {
         match written_at.is_some() && written_at < forked_at {

@@ -120,6 +120,11 @@ impl Tokens {
         Self { input, output, cache_read, cache_write, ..Self::default() }
     }
 
+    /// For a client whose count of the output may leave out the thoughts, while its total does not.
+    pub fn from_total(sent: u64, cache_read: u64, total: u64) -> Self {
+        Self::from_sent(sent, cache_read, 0, total.saturating_sub(sent))
+    }
+
     /// Everything that the model was sent.
     pub fn sent(self) -> u64 {
         self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)

@@ -56,10 +56,8 @@ pub fn failure<'a>(cause: Body<'a>, is_marked_as_limit: bool, emit: Emit<'_, 'a>
 
 /// Emits the blocks, and returns whether one is a call.
 pub fn blocks<'a>(content: Json<'a>, response: Option<Key>, emit: Emit<'_, 'a>) -> bool {
-    if let Some(text) = content.text()
-        && !text.is_empty()
-    {
-        emit(Event::Text(text));
+    if let Some(text) = Event::text(content) {
+        emit(text);
     }
     let mut has_call = false;
     for block in content.items() {

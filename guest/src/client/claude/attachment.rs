@@ -49,7 +49,7 @@ fn model_call<'a>(attachment: Json<'a>, emit: Emit<'_, 'a>) {
     }
     let [request, model, usage] = came.pick(["requestId", "model", "usage"]);
     if usage.is_object() {
-        let id = request.key().map_or(ResponseId::Missing, ResponseId::Global);
+        let id = ResponseId::of(request);
         emit(Event::Usage(Usage {
             premiums: assistant::premiums(usage),
             side_request: Some(SideRequest::Compaction),

@@ -34,7 +34,7 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
         line.pick(["message", "isMeta", "isCompactSummary", "toolEndsTurn"]);
     let content = message.get("content");
     if is_summary.is_true() {
-        return emit(aside("Summary of the earlier conversation", content));
+        return emit(Event::aside("Summary of the earlier conversation", content));
     }
     if content.text().is_some() {
         said(content, is_meta.is_true(), emit);
@@ -75,16 +75,16 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
     let start = body.start(MARK_CHARS);
     let start = start.trim_start();
     if is_notice(start, is_meta) {
-        emit(aside("Task notification", text));
+        emit(Event::aside("Task notification", text));
         task_notification::events(&body.text(), false, emit);
         emit(Event::Woken);
     } else if is_meta && start.starts_with("Stop hook feedback:") {
-        emit(aside("Hook output", text));
+        emit(Event::aside("Hook output", text));
         emit(Event::Underway);
     } else if start.starts_with("<ide_") {
         editor_state_and_prompt(&body.text(), emit);
     } else if start.starts_with("[Request interrupted by user") {
-        emit(aside("Interruption", text));
+        emit(Event::aside("Interruption", text));
         emit(Event::end(Ending::Interrupted));
     } else if start.starts_with("<command-message>") {
         emit(Event::Prompt(Body::Plain(command(&body.text()).into())));
@@ -92,9 +92,9 @@ pub fn said<'a>(text: Json<'a>, is_meta: bool, emit: Emit<'_, 'a>) {
         let command = Body::Plain(command(&body.text()).into());
         emit(Event::injection(InjectionKind::Command, "", command));
     } else if let Some((_, label)) = CLIENT_TEXT.iter().find(|(tag, _)| start.starts_with(tag)) {
-        emit(aside(label, text));
+        emit(Event::aside(label, text));
     } else if is_meta {
-        emit(aside("Instructions from the client", text));
+        emit(Event::aside("Instructions from the client", text));
     } else {
         emit(Event::Prompt(body));
     }
@@ -130,10 +130,6 @@ fn editor_state_and_prompt(text: &str, emit: Emit) {
     if !typed.is_empty() {
         emit(Event::Prompt(Body::Plain(typed.to_owned().into())));
     }
-}
-
-fn aside<'a>(label: &'static str, text: Json<'a>) -> Event<'a> {
-    Event::injection(InjectionKind::Aside, label, Body::Blocks(text))
 }
 
 /// A slash command or a `!` command, as it was typed.

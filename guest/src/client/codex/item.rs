@@ -67,8 +67,7 @@ pub fn events<'a>(item: Json<'a>, emit: Emit<'_, 'a>) {
 
 /// The summary of a compaction looks like a final answer, but the turn goes on.
 pub fn summary<'a>(item: Json<'a>, emit: Emit<'_, 'a>) {
-    let label = "Summary of the earlier conversation";
-    emit(Event::injection(InjectionKind::Aside, label, Body::Blocks(item.get("content"))));
+    emit(Event::aside("Summary of the earlier conversation", item.get("content")));
 }
 
 fn message<'a>(item: Json<'a>, emit: Emit<'_, 'a>) {
@@ -84,10 +83,7 @@ fn message<'a>(item: Json<'a>, emit: Emit<'_, 'a>) {
             }
             ("assistant", _) => {}
             ("user", _) => user::said(Body::Blocks(block), emit),
-            _ => {
-                let label = "Instructions from the client";
-                emit(Event::injection(InjectionKind::Aside, label, Body::Blocks(block)));
-            }
+            _ => emit(Event::aside("Instructions from the client", block)),
         }
     }
     match &*phase.word() {

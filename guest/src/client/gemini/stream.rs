@@ -115,7 +115,7 @@ fn end_of_run<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
 fn tokens(stats: Json) -> Tokens {
     let [sent, cached, total] =
         stats.pick(["input_tokens", "cached", "total_tokens"]).map(Json::count);
-    Tokens::from_sent(sent, cached, 0, total.saturating_sub(sent))
+    Tokens::from_total(sent, cached, total)
 }
 
 fn is_piece(line: Json) -> bool {

@@ -34,10 +34,7 @@ impl Client for OpenCode {
     }
 
     fn history(&self, _: History, _: &str, line: Json) -> History {
-        match line.get("is_copied").is_true() {
-            true => History::Copied { forked_at: None, written_at: None, turn_is_open: false },
-            false => History::Own,
-        }
+        History::by_mark(line.get("is_copied").is_true())
     }
 
     fn envelope<'a>(&self, _: &str, line: Json<'a>) -> Envelope<'a> {

@@ -107,7 +107,7 @@ impl Tables {
 pub fn ids(database: &mut Snapshot, path: &str) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for tables in Tables::all(database, path)? {
-        ids.extend(database.keys(tables.sessions.index)?.into_iter().map(|(id, _)| id));
+        ids.extend(database.keys(tables.sessions.index)?);
     }
     ids.sort_unstable();
     ids.dedup();

@@ -43,16 +43,13 @@ pub fn response<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
             .pick(["promptTokenCount", "cachedContentTokenCount", "totalTokenCount"])
             .map(Json::count);
         emit(Event::Window { model: model.string(), tokens: window.count() });
-        emit(Event::Usage(Usage::new(ResponseId::of(uuid), model, tokens(sent, cached, total))));
+        // Whether the count of the output includes the thoughts depends on the provider.
+        let tokens = Tokens::from_total(sent, cached, total);
+        emit(Event::Usage(Usage::new(ResponseId::of(uuid), model, tokens)));
     }
     if has_text && !has_calls {
         emit(Event::MayEnd);
     }
-}
-
-/// Whether the count of the output includes the thoughts depends on the provider. The total does.
-pub fn tokens(sent: u64, cached: u64, total: u64) -> Tokens {
-    Tokens::from_sent(sent, cached, 0, total.saturating_sub(sent))
 }
 
 pub fn results<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {

@@ -36,10 +36,7 @@ impl Client for Qwen {
     }
 
     fn history(&self, _: History, _: &str, line: Json) -> History {
-        match line.get("forkedFrom").exists() {
-            true => History::Copied { forked_at: None, written_at: None, turn_is_open: false },
-            false => History::Own,
-        }
+        History::by_mark(line.get("forkedFrom").exists())
     }
 
     fn envelope<'a>(&self, _: &str, line: Json<'a>) -> Envelope<'a> {

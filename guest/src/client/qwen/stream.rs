@@ -1,7 +1,7 @@
 //! `qwen -o stream-json`. It has the shape of Claude Code's stream, but its count of the input
 //! includes the cached tokens, and its tools are Qwen Code's.
 
-use super::{Qwen, lines, tools};
+use super::{Qwen, tools};
 use crate::api::CallStatus;
 use crate::client::{Client, Emit, RecordType, Tools, claude, task_notification};
 use crate::event::{
@@ -129,5 +129,5 @@ fn tokens(counts: Json) -> Tokens {
     let [sent, cached, output, total] = counts
         .pick(["input_tokens", "cache_read_input_tokens", "output_tokens", "total_tokens"])
         .map(Json::count);
-    lines::tokens(sent, cached, total.max(sent.saturating_add(output)))
+    Tokens::from_total(sent, cached, total.max(sent.saturating_add(output)))
 }

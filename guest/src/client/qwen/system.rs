@@ -1,9 +1,8 @@
 //! Lines of the type `system`: compactions, commands to the client, and telemetry.
 
-use super::lines;
 use crate::api::SideRequest;
 use crate::client::Emit;
-use crate::event::{Body, Compaction, Event, InjectionKind, ResponseId, Usage};
+use crate::event::{Body, Compaction, Event, InjectionKind, ResponseId, Tokens, Usage};
 use crate::json::Json;
 
 pub const KNOWN_SUBTYPES: &str = "notification ui_telemetry chat_compression slash_command \
@@ -46,7 +45,8 @@ fn telemetry<'a>(uuid: Json, event: Json<'a>, emit: Emit<'_, 'a>) {
             let [sent, cached, total] = event
                 .pick(["input_token_count", "cached_content_token_count", "total_token_count"])
                 .map(Json::count);
-            let usage = Usage::new(ResponseId::of(uuid), model, lines::tokens(sent, cached, total));
+            let tokens = Tokens::from_total(sent, cached, total);
+            let usage = Usage::new(ResponseId::of(uuid), model, tokens);
             emit(Event::Usage(usage.beside_conversation(request)));
         }
         ("qwen-code.api_error", None) if !subagent.exists() => {

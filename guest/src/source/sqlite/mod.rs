@@ -119,8 +119,8 @@ impl Snapshot<'_> {
         tree::find_last(&mut self.pages, index.root, key)
     }
 
-    /// The ids of all rows that have any text in the first column of the index, with that text.
-    pub fn keys(&mut self, index: Index) -> Result<Vec<(String, i64)>> {
+    /// Every text in the first column of the index.
+    pub fn keys(&mut self, index: Index) -> Result<Vec<String>> {
         tree::keys(&mut self.pages, index.root)
     }
 

@@ -40,8 +40,9 @@ impl<'a> Pages<'a> {
             usable_bytes: 0,
             count: 0,
         };
+        let page_bytes_in_wal = wal.and_then(|(_, wal)| wal.page_bytes());
         // SQLite takes an empty file for a database with no tables.
-        if file_bytes == 0 && wal.and_then(|(_, wal)| wal.extent()).is_none() {
+        if file_bytes == 0 && page_bytes_in_wal.is_none() {
             return Ok(pages);
         }
         let header = pages.read(1)?;
@@ -53,7 +54,6 @@ impl<'a> Pages<'a> {
             bytes => bytes as usize,
         };
         pages.usable_bytes = pages.page_bytes.saturating_sub(header[20].into());
-        let page_bytes_in_wal = wal.and_then(|(_, wal)| wal.extent()).map(|(bytes, _)| bytes);
         if !wal::is_page_size(pages.page_bytes)
             || pages.usable_bytes < MIN_USABLE_BYTES
             || page_bytes_in_wal.is_some_and(|bytes| bytes != pages.page_bytes)

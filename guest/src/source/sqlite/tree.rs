@@ -159,10 +159,10 @@ pub fn find(pages: &mut Pages, root: u32, key: &str) -> Result<Vec<i64>> {
     Ok(walk.entries.into_iter().map(|(_, row)| row).collect())
 }
 
-pub fn keys(pages: &mut Pages, root: u32) -> Result<Vec<(String, i64)>> {
+pub fn keys(pages: &mut Pages, root: u32) -> Result<Vec<String>> {
     let mut walk = Walk::default();
     walk.visit(pages, root, 0)?;
-    Ok(walk.entries.into_iter().map(|(key, row)| (key.text().into_owned(), row)).collect())
+    Ok(walk.entries.into_iter().map(|(key, _)| key.text().into_owned()).collect())
 }
 
 pub fn find_last(pages: &mut Pages, root: u32, key: &str) -> Result<Option<i64>> {

@@ -23,10 +23,9 @@ pub struct Wal {
     header: Option<Header>,
     /// Where the bytes of each page are.
     offsets: Map<u32, u64>,
-    /// The end of the last commit, the checksum up to there, and the pages that the database had.
+    /// The end of the last commit, and the checksum up to there.
     end: u64,
     checksum: Checksum,
-    page_count: Option<u32>,
 }
 
 impl Wal {
@@ -46,9 +45,10 @@ impl Wal {
         self.offsets.get(&page).copied()
     }
 
-    /// The size of a page, and how many there are at most. `None` before the first commit.
-    pub fn extent(&self) -> Option<(usize, u32)> {
-        Some((word(&self.header?, 8) as usize, self.page_count?))
+    /// `None` before the first commit.
+    pub fn page_bytes(&self) -> Option<usize> {
+        let header = self.header.filter(|_| !self.offsets.is_empty())?;
+        Some(word(&header, 8) as usize)
     }
 
     pub fn pages_held(&self) -> usize {
@@ -93,10 +93,10 @@ impl Wal {
                 }
                 uncommitted.push((word(frame, 0), offset + FRAME_HEADER_BYTES as u64));
                 offset += frame_bytes as u64;
-                if let page_count @ 1.. = word(frame, 4) {
+                let ends_commit = word(frame, 4) > 0;
+                if ends_commit {
                     self.offsets.extend(uncommitted.drain(..));
-                    (self.end, self.checksum, self.page_count) =
-                        (offset, checksum, Some(page_count));
+                    (self.end, self.checksum) = (offset, checksum);
                 }
             }
             if frames.len() < frames_to_read * frame_bytes {
