@@ -14,6 +14,7 @@ mod live;
 mod reading;
 mod supervise;
 mod tail;
+mod terminal;
 mod watch;
 
 pub use self::argument::*;
@@ -24,6 +25,7 @@ pub use self::live::*;
 pub use self::reading::*;
 pub use self::supervise::*;
 pub use self::tail::*;
+pub use self::terminal::*;
 pub use self::watch::*;
 
 /// Passes the table of queries to the macro `$user`. Each side makes its dispatch from it.

@@ -79,8 +79,6 @@ records! {
     pub struct AlertsReply {
         /// Every agent that needs attention now.
         pub alerts: Vec<Alert>,
-        /// The log that selects the named session again.
-        pub path: Option<String>,
         pub notes: Notes,
     }
 

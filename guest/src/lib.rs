@@ -29,6 +29,7 @@ mod price;
 pub mod query;
 mod secrets;
 mod session;
+pub mod shard;
 mod simd;
 pub mod source;
 mod state;

@@ -1,7 +1,7 @@
 //! `--follow`: asking again and again, and printing what is new.
 
 use std::io::{IsTerminal, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,8 +11,10 @@ use super::settings::Settings;
 use super::show::Show;
 use super::terminal::Terminal;
 use crate::ErrorKind;
-use crate::api::{AgentStates, Arguments, LastStatus, LastTools, LogOrId, StatesReply, TailReply};
-use crate::tools::Tool;
+use crate::api::{
+    AgentStates, Arguments, LastStatus, LastTools, StatesReply, StatusEntry, TailReply, ToolsEntry,
+};
+use crate::tools::{Followed, REST_PER_WORK, Reply, SLOWEST_POLL, Tool};
 
 const TAIL_EVERY: Duration = Duration::from_millis(200);
 const TREE_EVERY: Duration = Duration::from_millis(500);
@@ -37,61 +39,121 @@ impl TailQuery for LastTools {
     }
 }
 
-pub async fn tail<Q, Entry>(settings: &Settings, mut query: Q) -> Result<(), Stop>
+pub trait TailEntry: Serialize + DeserializeOwned {
+    fn line(&self) -> u64;
+}
+
+impl TailEntry for StatusEntry {
+    fn line(&self) -> u64 {
+        self.line
+    }
+}
+
+impl TailEntry for ToolsEntry {
+    fn line(&self) -> u64 {
+        self.line
+    }
+}
+
+/// Each poll asks for the last entry that it has seen once more. If the log no longer has that entry
+/// at that line, it is another log.
+pub async fn tail<Q, Entry>(settings: &Settings, mut first_query: Q) -> Result<(), Stop>
 where
     Q: TailQuery<Reply = TailReply<Entry>>,
+    Entry: TailEntry,
     TailReply<Entry>: Show + Serialize + DeserializeOwned,
 {
-    let terminal = Terminal::new(settings, query.subject())?;
-    let first_count = *query.range().1;
+    let terminal = Terminal::new(settings, first_query.subject())?;
+    let first_count = *first_query.range().1 as usize;
+    *first_query.range().1 = first_count.max(1) as u32;
+    let mut query = first_query.clone();
+    let mut last_seen: Option<Reply> = None;
     let mut last_line = 0;
     loop {
-        let reply: TailReply<Entry> = terminal.ask(query.clone()).await?.parse()?;
+        let began = Instant::now();
+        let mut reply: TailReply<Entry> = match terminal.ask(query.clone()).await {
+            // A log may move between being found and being read.
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                terminal.ask(query.clone()).await?
+            }
+            reply => reply?,
+        }
+        .parse()?;
+        let first_entry = reply.entries.first().map(Reply::of).transpose()?;
+        let is_same_log = last_seen.is_none()
+            || last_seen.as_ref().map(Reply::json) == first_entry.as_ref().map(Reply::json);
+        if reply.last_line < last_line || !is_same_log {
+            let lines = reply.last_line;
+            let change = if lines < last_line { "cut back to" } else { "replaced by one of" };
+            output::warn(&format!("the log was {change} {lines} lines; showing its end again."));
+            query = first_query.clone();
+            *query.range().0 = 0;
+            last_seen = None;
+            last_line = 0;
+            continue;
+        }
+        let (after_line, count) = query.range();
+        let is_first_poll = *count != ALL;
+        let not_to_print = usize::from(last_seen.is_some() || (is_first_poll && first_count == 0));
+        if let Some(entry) = reply.entries.last() {
+            last_seen = Some(Reply::of(entry)?);
+            *after_line = entry.line() - 1;
+            reply.entries.drain(..not_to_print);
+        }
+        *count = ALL;
+        reply.skipped_lines.take_if(|lines| {
+            lines.retain(|line| *line > last_line);
+            lines.is_empty()
+        });
         if !reply.entries.is_empty() || reply.skipped_lines.is_some() {
             terminal.print(&reply)?;
         }
-        let (after_line, count) = query.range();
-        if reply.last_line < last_line {
-            let lines = reply.last_line;
-            output::warn(&format!("the log was cut back to {lines} lines; showing its end again."));
-            *after_line = 0;
-            *count = first_count;
-        } else {
-            *after_line = reply.last_line.max(*after_line);
-            *count = ALL;
-        }
         last_line = reply.last_line;
-        tokio::time::sleep(TAIL_EVERY).await;
+        tokio::time::sleep(rest_after(began.elapsed(), TAIL_EVERY)).await;
     }
+}
+
+/// Polling stays cheap among many projects too, where each poll has more to look at.
+fn rest_after(work: Duration, usual: Duration) -> Duration {
+    (work * REST_PER_WORK).clamp(usual, SLOWEST_POLL)
 }
 
 /// On a terminal the tree is drawn over itself. Elsewhere each change of it is printed.
 pub async fn agents(settings: &Settings, mut query: AgentStates) -> Result<(), Stop> {
     let terminal = Terminal::new(settings, query.subject())?;
     let redraws = std::io::stdout().is_terminal() && !terminal.json;
+    let mut reply = first_states(&terminal, &query).await?;
+    let mut session = Followed::new(query.session_id.clone(), &reply);
     let mut last_cursor = String::new();
-    let mut has_warned = false;
+    let mut work = Duration::ZERO;
     loop {
-        let reply: StatesReply = match terminal.ask(query.clone()).await {
-            Err(error) if error.kind() == ErrorKind::NotFound && query.session_id.is_none() => {
-                if !std::mem::replace(&mut has_warned, true) {
-                    output::warn("there is no session yet; waiting for one.");
-                }
-                tokio::time::sleep(TREE_EVERY).await;
-                continue;
-            }
-            reply => reply?.parse()?,
-        };
         if redraws {
             redraw(&terminal.screen(&reply))?;
         } else if reply.cursor != last_cursor {
             terminal.print(&reply)?;
         }
-        // It stays with the session that it began with.
-        let named = query.session_id.unwrap_or(LogOrId(reply.session_id));
-        query.session_id = Some(reply.path.map_or(named, LogOrId));
         last_cursor = reply.cursor;
-        tokio::time::sleep(TREE_EVERY).await;
+        tokio::time::sleep(rest_after(work, TREE_EVERY)).await;
+        let began = Instant::now();
+        let next = session.states(&terminal.call, &query).await;
+        work = began.elapsed();
+        terminal.end_progress();
+        reply = next?.parse()?;
+    }
+}
+
+async fn first_states(terminal: &Terminal, query: &AgentStates) -> Result<StatesReply, Stop> {
+    let mut has_warned = false;
+    loop {
+        match terminal.ask(query.clone()).await {
+            Err(error) if error.kind() == ErrorKind::NotFound && query.session_id.is_none() => {
+                if !std::mem::replace(&mut has_warned, true) {
+                    output::warn("there is no session yet; waiting for one.");
+                }
+                tokio::time::sleep(TREE_EVERY).await;
+            }
+            reply => return Ok(reply?.parse()?),
+        }
     }
 }
 

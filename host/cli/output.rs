@@ -1,11 +1,11 @@
 //! Writing to the terminal, and ending the program.
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::marks::Marks;
-use super::show::text::harmless;
+use super::show::text::harmless_line;
+use crate::api::escaped_for_a_terminal;
 
 /// Why a command ends early.
 #[derive(Debug, thiserror::Error)]
@@ -27,7 +27,9 @@ impl Stop {
                 return ExitCode::SUCCESS;
             }
             Self::Shown => {}
-            stop => _ = writeln!(io::stderr(), "{}", harmless(&marks.apply(&stop.to_string()))),
+            stop => {
+                _ = writeln!(io::stderr(), "{}", harmless_line(&marks.apply(&stop.to_string())))
+            }
         }
         ExitCode::FAILURE
     }
@@ -40,17 +42,8 @@ pub fn print(text: &str) -> Result<(), Stop> {
     Ok(out.flush()?)
 }
 
-/// JSON may hold DEL and the C1 controls as they are, and some terminals obey those.
 pub fn print_json(json: &str) -> Result<(), Stop> {
-    let mut line = String::with_capacity(json.len() + 1);
-    for character in json.chars() {
-        if character.is_control() {
-            _ = write!(line, "\\u{:04x}", u32::from(character));
-        } else {
-            line.push(character);
-        }
-    }
-    Ok(writeln!(io::stdout().lock(), "{line}")?)
+    Ok(writeln!(io::stdout().lock(), "{}", escaped_for_a_terminal(json))?)
 }
 
 /// Runs a command that goes on until nobody reads its output.
@@ -84,5 +77,5 @@ async fn reader_leaves() -> io::Result<()> {
 }
 
 pub fn warn(message: &str) {
-    _ = writeln!(io::stderr(), "subwatch: {}", harmless(message));
+    _ = writeln!(io::stderr(), "subwatch: {}", harmless_line(message));
 }

@@ -10,6 +10,8 @@ use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use tower_http::cors::{AllowOrigin, Cors};
 
+use super::list::NOTES_HEADER;
+
 const REQUEST_HEADERS: [&str; 7] = [
     "authorization",
     "content-type",
@@ -19,7 +21,8 @@ const REQUEST_HEADERS: [&str; 7] = [
     "mcp-protocol-version",
     "mcp-session-id",
 ];
-const RESPONSE_HEADERS: [&str; 3] = ["mcp-session-id", "retry-after", "www-authenticate"];
+const RESPONSE_HEADERS: [&str; 4] =
+    ["mcp-session-id", "retry-after", NOTES_HEADER, "www-authenticate"];
 
 /// tower-http answers every `OPTIONS` itself, without a token. Only a browser's preflight may skip
 /// the token, so this chooses the requests that tower-http sees.

@@ -10,6 +10,7 @@ mod connections;
 mod cors;
 mod failure;
 mod limits;
+mod list;
 mod mcp;
 mod options;
 mod origin_check;

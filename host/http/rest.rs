@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::accounts::Account;
 use super::failure::Failure;
+use super::list::List;
 use crate::api::{
     AgentTrace, ContextTimeline, CostEstimate, DEFAULT_RECENT_SESSIONS, RecentSessions,
     SessionMetrics, TokenBreakdown, ToolMetrics,
@@ -73,7 +74,7 @@ async fn record(account: User, body: Bytes) -> Answer {
     Ok(Json(reply.parse()?))
 }
 
-async fn sessions(account: User, mut url: UrlArguments) -> Answer {
+async fn sessions(account: User, mut url: UrlArguments) -> Result<List, Failure> {
     url.0.entry("limit").or_insert(DEFAULT_RECENT_SESSIONS.into());
     list::<RecentSessions>(account, url).await
 }
@@ -87,8 +88,8 @@ async fn session(account: User, UrlArguments(arguments): UrlArguments) -> Answer
     let mut with_every_agent = arguments.clone();
     with_every_agent.insert("limit".into(), ALL.into());
     let metrics: Value = run(&account, SessionMetrics::NAME, with_every_agent).await?.parse()?;
-    let turns = whole_list(&account, TokenBreakdown::NAME, arguments.clone()).await?;
-    let trace = whole_list(&account, AgentTrace::NAME, arguments).await?;
+    let turns = whole_list(&account, TokenBreakdown::NAME, arguments.clone()).await?.rows.into();
+    let trace = whole_list(&account, AgentTrace::NAME, arguments).await?.rows.into();
     // `json!` would copy the lists, which can be long.
     Ok(Json(Value::from_iter([("metrics", metrics), ("turns", turns), ("trace", trace)])))
 }
@@ -97,7 +98,7 @@ async fn cost(account: User, url: UrlArguments) -> Answer {
     let mut reply: Value = run(&account, CostEstimate::NAME, url.with_numbers()).await?.parse()?;
     let mut total = json!({"total_cost": reply["result"].take()});
     // Without these, a sum that leaves something out would look complete.
-    for caveat in ["lower_bound", "unpriced_models"] {
+    for caveat in ["lower_bound", "unpriced_models", "notes"] {
         if let Some(value) = reply.get_mut(caveat) {
             total[caveat] = value.take();
         }
@@ -105,8 +106,8 @@ async fn cost(account: User, url: UrlArguments) -> Answer {
     Ok(Json(total))
 }
 
-async fn list<T: Tool>(account: User, url: UrlArguments) -> Answer {
-    Ok(Json(whole_list(&account, T::NAME, url.with_numbers()).await?))
+async fn list<T: Tool>(account: User, url: UrlArguments) -> Result<List, Failure> {
+    whole_list(&account, T::NAME, url.with_numbers()).await
 }
 
 /// A bare list cannot say that there is more, so it holds every page, up to the caller's `limit`.
@@ -114,20 +115,22 @@ async fn whole_list(
     account: &Account,
     tool: &str,
     mut arguments: JsonObject,
-) -> Result<Value, Failure> {
+) -> Result<List, Failure> {
     // The tool refuses a limit that is no whole number, so its value here does not matter then.
     let limit = arguments.entry("limit").or_insert(ALL.into());
     let wanted_rows = limit.as_f64().unwrap_or(0.0) as u64;
     let mut rows = Vec::new();
+    let mut first_notes = None;
     loop {
         let mut page: Value = run(account, tool, arguments.clone()).await?.parse()?;
         if let Some(rows_of_page) = page["result"].as_array_mut() {
             rows.append(rows_of_page);
         }
+        let notes = first_notes.get_or_insert_with(|| page["notes"].take());
         let next_offset = page["next_offset"].take();
         let missing_rows = wanted_rows.saturating_sub(rows.len() as u64);
         if next_offset.is_null() || missing_rows == 0 {
-            return Ok(rows.into());
+            return Ok(List { rows, notes: notes.take() });
         }
         arguments.insert("offset".into(), next_offset);
         arguments.insert("limit".into(), missing_rows.into());

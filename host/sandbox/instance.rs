@@ -5,17 +5,24 @@
 use std::time::{Duration, Instant};
 
 use wasmtime::component::{ComponentNamedList, InstancePre, Lift, Linker, Lower};
-use wasmtime::{Config, Engine, ResourceLimiter, Store, UpdateDeadline, WasmBacktrace};
+use wasmtime::{Config, Engine, ResourceLimiter, Store, Trap, UpdateDeadline, WasmBacktrace};
 
 use super::bindings::GuestError;
+use super::limits::{self, Limits};
 use super::ticker::Ticker;
 use super::wasi::{self, Grants};
-use super::{Control, SandboxBuilder, cache};
+use super::{SandboxBuilder, cache};
 use crate::roots::ResolvedRoots;
 use crate::{Error, ErrorKind, Result};
 
 const MAX_TABLE_ELEMENTS: usize = 100_000;
 const MAX_PANIC_CHARS: usize = 500;
+
+/// How long a guest has to return by itself once its time is up.
+const TIME_TO_WIND_UP: Duration = Duration::from_millis(700);
+
+/// Where addresses are scarce, an instance reserves so much at a time.
+const SMALL_RESERVATION: u64 = 64 << 20;
 
 /// A function of `wit/`.
 #[derive(Clone, Copy)]
@@ -50,6 +57,12 @@ impl Program {
         // Maps for debuggers and profilers are a third of the compiled code, and are read at every
         // start.
         config.generate_address_map(false).native_unwind_info(cfg!(windows));
+        // By default each instance reserves over 4 GiB of addresses, which spares its code the
+        // checks of bounds.
+        if limits::address_space().is_some() {
+            config.memory_reservation(0).memory_reservation_for_growth(SMALL_RESERVATION);
+            config.memory_guard_size(64 << 10);
+        }
         let engine = Engine::new(&config)?;
         let cache_folder = settings.cache_folder.as_deref();
         let component = cache::load_or_compile(&engine, &settings.component, cache_folder)?;
@@ -71,11 +84,11 @@ impl Program {
     pub fn run<Parameters: ComponentNamedList + Lower, Reply: Lift + 'static>(
         &self,
         idle: Option<Instance>,
-        limits: Limits,
+        limits: &Limits,
         roots: &ResolvedRoots,
         export: Export,
         parameters: Parameters,
-    ) -> Result<(Result<Reply, GuestError>, Instance)> {
+    ) -> Result<(Result<Reply>, Instance)> {
         let component = self.linked.component();
         let interface = export.interface.and_then(|name| component.get_export_index(None, name));
         let Some(function) = component.get_export_index(interface.as_ref(), export.name) else {
@@ -85,51 +98,53 @@ impl Program {
             )));
         };
         let _ticking = self.ticker.keep_running();
-        let (mut store, instance) = match idle {
-            Some(idle) => (idle.store, Some(idle.instance)),
-            None => (self.new_store(), None),
+        let data = StoreData::new(Grants::new(roots, limits.may_read_ahead)?, limits.clone());
+        let Instance { mut store, instance } = match idle {
+            Some(mut idle) => {
+                *idle.store.data_mut() = StoreData { memory: idle.memory(), ..data };
+                idle.store.set_epoch_deadline(1);
+                idle
+            }
+            None => self.instantiate(data)?,
         };
-        store.data_mut().begin_query(roots, limits);
-        store.set_epoch_deadline(1);
-        let call = || {
-            let instance = instance.map_or_else(|| self.linked.instantiate(&mut store), Ok)?;
-            let function = instance.get_typed_func(&mut store, function)?;
-            let (reply,) = function.call(&mut store, parameters)?;
-            wasmtime::Result::<_>::Ok((reply, instance))
-        };
-        let outcome = call();
+        let outcome = instance
+            .get_typed_func::<_, (Result<Reply, GuestError>,)>(&mut store, function)
+            .and_then(|function| function.call(&mut store, parameters));
         // Dropping them closes whatever the guest left open.
-        let grants = store.data_mut().grants.take();
+        let grants = std::mem::take(&mut store.data_mut().grants);
         match outcome.map_err(wasmtime::Error::downcast::<Error>) {
-            Ok((reply, instance)) => Ok((reply, Instance { store, instance, shard: None })),
+            Ok((reply,)) => {
+                let reply =
+                    store.data().ensure_reply_is_of_use(&reply).and(reply.map_err(Error::from));
+                Ok((reply, Instance { store, instance }))
+            }
             Err(Ok(past_a_limit)) => Err(past_a_limit),
-            Err(Err(trap)) => Err(crashed(&trap, grants)),
+            Err(Err(trap)) => Err(crashed(&trap, &grants)),
         }
     }
 
-    fn new_store(&self) -> Store<StoreData> {
-        let data = StoreData {
-            grants: None,
-            limits: Limits::default(),
-            began: Instant::now(),
-            memory: 0,
-            bytes_read: 0,
-        };
+    fn instantiate(&self, data: StoreData) -> Result<Instance> {
         let mut store = Store::new(self.engine(), data);
         store.limiter(|data| data);
-        store.epoch_deadline_callback(|store| {
-            store.data().check_time()?;
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|mut store| {
+            store.data_mut().ensure_may_go_on()?;
             Ok(UpdateDeadline::Continue(1))
         });
-        store
+        match self.linked.instantiate(&mut store).map_err(wasmtime::Error::downcast::<Error>) {
+            Ok(instance) => Ok(Instance { store, instance }),
+            Err(Ok(past_a_limit)) => Err(past_a_limit),
+            Err(Err(trap)) if trap.is::<Trap>() => Err(crashed(&trap, &store.data().grants)),
+            Err(Err(error)) => Err(limits::out_of_memory(&error)),
+        }
     }
 }
 
 /// A panic's message may quote a log, so it goes to the caller and not to the diagnostics.
-fn crashed(trap: &wasmtime::Error, grants: Option<Grants>) -> Error {
+fn crashed(trap: &wasmtime::Error, grants: &Grants) -> Error {
     let backtrace = trap.downcast_ref::<WasmBacktrace>().map(WasmBacktrace::to_string);
     tracing::error!("the guest trapped: {}\n{}", trap.root_cause(), backtrace.unwrap_or_default());
-    let written = grants.map(|grants| grants.written_to_stderr()).unwrap_or_default();
+    let written = grants.written_to_stderr();
     let mut cause = written.split_whitespace().collect::<Vec<_>>().join(" ");
     if cause.is_empty() {
         cause = trap.root_cause().to_string();
@@ -143,8 +158,6 @@ fn crashed(trap: &wasmtime::Error, grants: Option<Grants>) -> Error {
 pub struct Instance {
     store: Store<StoreData>,
     instance: wasmtime::component::Instance,
-    /// The shard of the logs that it remembers for the cost of all.
-    pub shard: Option<u32>,
 }
 
 impl Instance {
@@ -152,31 +165,37 @@ impl Instance {
         self.store.data().memory
     }
 
+    /// In its last call.
     pub fn bytes_read(&self) -> u64 {
         self.store.data().bytes_read
     }
 }
 
-#[derive(Default)]
-pub struct Limits {
-    pub memory: usize,
-    pub timeout: Duration,
-    pub control: Control,
-}
-
 pub struct StoreData {
-    pub(super) grants: Option<Grants>,
+    pub(super) grants: Grants,
     limits: Limits,
-    began: Instant,
     memory: usize,
     bytes_read: u64,
+    has_refused_a_read: bool,
+    /// When it was first seen to run past its time.
+    overdue_since: Option<Instant>,
 }
 
 impl StoreData {
-    fn begin_query(&mut self, roots: &ResolvedRoots, limits: Limits) {
-        self.grants = Some(Grants::new(roots));
-        self.limits = limits;
-        self.began = Instant::now();
+    fn new(grants: Grants, limits: Limits) -> Self {
+        Self {
+            grants,
+            limits,
+            memory: 0,
+            bytes_read: 0,
+            has_refused_a_read: false,
+            overdue_since: None,
+        }
+    }
+
+    pub(super) fn refuses_read(&mut self) -> bool {
+        self.has_refused_a_read |= self.limits.refuses_reads();
+        self.has_refused_a_read
     }
 
     pub(super) fn count_read(&mut self, bytes: usize) {
@@ -184,23 +203,20 @@ impl StoreData {
         self.limits.control.count_read(bytes);
     }
 
-    fn check_time(&self) -> Result<()> {
-        if self.limits.control.is_cancelled() {
-            Err(ErrorKind::Timeout.because("the query was cancelled."))
-        } else if self.began.elapsed() >= self.limits.timeout {
-            Err(timed_out(self.limits.timeout))
-        } else {
-            Ok(())
-        }
+    fn ensure_may_go_on(&mut self) -> Result<()> {
+        let Err(error) = self.limits.ensure_time_is_left() else { return Ok(()) };
+        let overdue_since = self.overdue_since.get_or_insert_with(Instant::now);
+        if overdue_since.elapsed() < TIME_TO_WIND_UP { Ok(()) } else { Err(error) }
     }
-}
 
-pub fn timed_out(timeout: Duration) -> Error {
-    let seconds = timeout.as_secs_f64();
-    ErrorKind::Timeout.because(format!(
-        "the query was stopped after {seconds} s. Narrow it, or start subwatch with a longer \
-         --timeout."
-    ))
+    /// A guest that was refused a read may take that for a log that cannot be read, and answer.
+    fn ensure_reply_is_of_use<Reply>(&self, reply: &Result<Reply, GuestError>) -> Result<()> {
+        self.limits.ensure_not_cancelled()?;
+        if !self.has_refused_a_read || (self.limits.takes_partial_reply && reply.is_ok()) {
+            return Ok(());
+        }
+        self.limits.ensure_time_is_left()
+    }
 }
 
 impl ResourceLimiter for StoreData {
@@ -219,6 +235,10 @@ impl ResourceLimiter for StoreData {
             )))?;
         }
         Ok(true)
+    }
+
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        Err(limits::out_of_memory(&error))?
     }
 
     fn table_growing(

@@ -1,22 +1,28 @@
 //! Calling the component: it resolves paths, supplies the time, and passes values.
 
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use super::instance::{Export, Limits};
+use super::instance::Export;
+use super::limits::Limits;
+use super::pool::{Affinity, Pool, Room};
+use super::route::{Route, Sharding};
 use super::{Control, Sandbox};
-use crate::api::{CostEstimate, Query, QueryInfo};
+use crate::api::{Query, QueryInfo, SearchLogs};
 use crate::roots::ResolvedRoots;
 use crate::{ErrorKind, Result, Roots};
 
 const CALL_TOOL: Export = Export::of_world("call-tool");
 const SHARDS: Option<&str> = Some("subwatch:logs/shards@0.1.0");
-const READ_SHARD: Export = Export { interface: SHARDS, name: "read-shard" };
+const READ_SHARD: Export = Export { interface: SHARDS, name: "read-shard-in-context" };
 const MERGE_SHARDS: Export = Export { interface: SHARDS, name: "merge-shards" };
 
-pub(super) const SHARD_COUNT: u32 = 2;
+/// Shards that end within this time of each other are not worth stopping.
+const MIN_TIME_FOR_LATE_SHARDS: Duration = Duration::from_millis(50);
 
 /// One query over some roots, at one time; `wit/world.wit` describes each in full.
 ///
@@ -65,82 +71,138 @@ impl<'a> Logs<'a> {
         arguments.retain(|_, value| !value.is_null());
         let subject = QueryInfo::named(name).and_then(QueryInfo::subject);
         let subject = subject.and_then(|argument| arguments.get_mut(argument));
-        let is_cost_of_all = name == CostEstimate::NAME && subject.is_none();
-        if let Some(Value::String(log_or_id)) = subject {
-            *log_or_id = self.roots.locate(log_or_id)?;
-        }
+        let subject = match subject {
+            Some(Value::String(log_or_id)) => {
+                *log_or_id = self.roots.locate(log_or_id)?;
+                Some(log_or_id.clone())
+            }
+            // The guest refuses any other value.
+            other => other.map(|value| value.to_string()),
+        };
         let arguments = &*Value::Object(arguments).to_string();
         let context = self.context.as_deref();
-        if !is_cost_of_all {
-            return self.call(CALL_TOOL, (name, arguments, self.now, context));
-        }
+        let mut limits = self.limits()?;
+        limits.takes_partial_reply = name == SearchLogs::NAME;
+        let sharding = match Route::of(name, subject.as_deref(), &self.sandbox.pool) {
+            Route::OneInstance(affinity) => {
+                let parameters = || (name, arguments, self.now, context);
+                return self.call(Some(affinity), &limits, CALL_TOOL, parameters);
+            }
+            Route::Shards(sharding) => sharding,
+        };
+        let context_of_shards = context.map(without_recorded_sessions);
         let shards: Vec<Vec<u8>> =
-            self.in_shards(READ_SHARD, |index| (name, arguments, self.now, index, SHARD_COUNT))?;
-        self.call(MERGE_SHARDS, (name, arguments, self.now, context, shards))
+            self.in_shards(name, &sharding, &limits, READ_SHARD, |index, count| {
+                (name, arguments, self.now, context_of_shards.as_deref(), index, count)
+            })?;
+        self.call(sharding.merge, &limits, MERGE_SHARDS, || {
+            (name, arguments, self.now, context, &shards)
+        })
     }
 
-    pub(super) fn call<Reply: Lift + 'static>(
-        &self,
-        export: Export,
-        parameters: impl ComponentNamedList + Lower,
-    ) -> Result<Reply> {
-        self.call_for_shard(None, export, parameters)
+    /// The query's time starts here, once the component is loaded.
+    pub(super) fn limits(&self) -> Result<Limits> {
+        self.sandbox.prepare()?;
+        let settings = &self.sandbox.settings;
+        Ok(Limits::starting_now(settings.memory_limit, settings.timeout, self.control.clone()))
     }
 
-    /// Calls the export once for each shard, all at the same time.
+    /// Calls the export once for each shard, all at the same time. `parameters` gets a shard's index
+    /// and their count.
     pub(super) fn in_shards<
         Parameters: ComponentNamedList + Lower,
         Shard: Lift + Send + 'static,
     >(
         &self,
+        question: &str,
+        sharding: &Sharding,
+        limits: &Limits,
         export: Export,
-        parameters: impl Fn(u32) -> Parameters + Sync,
+        parameters: impl Fn(u32, u32) -> Parameters + Sync,
     ) -> Result<Vec<Shard>> {
+        let count = Pool::shard_count();
+        let limits = limits.for_shards(sharding.may_stop_shards);
+        let began = Instant::now();
         let span = tracing::Span::current();
-        let read =
-            |index| span.in_scope(|| self.call_for_shard(Some(index), export, parameters(index)));
+        let read = |index| {
+            let (subject, question) = (question.to_owned(), question.to_owned());
+            let affinity = Affinity { room: Room::Shard(index), subject, question };
+            let affinity = Some(affinity).filter(|_| sharding.keeps_shards);
+            let shard =
+                span.in_scope(|| self.call(affinity, &limits, export, || parameters(index, count)));
+            // A shard that ends early may have found enough, which the others cannot know.
+            if sharding.may_stop_shards {
+                limits.hurry(began.elapsed().max(MIN_TIME_FOR_LATE_SHARDS));
+            }
+            shard
+        };
         std::thread::scope(|scope| {
-            let others: Vec<_> =
-                (1..SHARD_COUNT).map(|index| scope.spawn(move || read(index))).collect();
+            let start =
+                |index| std::thread::Builder::new().spawn_scoped(scope, move || read(index));
+            let others: Vec<_> = (1..count).map(|index| (index, start(index))).collect();
             let mut shards = vec![read(0)];
-            for other in others {
-                shards.push(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            for (index, thread) in others {
+                shards.push(match thread {
+                    Ok(thread) => {
+                        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                    }
+                    // The system has no thread to spare.
+                    Err(_) => read(index),
+                });
             }
             shards.into_iter().collect()
         })
     }
 
-    fn call_for_shard<Reply: Lift + 'static>(
+    /// With no `affinity`, the instance is new and is dropped afterwards.
+    pub(super) fn call<Parameters: ComponentNamedList + Lower, Reply: Lift + 'static>(
         &self,
-        shard: Option<u32>,
+        affinity: Option<Affinity>,
+        limits: &Limits,
         export: Export,
-        parameters: impl ComponentNamedList + Lower,
+        parameters: impl Fn() -> Parameters,
     ) -> Result<Reply> {
-        let Self { sandbox, roots, control, .. } = self;
-        let limits = Limits {
-            memory: sandbox.settings.memory_limit,
-            timeout: sandbox.settings.timeout,
-            control: control.clone(),
-        };
+        let Self { sandbox, roots, .. } = self;
         let program = sandbox.program()?;
         // A caller with no roots must not share an instance that remembers another's logs.
-        let idle = if roots.is_empty() { None } else { sandbox.take_idle(shard) };
-        let shard = shard.or(idle.as_ref().and_then(|idle| idle.shard));
-        let read_before = idle.as_ref().map(|idle| idle.bytes_read());
+        let (lease, idle) = match affinity.filter(|_| !roots.is_empty()) {
+            Some(affinity) => {
+                let (lease, idle) = sandbox.pool.lease(&affinity, limits)?;
+                (Some(lease), idle)
+            }
+            None => (None, None),
+        };
+        let was_warm = idle.is_some();
         let began = Instant::now();
-        let (reply, mut instance) = program.run(idle, limits, roots, export, parameters)?;
+        let (reply, instance) = match program.run(idle, limits, roots, export, parameters()) {
+            // What it remembered of other queries may have filled its memory.
+            Err(error) if was_warm && error.kind() == ErrorKind::TooLarge => {
+                program.run(None, limits, roots, export, parameters())?
+            }
+            outcome => outcome?,
+        };
+        let bytes_read = instance.bytes_read();
         tracing::debug!(
             export = export.name,
             took = ?began.elapsed(),
-            bytes_read = instance.bytes_read() - read_before.unwrap_or(0),
-            instance = if read_before.is_some() { "warm" } else { "new" },
+            bytes_read,
+            instance = if was_warm { "warm" } else { "new" },
             memory = instance.memory(),
             "the guest answered"
         );
-        if !roots.is_empty() {
-            instance.shard = shard;
-            sandbox.keep_idle(instance);
+        if let Some(lease) = lease {
+            lease.give_back(instance, bytes_read);
         }
-        Ok(reply?)
+        reply
     }
+}
+
+/// Only the merge needs those, and they may be many.
+fn without_recorded_sessions(context: &str) -> String {
+    // The guest says what is wrong with any other text.
+    let Ok(mut fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(context) else {
+        return context.to_owned();
+    };
+    fields.remove("recorded");
+    serde_json::to_string(&fields).unwrap_or_default()
 }

@@ -4,8 +4,11 @@ mod bindings;
 mod cache;
 mod control;
 mod instance;
+mod limits;
 mod logs;
+mod pool;
 mod reads;
+mod route;
 mod ticker;
 mod typed;
 pub mod types;
@@ -14,32 +17,27 @@ mod wasi;
 use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 pub use self::control::Control;
-pub(crate) use self::instance::timed_out;
-use self::instance::{Instance, Program};
+use self::instance::Program;
+pub(crate) use self::limits::timed_out;
 pub use self::logs::Logs;
+use self::pool::Pool;
 use crate::{Result, Roots};
 
 /// The component that understands logs, for running in another WebAssembly host.
 pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/subwatch.wasm"));
 
-/// An instance keeps its memory until it is dropped, so one that has grown past this is not kept.
-const MAX_IDLE_MEMORY: usize = 320 << 20;
-
-/// One for each shard of the logs, and one for quick polls while those are busy.
-const MAX_IDLE_INSTANCES: usize = 3;
-
-/// Runs queries in the component. Share one between threads: each call gets an instance to itself.
+/// Runs queries in the component. Share one between threads: it keeps instances for what they have
+/// read, and spreads a query over all logs across the cores.
 ///
 /// Queries block. In async code, call them through `spawn_blocking`.
 pub struct Sandbox {
     settings: SandboxBuilder,
     program: OnceLock<Result<Program>>,
-    /// Instances that remember what they have read, the one that has read most last.
-    idle: Mutex<Vec<Instance>>,
+    pool: Pool,
 }
 
 /// The settings of a [`Sandbox`].
@@ -59,7 +57,8 @@ impl SandboxBuilder {
         Self { cache_folder: Some(folder.into()), ..self }
     }
 
-    /// The most memory that one query may use, in bytes. Default: 1 GiB.
+    /// The most memory that one instance may use, in bytes, and that all idle ones keep together.
+    /// Default: 1 GiB.
     pub fn memory_limit(self, bytes: usize) -> Self {
         Self { memory_limit: bytes, ..self }
     }
@@ -78,7 +77,7 @@ impl SandboxBuilder {
 
     /// The sandbox. It loads the component at its first query, or at [`Sandbox::prepare`].
     pub fn build(self) -> Sandbox {
-        Sandbox { settings: self, program: OnceLock::new(), idle: Mutex::default() }
+        Sandbox { pool: Pool::new(self.memory_limit), settings: self, program: OnceLock::new() }
     }
 }
 
@@ -130,26 +129,6 @@ impl Sandbox {
 
     fn program(&self) -> Result<&Program> {
         self.program.get_or_init(|| Program::load(&self.settings)).as_ref().map_err(Clone::clone)
-    }
-
-    /// For a shard, the instance that read it before, or else one that has read none.
-    fn take_idle(&self, shard: Option<u32>) -> Option<Instance> {
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let own = idle.iter().rposition(|instance| shard.is_none() || instance.shard == shard);
-        let place = own.or_else(|| idle.iter().rposition(|instance| instance.shard.is_none()))?;
-        Some(idle.remove(place))
-    }
-
-    fn keep_idle(&self, instance: Instance) {
-        if instance.memory() > MAX_IDLE_MEMORY {
-            return;
-        }
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        idle.push(instance);
-        idle.sort_by_key(Instance::bytes_read);
-        if idle.len() > MAX_IDLE_INSTANCES {
-            idle.remove(0);
-        }
     }
 }
 

@@ -18,10 +18,10 @@ const LONG_SCAN: u32 = 64;
 /// Chunks change threads in batches, since waking a thread costs as much as reading one.
 const BATCH: usize = 16;
 
-#[derive(Default)]
 pub struct Reads {
     spare: Option<Chunk>,
-    scan: Scan,
+    /// `None` if no core is free to read ahead.
+    scan: Option<Scan>,
 }
 
 /// Whole chunks of one open file, each following the last.
@@ -34,12 +34,16 @@ struct Scan {
 }
 
 impl Reads {
+    pub fn new(may_read_ahead: bool) -> Self {
+        Self { spare: None, scan: may_read_ahead.then(Scan::default) }
+    }
+
     /// `None` unless the file has all of those bytes.
     pub fn exactly(&mut self, file: &Arc<File>, length: u64, offset: u64) -> Option<Chunk> {
         if length < CHUNK as u64 {
             return filled(zeroed(length as usize), file, offset);
         }
-        let chunk = self.scan.read_ahead(file, offset);
+        let chunk = self.scan.as_mut().and_then(|scan| scan.read_ahead(file, offset));
         chunk.or_else(|| {
             self.spare = filled(self.spare.take().unwrap_or_else(|| zeroed(CHUNK)), file, offset);
             self.spare.clone()

@@ -1,10 +1,13 @@
 //! The component's typed exports as methods. Their records cannot change, so this file is closed:
 //! what is new comes through [`Logs::call_tool`].
 
+use wasmtime::component::{ComponentNamedList, Lift, Lower};
+
 use super::Logs;
 use super::bindings::exports::subwatch::logs::shares::Share;
 use super::instance::Export;
-use super::logs::SHARD_COUNT;
+use super::pool::{Affinity, Room};
+use super::route::Sharding;
 use super::types::*;
 use crate::Result;
 
@@ -22,7 +25,7 @@ impl Logs<'_> {
         options: Option<&TailOptions>,
     ) -> Result<StatusReply> {
         let path = self.roots.locate(path)?;
-        self.call(Export::of_world("get-last-status"), (path, count, after_line, options))
+        self.about(Some(&path), "get-last-status", (&path, count, after_line, options))
     }
 
     /// The last `count` assistant lines after `after_line` that hold tool calls.
@@ -34,7 +37,7 @@ impl Logs<'_> {
         options: Option<&TailOptions>,
     ) -> Result<ToolsReply> {
         let path = self.roots.locate(path)?;
-        self.call(Export::of_world("get-last-tools"), (path, count, after_line, options))
+        self.about(Some(&path), "get-last-tools", (&path, count, after_line, options))
     }
 
     /// What one line says, as readable text.
@@ -44,7 +47,8 @@ impl Logs<'_> {
         line: u64,
         options: Option<&LineOptions>,
     ) -> Result<LineReply> {
-        self.call(Export::of_world("read-line"), (self.roots.locate(path)?, line, options))
+        let path = self.roots.locate(path)?;
+        self.about(Some(&path), "read-line", (&path, line, options))
     }
 
     /// The state of each agent of a session, or of the most recently written one.
@@ -53,7 +57,8 @@ impl Logs<'_> {
         session: Option<&str>,
         options: Option<&StatesOptions>,
     ) -> Result<StatesReply> {
-        self.call(Export::of_world("get-agent-states"), (self.locate(session)?, self.now, options))
+        let session = self.locate(session)?;
+        self.about(session.as_deref(), "get-agent-states", (&session, self.now, options))
     }
 
     /// A session's failed calls, loops and slow calls.
@@ -62,7 +67,8 @@ impl Logs<'_> {
         session: Option<&str>,
         options: Option<&ProblemsOptions>,
     ) -> Result<ProblemsReply> {
-        self.call(Export::of_world("get-problems"), (self.locate(session)?, self.now, options))
+        let session = self.locate(session)?;
+        self.about(session.as_deref(), "get-problems", (&session, self.now, options))
     }
 
     /// The files that a session's agents changed.
@@ -71,19 +77,21 @@ impl Logs<'_> {
         session: Option<&str>,
         options: Option<&FilesOptions>,
     ) -> Result<FilesReply> {
-        self.call(Export::of_world("get-changed-files"), (self.locate(session)?, self.now, options))
+        let session = self.locate(session)?;
+        self.about(session.as_deref(), "get-changed-files", (&session, self.now, options))
     }
 
     /// The lines whose decoded text matches `query`.
     pub fn search(self, query: &str, options: Option<&SearchOptions>) -> Result<SearchReply> {
         let session_id = self.locate(options.and_then(|options| options.session_id.as_deref()))?;
         let options = options.map(|options| SearchOptions { session_id, ..options.clone() });
-        self.call(Export::of_world("search-logs"), (query, self.now, options))
+        let session = options.as_ref().and_then(|options| options.session_id.as_deref());
+        self.about_one_or_all(session, "search-logs", (query, self.now, &options))
     }
 
     /// The newest sessions.
     pub fn recent_sessions(self, options: Option<&InspectOptions>) -> Result<SessionsReply> {
-        self.call(Export::of_world("get-recent-sessions"), (self.now, options))
+        self.about_one_or_all(None, "get-recent-sessions", (self.now, options))
     }
 
     /// A session's tokens, calls, duration and cost.
@@ -93,7 +101,7 @@ impl Logs<'_> {
         options: Option<&InspectOptions>,
     ) -> Result<MetricsReply> {
         let session = self.roots.locate(session)?;
-        self.call(Export::of_world("get-session-metrics"), (session, self.now, options))
+        self.about(Some(&session), "get-session-metrics", (&session, self.now, options))
     }
 
     /// The tokens of each model response of a session.
@@ -103,7 +111,7 @@ impl Logs<'_> {
         options: Option<&InspectOptions>,
     ) -> Result<TokensReply> {
         let session = self.roots.locate(session)?;
-        self.call(Export::of_world("get-token-breakdown"), (session, self.now, options))
+        self.about(Some(&session), "get-token-breakdown", (&session, self.now, options))
     }
 
     /// Tool calls by name and status, in one session or in all.
@@ -112,7 +120,8 @@ impl Logs<'_> {
         session: Option<&str>,
         options: Option<&InspectOptions>,
     ) -> Result<ToolMetricsReply> {
-        self.call(Export::of_world("get-tool-metrics"), (self.locate(session)?, self.now, options))
+        let session = self.locate(session)?;
+        self.about_one_or_all(session.as_deref(), "get-tool-metrics", (&session, self.now, options))
     }
 
     /// A session's tool calls, in order.
@@ -123,24 +132,26 @@ impl Logs<'_> {
         options: Option<&InspectOptions>,
     ) -> Result<TraceReply> {
         let session = self.roots.locate(session)?;
-        self.call(Export::of_world("get-agent-trace"), (session, self.now, filter, options))
+        self.about(Some(&session), "get-agent-trace", (&session, self.now, filter, options))
     }
 
-    /// The cost of one session or of all, over the last `period_seconds` or ever. That of all takes
-    /// two threads.
+    /// The cost of one session or of all, over the last `period_seconds` or ever. That of all uses
+    /// every core.
     pub fn cost_estimate(
         self,
         session: Option<&str>,
         period_seconds: Option<f64>,
         options: Option<&InspectOptions>,
     ) -> Result<CostReply> {
-        if session.is_some() {
-            let parameters = (self.locate(session)?, period_seconds, self.now, options);
-            return self.call(Export::of_world("get-cost-estimate"), parameters);
+        if let Some(session) = self.locate(session)? {
+            let parameters = (Some(&session), period_seconds, self.now, options);
+            return self.about(Some(&session), "get-cost-estimate", parameters);
         }
+        let limits = self.limits()?;
+        let parameters = |index, count| (index, count, period_seconds, self.now);
         let shares: Vec<Share> =
-            self.in_shards(READ_SHARE, |index| (index, SHARD_COUNT, period_seconds, self.now))?;
-        self.call(COST_OF_SHARES, (shares, period_seconds, self.now, options))
+            self.in_shards(READ_SHARE.name, &Sharding::OF_TOTALS, &limits, READ_SHARE, parameters)?;
+        self.call(None, &limits, COST_OF_SHARES, || (&shares, period_seconds, self.now, options))
     }
 
     /// What entered one agent's context window.
@@ -151,12 +162,45 @@ impl Logs<'_> {
         options: Option<&InspectOptions>,
     ) -> Result<TimelineReply> {
         let session = self.roots.locate(session)?;
-        self.call(Export::of_world("get-context-timeline"), (session, self.now, view, options))
+        self.about(Some(&session), "get-context-timeline", (&session, self.now, view, options))
     }
 
     /// The roots that exist, and how many logs each holds.
     pub fn roots(self) -> Result<RootsReply> {
-        self.call(Export::of_world("get-roots"), ())
+        self.about_one_or_all(None, "get-roots", ())
+    }
+
+    /// With no subject, the export is about the caller's own session.
+    fn about<Reply: Lift + 'static>(
+        &self,
+        subject: Option<&str>,
+        export: &'static str,
+        parameters: impl ComponentNamedList + Lower + Copy,
+    ) -> Result<Reply> {
+        self.in_room(Room::Sessions, subject, export, parameters)
+    }
+
+    /// With no subject, the export is about all logs.
+    fn about_one_or_all<Reply: Lift + 'static>(
+        &self,
+        subject: Option<&str>,
+        export: &'static str,
+        parameters: impl ComponentNamedList + Lower + Copy,
+    ) -> Result<Reply> {
+        let room = if subject.is_some() { Room::Sessions } else { Room::Lists };
+        self.in_room(room, subject, export, parameters)
+    }
+
+    fn in_room<Reply: Lift + 'static>(
+        &self,
+        room: Room,
+        subject: Option<&str>,
+        export: &'static str,
+        parameters: impl ComponentNamedList + Lower + Copy,
+    ) -> Result<Reply> {
+        let subject = subject.unwrap_or(export).to_owned();
+        let affinity = Affinity { room, subject, question: export.to_owned() };
+        self.call(Some(affinity), &self.limits()?, Export::of_world(export), || parameters)
     }
 
     fn locate(&self, session: Option<&str>) -> Result<Option<String>> {

@@ -13,12 +13,12 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
     Descriptor, ErrorCode, Host, HostDescriptor,
 };
 use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
-use wasmtime_wasi::{FsPerms, OpenMode, WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi::{FsPerms, OpenMode, WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
 
 use super::instance::StoreData;
 use super::reads::Reads;
-use crate::Roots;
 use crate::roots::{ResolvedRoots, guest_path, is_database, write_ahead_log_of};
+use crate::{ErrorKind, Result};
 
 /// The version that wasmtime-wasi defines.
 const FILESYSTEM: &str = "wasi:filesystem/types@0.2.12";
@@ -36,17 +36,27 @@ pub struct Grants {
     stderr: MemoryOutputPipe,
 }
 
-impl Grants {
-    pub fn new(roots: &ResolvedRoots) -> Self {
+impl Default for Grants {
+    fn default() -> Self {
         let stderr = MemoryOutputPipe::new(MAX_STDERR_BYTES);
-        let mut context = WasiCtx::builder();
-        context
-            .stderr(stderr.clone())
-            .allow_tcp(false)
-            .allow_udp(false)
-            .allow_ip_name_lookup(false);
-        // The preopens copy this, so it comes first. It spares each read a hop to another thread.
-        context.allow_blocking_current_thread(true);
+        let context = context_with_nothing(&stderr).build();
+        let reads = Reads::new(false);
+        Self { context, table: ResourceTable::new(), files: Vec::new(), reads, stderr }
+    }
+}
+
+fn context_with_nothing(stderr: &MemoryOutputPipe) -> WasiCtxBuilder {
+    let mut context = WasiCtx::builder();
+    context.stderr(stderr.clone()).allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+    // The preopens copy this, so it comes first. It spares each read a hop to another thread.
+    context.allow_blocking_current_thread(true);
+    context
+}
+
+impl Grants {
+    pub fn new(roots: &ResolvedRoots, may_read_ahead: bool) -> Result<Self> {
+        let stderr = MemoryOutputPipe::new(MAX_STDERR_BYTES);
+        let mut context = context_with_nothing(&stderr);
         let mut files = Vec::new();
         for (folder, name) in roots.preopens() {
             if is_database(folder) {
@@ -56,13 +66,15 @@ impl Grants {
             let Err(error) = context.preopened_dir(folder, name, FsPerms::ReadOnly) else {
                 continue;
             };
+            let Ok(error) = error.downcast::<io::Error>() else { continue };
+            ensure_descriptors_are_left(&error)?;
             // A root that is missing only holds no logs yet.
-            if error.downcast_ref().map(io::Error::kind) != Some(io::ErrorKind::NotFound) {
+            if error.kind() != io::ErrorKind::NotFound {
                 tracing::warn!(root = %folder.display(), %error, "a root cannot be opened");
             }
         }
-        let table = ResourceTable::new();
-        Self { context: context.build(), table, files, reads: Reads::default(), stderr }
+        let reads = Reads::new(may_read_ahead);
+        Ok(Self { context: context.build(), table: ResourceTable::new(), files, reads, stderr })
     }
 
     pub fn written_to_stderr(&self) -> String {
@@ -80,7 +92,10 @@ impl Grants {
                     let file = File::new(file, FsPerms::ReadOnly, OpenMode::READ, true);
                     opened.push((self.table.push(Descriptor::File(file))?, guest_path(path)));
                 }
-                Err(error) => tracing::warn!(file = %path.display(), %error, "it cannot be opened"),
+                Err(error) => {
+                    ensure_descriptors_are_left(&error)?;
+                    tracing::warn!(file = %path.display(), %error, "it cannot be opened");
+                }
             }
         }
         Ok(opened)
@@ -97,10 +112,27 @@ impl Grants {
     }
 }
 
+/// Without this, the guest would be shown no roots, and would find that there are no logs.
+fn ensure_descriptors_are_left(error: &io::Error) -> Result<()> {
+    #[cfg(unix)]
+    let has_run_out = {
+        use rustix::io::Errno;
+        matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE))
+    };
+    #[cfg(not(unix))]
+    let has_run_out = false;
+    if has_run_out {
+        return Err(ErrorKind::TooLarge.because(format!(
+            "the logs cannot be opened ({error}). Raise the limit on open files (ulimit -n), or \
+             ask again when fewer are open."
+        )));
+    }
+    Ok(())
+}
+
 impl WasiView for StoreData {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        let grants = self.grants.get_or_insert_with(|| Grants::new(&Roots::default().resolved()));
-        WasiCtxView { ctx: &mut grants.context, table: &mut grants.table }
+        WasiCtxView { ctx: &mut self.grants.context, table: &mut self.grants.table }
     }
 }
 
@@ -119,23 +151,23 @@ type Preopens = Vec<(Resource<Descriptor>, String)>;
 fn get_directories(mut store: StoreContextMut<StoreData>, (): ()) -> wasmtime::Result<(Preopens,)> {
     let data = store.data_mut();
     let mut preopens = data.filesystem().get_directories()?;
-    if let Some(grants) = &mut data.grants {
-        preopens.extend(grants.open_files()?);
-    }
+    preopens.extend(data.grants.open_files()?);
     Ok((preopens,))
 }
 
 /// The bytes, and whether they reach the end of the file.
 type ReadOutcome = Result<(Arc<[u8]>, bool), ErrorCode>;
 
-/// WASI's own `read`, made quicker and counted: that is how a long scan shows its progress.
+/// WASI's own `read`, made quicker. It also shows a scan's progress, and tells a guest to stop.
 fn read(
     mut store: StoreContextMut<StoreData>,
     (file, length, offset): (Resource<Descriptor>, u64, u64),
 ) -> wasmtime::Result<(ReadOutcome,)> {
     let data = store.data_mut();
-    let chunk = data.grants.as_mut().and_then(|grants| grants.read_quickly(&file, length, offset));
-    let (bytes, is_at_end) = match chunk {
+    if data.refuses_read() {
+        return Ok((Err(ErrorCode::Interrupted),));
+    }
+    let (bytes, is_at_end) = match data.grants.read_quickly(&file, length, offset) {
         Some(chunk) => (chunk, false),
         None => match data.filesystem().read(file, length, offset) {
             Ok((bytes, is_at_end)) => (bytes.into(), is_at_end),

@@ -4,6 +4,7 @@
 //! Those of the guest's queries are in `api/`.
 
 pub mod arguments;
+mod followed;
 mod following;
 mod invocation;
 mod queries;
@@ -24,12 +25,13 @@ use serde_json::{Map, Value};
 use tokio::task::JoinError;
 use tracing::Instrument;
 
+pub use self::followed::Followed;
 pub use self::following::Following;
 pub use self::invocation::Invocation;
 pub use self::reply::Reply;
 pub use self::surrogates::mend_surrogates;
 pub use self::toolbox::{Storage, Toolbox};
-pub use self::wait::MAX_WAIT_SECONDS;
+pub use self::wait::{MAX_WAIT_SECONDS, REST_PER_WORK, SLOWEST_POLL};
 use crate::{Error, ErrorKind, Result, api};
 
 pub type JsonObject = Map<String, Value>;

@@ -7,10 +7,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{Following, Invocation, Reply};
+use super::{Followed, Following, Invocation, Reply};
 use crate::api::{
-    AgentStates, ChosenBy, LiveReply, LiveSessions, LogOrId, Query, Seconds, StatesReply,
-    WaitOutcome,
+    AgentStates, ChosenBy, LiveReply, LiveSessions, Query, Seconds, StatesReply, WaitOutcome,
 };
 use crate::{ErrorKind, Result};
 
@@ -22,8 +21,8 @@ pub const MAX_WAIT_SECONDS: f64 = 600.0;
 const POLL_EVERY: Duration = Duration::from_millis(200);
 
 /// A large session is polled less often, down to this, so that waiting stays cheap.
-const SLOWEST_POLL: Duration = Duration::from_millis(800);
-const REST_PER_WORK: u32 = 12;
+pub const SLOWEST_POLL: Duration = Duration::from_millis(800);
+pub const REST_PER_WORK: u32 = 12;
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
@@ -66,6 +65,7 @@ pub async fn for_agents(call: &Invocation, mut query: AgentStates) -> Result<Rep
     if has_news(&first) {
         return Ok(reply);
     }
+    let mut session = Followed::new(query.session_id.clone(), &first);
     let mut latest = first.clone();
     let mut pause = POLL_EVERY;
     let mut next_progress = Instant::now();
@@ -79,21 +79,15 @@ pub async fn for_agents(call: &Invocation, mut query: AgentStates) -> Result<Rep
             next_progress += PROGRESS_EVERY;
         }
         call.sleep(pause.min(deadline - Instant::now())).await?;
-        // A path finds the session without a look through the roots.
-        query.session_id = Some(LogOrId(latest.path.unwrap_or(latest.session_id)));
         let probe = AgentStates { cursor: Some(latest.cursor), limit: Some(0), ..query.clone() };
         let began = Instant::now();
-        latest = states(call, probe).await?;
+        latest = session.states(call, &probe).await?.parse()?;
         pause = (began.elapsed() * REST_PER_WORK).clamp(POLL_EVERY, SLOWEST_POLL);
     }
-    let last = states(call, query).await?;
+    let last: StatesReply = session.states(call, &query).await?.parse()?;
     // The caller's own cursor may be none, or older, and so not show what has ended the wait.
     let outcome = if has_news(&last) { last.outcome } else { latest.outcome };
     Reply::of(&StatesReply { chosen_by: first.chosen_by, outcome, ..last })
-}
-
-async fn states(call: &Invocation, query: AgentStates) -> Result<StatesReply> {
-    call.ask_about_now(query, call.context()).await?.parse()
 }
 
 fn has_news(reply: &StatesReply) -> bool {

@@ -186,6 +186,12 @@ pub trait Client {
         false
     }
 
+    /// The logs with the id of `log`, in the places where the client may go on with one. It is asked
+    /// at each poll, so it must not walk the roots.
+    fn logs_with_same_id(&self, log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {
+        place::with_same_id_beside(log, finder)
+    }
+
     /// The logs of a session's subagents and helpers, at any depth.
     fn members(&self, _session: &SessionPlace, _finder: &mut dyn Finder) -> Vec<LogRef> {
         Vec::new()

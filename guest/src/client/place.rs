@@ -147,6 +147,11 @@ pub trait Finder {
     /// When a file was last written.
     fn modified(&mut self, path: &str) -> Option<Time>;
 
+    /// The time of a log's last line, or else that of its file.
+    fn last_active(&mut self, path: &str) -> Option<Time>;
+
+    fn now(&self) -> Time;
+
     /// Calls `visit` with each line of JSON in a file that is no log.
     fn json_lines(&mut self, path: &str, visit: &mut dyn FnMut(Json));
 
@@ -207,4 +212,17 @@ pub fn is_uuid(text: &str) -> bool {
         _ => byte.is_ascii_hexdigit(),
     };
     text.len() == SHAPE.len() && text.bytes().zip(SHAPE).all(fits)
+}
+
+/// The logs with the id of `log` that lie in its folder.
+pub(super) fn with_same_id_beside(log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {
+    let Some(id) = &log.id else { return Vec::new() };
+    let mut logs = finder.logs_under(log.folder(), &|_| false);
+    logs.retain_mut(|other| {
+        if other.start_of_id().is_some_and(|start| id.starts_with(start)) {
+            other.id = finder.session_id_in(other);
+        }
+        other.id == log.id
+    });
+    logs
 }

@@ -10,6 +10,7 @@ use self::preopens::Preopens;
 use crate::api::Context;
 use crate::prelude::*;
 use crate::query::{self, QueryContext};
+use crate::shard::Shard;
 use crate::wit::bindings::exports::subwatch::logs::shards;
 
 struct Component;
@@ -53,9 +54,19 @@ impl shards::Guest for Component {
         index: u32,
         count: u32,
     ) -> Result<Vec<u8>> {
-        let arguments = query::shards::arguments(&name, &arguments)?;
-        in_context(Some(now), Context::default(), |context| {
-            query::shards::read(context, &arguments, index, count)
+        Self::read_shard_in_context(name, arguments, now, None, index, count)
+    }
+
+    fn read_shard_in_context(
+        name: String,
+        arguments: String,
+        now: f64,
+        context: Option<String>,
+        index: u32,
+        count: u32,
+    ) -> Result<Vec<u8>> {
+        in_context(Some(now), parse_context(context)?, |context| {
+            query::scan::read_shard_of_tool(context, &name, &arguments, Shard::new(index, count)?)
         })
     }
 
@@ -66,9 +77,8 @@ impl shards::Guest for Component {
         context: Option<String>,
         shards: Vec<Vec<u8>>,
     ) -> Result<String> {
-        let arguments = query::shards::arguments(&name, &arguments)?;
         in_context(Some(now), parse_context(context)?, |context| {
-            query::to_json(&query::shards::merge(context, &arguments, shards)?)
+            query::scan::merge_shards_of_tool(context, &name, &arguments, shards)
         })
     }
 }

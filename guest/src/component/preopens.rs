@@ -1,19 +1,32 @@
 //! Files, through the folders that the host preopened.
 
+use core::cell::{Cell, OnceCell};
+
 use wasip2::filesystem::types::{
-    Descriptor, DescriptorFlags, DescriptorType, ErrorCode, OpenFlags, PathFlags,
+    Datetime, Descriptor, DescriptorFlags, DescriptorType, ErrorCode, OpenFlags, PathFlags,
 };
 
 use crate::path;
 use crate::prelude::*;
 use crate::source::{File, FileKind, Files, Stat};
 
-pub struct Preopens(Vec<(Rc<Descriptor>, String)>);
+pub struct Preopens {
+    granted: Vec<(Rc<Descriptor>, String)>,
+    mishaps: Rc<Mishaps>,
+}
+
+/// The errors of one query that concern more than the file at which they showed.
+#[derive(Default)]
+struct Mishaps {
+    was_told_to_stop: Cell<bool>,
+    first_fault: OnceCell<Error>,
+}
 
 impl Preopens {
     pub fn current() -> Self {
-        let granted = wasip2::filesystem::preopens::get_directories();
-        Self(granted.into_iter().map(|(descriptor, path)| (Rc::new(descriptor), path)).collect())
+        let granted = wasip2::filesystem::preopens::get_directories().into_iter();
+        let granted = granted.map(|(descriptor, path)| (Rc::new(descriptor), path)).collect();
+        Self { granted, mishaps: Rc::default() }
     }
 
     /// The outermost preopen that holds `path`, and the path within it.
@@ -22,7 +35,8 @@ impl Preopens {
             "." if !path.starts_with('/') => path::within(path, root).or(Some(path)),
             _ => path::within(path, root),
         };
-        let holders = self.0.iter().filter_map(|(folder, root)| Some((folder, within(root)?)));
+        let holders =
+            self.granted.iter().filter_map(|(folder, root)| Some((folder, within(root)?)));
         let Some((folder, rest)) = holders.max_by_key(|(_, rest)| rest.len()) else {
             return Err(outside(path));
         };
@@ -31,7 +45,7 @@ impl Preopens {
 
     /// A host may also grant a single file, which is then no way into its folder.
     fn granted_file(&self, path: &str) -> Option<&Rc<Descriptor>> {
-        let (file, _) = self.0.iter().find(|(_, root)| root == path)?;
+        let (file, _) = self.granted.iter().find(|(_, root)| root == path)?;
         if file.get_type() == Ok(DescriptorType::RegularFile) { Some(file) } else { None }
     }
 
@@ -43,13 +57,14 @@ impl Preopens {
         } else {
             PathFlags::SYMLINK_FOLLOW
         };
-        folder.open_at(follow, rest, flags, DescriptorFlags::READ).map_err(|code| error(path, code))
+        let opened = folder.open_at(follow, rest, flags, DescriptorFlags::READ);
+        opened.map_err(|code| self.mishaps.error(path, code))
     }
 }
 
 impl Files for Preopens {
     fn roots(&self) -> Vec<&str> {
-        self.0.iter().map(|(_, root)| root.as_str()).collect()
+        self.granted.iter().map(|(_, root)| root.as_str()).collect()
     }
 
     fn stat(&self, path: &str) -> Result<Stat> {
@@ -64,33 +79,32 @@ impl Files for Preopens {
                 folder.stat_at(PathFlags::SYMLINK_FOLLOW, rest)
             }
         };
-        let stat = stat.map_err(|code| error(path, code))?;
-        let nanos = stat.data_modification_timestamp.map(|time| {
-            (time.seconds as i64)
-                .saturating_mul(1_000_000_000)
-                .saturating_add(time.nanoseconds.into())
-        });
-        Ok(Stat::new(kind(stat.type_), stat.size, nanos.unwrap_or(0)))
+        let stat = stat.map_err(|code| self.mishaps.error(path, code))?;
+        // wasmtime gives the time of creation here. Other hosts give the last change of status,
+        // which is no earlier.
+        let created_nanos = nanos(stat.status_change_timestamp);
+        let modified_nanos = nanos(stat.data_modification_timestamp);
+        Ok(Stat { created_nanos, ..Stat::new(kind(stat.type_), stat.size, modified_nanos) })
     }
 
     fn list(&self, path: &str) -> Result<Vec<(String, FileKind)>> {
         /// A host that fails on every entry must not keep the loop going.
         const MAX_BAD_ENTRIES: usize = 10_000;
         let folder = self.open_at(path, OpenFlags::DIRECTORY)?;
-        let stream = folder.read_directory().map_err(|code| error(path, code))?;
+        let stream = folder.read_directory().map_err(|code| self.mishaps.error(path, code))?;
         let mut entries = Vec::new();
         let mut bad_entries = 0;
         loop {
             match stream.read_directory_entry() {
                 Ok(Some(entry)) => entries.push((entry.name, kind(entry.type_))),
                 Ok(None) => return Ok(entries),
-                // An entry that has just vanished, or whose name is not Unicode.
-                Err(ErrorCode::NoEntry | ErrorCode::IllegalByteSequence)
-                    if bad_entries < MAX_BAD_ENTRIES =>
-                {
-                    bad_entries += 1
+                // The entry has just vanished.
+                Err(ErrorCode::NoEntry) if bad_entries < MAX_BAD_ENTRIES => bad_entries += 1,
+                Err(ErrorCode::IllegalByteSequence) if bad_entries < MAX_BAD_ENTRIES => {
+                    entries.push((String::new(), FileKind::Nameless));
+                    bad_entries += 1;
                 }
-                Err(code) => return Err(error(path, code)),
+                Err(code) => return Err(self.mishaps.error(path, code)),
             }
         }
     }
@@ -100,20 +114,29 @@ impl Files for Preopens {
             Some(file) => file.clone(),
             None => Rc::new(self.open_at(path, OpenFlags::empty())?),
         };
-        Ok(Rc::new(OpenFile { descriptor, path: path.to_owned() }))
+        Ok(Rc::new(OpenFile { descriptor, path: path.to_owned(), mishaps: self.mishaps.clone() }))
+    }
+
+    fn was_told_to_stop(&self) -> bool {
+        self.mishaps.was_told_to_stop.get()
+    }
+
+    fn first_fault(&self) -> Option<Error> {
+        self.mishaps.first_fault.get().cloned()
     }
 }
 
 struct OpenFile {
     descriptor: Rc<Descriptor>,
     path: String,
+    mishaps: Rc<Mishaps>,
 }
 
 impl File for OpenFile {
     fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
         match self.descriptor.read(length as u64, offset) {
             Ok((bytes, _is_at_end)) => Ok(bytes),
-            Err(code) => Err(error(&self.path, code)),
+            Err(code) => Err(self.mishaps.error(&self.path, code)),
         }
     }
 
@@ -127,7 +150,25 @@ fn kind(kind: DescriptorType) -> FileKind {
     match kind {
         DescriptorType::RegularFile => FileKind::File,
         DescriptorType::Directory => FileKind::Folder,
+        DescriptorType::SymbolicLink => FileKind::Symlink,
         _ => FileKind::Other,
+    }
+}
+
+fn nanos(time: Option<Datetime>) -> i64 {
+    let Some(Datetime { seconds, nanoseconds }) = time else { return 0 };
+    (seconds as i64).saturating_mul(1_000_000_000).saturating_add(nanoseconds.into())
+}
+
+impl Mishaps {
+    fn error(&self, path: &str, code: ErrorCode) -> Error {
+        let error = error(path, code);
+        if code == ErrorCode::Interrupted {
+            self.was_told_to_stop.set(true);
+        } else if matches!(error, Error::Other(_)) {
+            self.first_fault.get_or_init(|| error.clone());
+        }
+        error
     }
 }
 
@@ -154,7 +195,8 @@ fn error(path: &str, code: ErrorCode) -> Error {
             "{path} may not be read by this user. Give it read permission."
         )),
         other => Error::Other(format!(
-            "{path} could not be read ({}). Check the file and its disk, and ask again.",
+            "{path} could not be read ({}). Check its disk and the limit on open files (ulimit \
+             -n), and ask again.",
             other.name()
         )),
     }

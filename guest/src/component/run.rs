@@ -7,7 +7,7 @@ use wasip2::clocks::wall_clock;
 
 use super::streams::Stream;
 use super::{Component, in_context};
-use crate::api::Context;
+use crate::api::{Context, escaped_for_a_terminal};
 use crate::command::{self, Request};
 use crate::prelude::*;
 use crate::query;
@@ -28,9 +28,10 @@ impl wasip2::exports::cli::run::Guest for Component {
         };
         let context = Context { mask, ..Context::default() };
         match in_context(Some(now()), context, |it| query::call_tool(it, name, &arguments)) {
-            Ok(reply) => print(Stream::standard_output(), &(reply + "\n")),
+            Ok(reply) => print(Stream::standard_output(), &(escaped_for_a_terminal(&reply) + "\n")),
             Err(error) => {
-                print(Stream::standard_error(), &format!("{}: {}\n", error.kind(), error.cause()))?;
+                let cause = escaped_for_a_terminal(error.cause());
+                print(Stream::standard_error(), &format!("{}: {cause}\n", error.kind()))?;
                 Err(())
             }
         }

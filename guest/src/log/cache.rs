@@ -7,14 +7,11 @@
 //! what was read before, to compare their hash, and the two lines.
 
 use super::entries::Progress;
-use super::{Entries, Entry, Log, Stamp};
+use super::{Entries, Entry, Log, Place, Stamp};
 use crate::client::Client;
 use crate::prelude::*;
 use crate::source::{CHUNK, Files, Stat};
 use crate::time::Time;
-
-/// A file this old has a modification time that its next write will change. (FAT counts in 2 s.)
-const SETTLED_MILLIS: u64 = 2500;
 
 /// How often to start over on a log that is rewritten while it is read.
 const ATTEMPTS: usize = 3;
@@ -40,6 +37,11 @@ pub trait Digest {
         1
     }
 
+    /// The lines before this place are known to be valid, and are not read at all.
+    fn end_of_valid_lines(&self) -> Option<Place> {
+        None
+    }
+
     /// The lines before this offset are only validated.
     fn first_offset(&self) -> u64 {
         0
@@ -53,12 +55,8 @@ pub struct Reading<D> {
     pub client: Option<&'static dyn Client>,
     pub stamp: Stamp,
     pub last_line: u64,
-}
-
-impl<D> Reading<D> {
-    pub fn modified(&self) -> Time {
-        self.stamp.stat.modified()
-    }
+    /// When the log was last written.
+    pub modified: Time,
 }
 
 struct Cached<D> {
@@ -82,13 +80,17 @@ pub struct DigestCache<D> {
     may_have_old_digests: bool,
 }
 
-impl<D: Digest> DigestCache<D> {
-    pub fn new(budget: usize) -> Self {
+impl<D> Default for DigestCache<D> {
+    fn default() -> Self {
         let by_path = Map::default();
-        Self { by_path, budget, weight: 0, query_number: 0, may_have_old_digests: false }
+        Self { by_path, budget: 0, weight: 0, query_number: 0, may_have_old_digests: false }
     }
+}
 
-    pub fn begin_query(&mut self) {
+impl<D: Digest> DigestCache<D> {
+    /// The digests may weigh `budget` bytes together.
+    pub fn begin_query(&mut self, budget: usize) {
+        self.budget = budget;
         self.query_number += 1;
         self.may_have_old_digests = true;
     }
@@ -109,25 +111,61 @@ impl<D: Digest> DigestCache<D> {
             cached.last_used = self.query_number;
             return cached.reading(path);
         }
-        let mut earlier = self.take(path).filter(|cached| cached.digest.serves(want));
         let mut log = Log::open_with_stat(files, path, stat)?;
         for _ in 0..ATTEMPTS {
-            let mut cached = Cached::update(earlier.take(), &log, want)?;
+            let reading = self.update(&log, want, now);
             // No rewrite can have torn a text that was taken in one go.
             let was_taken_at_once = log.0.is_made || log.0.stat.size <= CHUNK as u64;
-            if !was_taken_at_once && files.stat(path)? != log.0.stat {
-                log = Log::open(files, path)?;
-                if log.was_rewritten_since(&cached.stamp)? {
-                    continue;
-                }
+            if was_taken_at_once || files.stat(path)? == log.0.stat {
+                return reading;
             }
-            let age = now.map_or(0, |now| now.millis_since(cached.stamp.stat.modified()));
-            cached.is_settled = age > SETTLED_MILLIS;
-            let reading = cached.reading(path);
-            self.keep(path, cached);
-            return reading;
+            let reading = reading?;
+            log = Log::open(files, path)?;
+            if !log.was_rewritten_since(&reading.stamp)? {
+                return Ok(reading);
+            }
+            self.forget(path);
         }
         Err(Error::Other(format!("{path} was rewritten each time that it was read. Ask again.")))
+    }
+
+    /// A read that fails, as that of a cancelled query does, loses nothing that was read before it.
+    fn update(&mut self, log: &Log, want: &D::Want, now: Option<Time>) -> Result<Reading<D>> {
+        let path = &log.0.path;
+        // It is taken first, so that a rewrite during the reading shows as a change.
+        let stamp = log.0.stamp()?;
+        let mut unread_entries = None;
+        if let Some(cached) = self.by_path.get_mut(path).filter(|it| it.digest.serves(want)) {
+            if cached.stamp == stamp && cached.has_all(want) {
+                cached.is_settled = stamp.stat.is_settled(now);
+                cached.last_used = self.query_number;
+                return cached.reading(path);
+            }
+            unread_entries = cached.unread_entries(log)?;
+        }
+        // A digest that the running query holds cannot be added to.
+        let earlier = self.take(path).and_then(|cached| Rc::into_inner(cached.digest));
+        let (mut digest, mut entries) = match earlier.zip(unread_entries) {
+            Some(resumed) => resumed,
+            None => (D::new(path, want), log.entries()?),
+        };
+        let outcome = absorb_entries(&mut digest, &mut entries, want);
+        let cached = Cached {
+            digest: Rc::new(digest),
+            stamp,
+            progress: entries.progress,
+            reached_end: outcome == Ok(true),
+            is_settled: stamp.stat.is_settled(now),
+            weight: 0,
+            last_used: self.query_number,
+        };
+        let reading = outcome.and_then(|_| cached.reading(path));
+        self.keep(path, cached);
+        reading
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        self.by_path.contains_key(path)
     }
 
     pub fn forget(&mut self, path: &str) {
@@ -143,7 +181,6 @@ impl<D: Digest> DigestCache<D> {
     fn keep(&mut self, path: &str, mut cached: Cached<D>) {
         let overhead = path.len() + size_of::<Cached<D>>() + size_of::<D>();
         cached.weight = cached.digest.weight() + overhead;
-        cached.last_used = self.query_number;
         if cached.weight > self.budget {
             return;
         }
@@ -185,6 +222,7 @@ impl<D: Digest> Cached<D> {
             client: self.progress.recognition.client,
             stamp: self.stamp,
             last_line: self.progress.last_line(),
+            modified: self.stamp.stat.modified(),
         })
     }
 
@@ -196,44 +234,31 @@ impl<D: Digest> Cached<D> {
         self.digest.serves(want) && (self.reached_end || self.digest.suffices(want))
     }
 
-    fn update(earlier: Option<Self>, log: &Log, want: &D::Want) -> Result<Self> {
-        // It is taken first, so that a rewrite during the reading shows as a change.
-        let stamp = log.0.stamp()?;
-        let resumed = match earlier {
-            Some(earlier) if earlier.stamp == stamp && earlier.has_all(want) => return Ok(earlier),
-            Some(earlier) => earlier.resume(log)?,
-            None => None,
-        };
-        let (mut digest, mut entries) = match resumed {
-            Some(resumed) => resumed,
-            None => (D::new(&log.0.path, want), log.entries()?),
-        };
-        entries.skip_to(digest.first_line())?;
-        entries.read_from_offset = digest.first_offset();
-        let mut reached_end = false;
-        while !reached_end && !digest.suffices(want) {
-            match entries.next()? {
-                Some(entry) => digest.absorb(entry),
-                None => reached_end = true,
-            }
-        }
-        Ok(Self {
-            digest: Rc::new(digest),
-            stamp,
-            progress: entries.progress,
-            reached_end,
-            is_settled: false,
-            weight: 0,
-            last_used: 0,
-        })
-    }
-
-    /// The digest and the entries that it lacks, if the log has only grown and the running query
-    /// does not hold the digest.
-    fn resume(self, log: &Log) -> Result<Option<(D, Entries<'_>)>> {
+    /// The entries that the digest lacks, if the log has only grown.
+    fn unread_entries<'l>(&self, log: &'l Log) -> Result<Option<Entries<'l>>> {
         if !log.0.is_plain() || !log.0.continues(&self.stamp)? {
             return Ok(None);
         }
-        Ok(Rc::into_inner(self.digest).zip(Entries::resume(&log.0, self.progress)?))
+        Entries::resume(&log.0, self.progress)
     }
+}
+
+/// Returns whether it reached the end of the log.
+fn absorb_entries<D: Digest>(
+    digest: &mut D,
+    entries: &mut Entries,
+    want: &D::Want,
+) -> Result<bool> {
+    entries.skip_to(digest.first_line())?;
+    if let Some(place) = digest.end_of_valid_lines() {
+        entries.jump_to(place)?;
+    }
+    entries.read_from_offset = digest.first_offset();
+    while !digest.suffices(want) {
+        match entries.next()? {
+            Some(entry) => digest.absorb(entry),
+            None => return Ok(true),
+        }
+    }
+    Ok(false)
 }

@@ -5,7 +5,7 @@ use super::recognition::Recognition;
 use crate::client::{Client, Record};
 use crate::json::{Fault, Json, MAX_DEPTH, Scanner};
 use crate::prelude::*;
-use crate::source::{Line, Lines, LogFile, MAX_LINE, Place};
+use crate::source::{Lines, LogFile, MAX_LINE, Place};
 
 pub struct Entry<'a> {
     pub place: Place,
@@ -92,7 +92,7 @@ impl<'a> Entries<'a> {
                 return Ok(None);
             }
             entries.progress.next = rest.next;
-            entries.progress.line_is_read = !has_line_feed(&rest);
+            entries.progress.line_is_read = !rest.has_line_feed();
         }
         Ok(Some(entries))
     }
@@ -131,16 +131,30 @@ impl<'a> Entries<'a> {
     /// Passes the lines before `line`. Once the start of the file has told all, they are only
     /// counted.
     pub fn skip_to(&mut self, line: u64) -> Result<()> {
-        while !self.progress.recognition.is_settled() && self.progress.next.line < line {
-            if self.next()?.is_none() {
-                return Ok(());
-            }
-        }
-        if self.progress.next.line < line && !self.progress.line_is_read {
+        if self.may_pass_over_lines_before(line)? {
             self.lines.skip_to(line)?;
             self.progress.next = self.lines.place();
         }
         Ok(())
+    }
+
+    /// As [`skip_to`](Self::skip_to), for a line whose place is known.
+    pub(super) fn jump_to(&mut self, place: Place) -> Result<()> {
+        if self.may_pass_over_lines_before(place.line)? {
+            self.lines.seek(place)?;
+            self.progress.next = place;
+        }
+        Ok(())
+    }
+
+    /// Reads on until the start of the file has told all. False if no line is then left to pass.
+    fn may_pass_over_lines_before(&mut self, line: u64) -> Result<bool> {
+        while !self.progress.recognition.is_settled() && self.progress.next.line < line {
+            if self.next()?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(self.progress.next.line < line && !self.progress.line_is_read)
     }
 
     /// The next entry. A write in progress ends the log.
@@ -170,7 +184,7 @@ impl<'a> Entries<'a> {
                 Err(fault) => Content::Damaged(Damage::Json(fault)),
             },
         };
-        let is_whole = has_line_feed(&line);
+        let is_whole = line.has_line_feed();
         if !is_whole && matches!(content, Content::Blank | Content::Damaged(Damage::Json(_))) {
             return Ok(None);
         }
@@ -198,10 +212,6 @@ impl<'a> Entries<'a> {
             _ => Ok(None),
         }
     }
-}
-
-fn has_line_feed(line: &Line) -> bool {
-    line.next.line > line.place.line
 }
 
 /// The line without a BOM, and without the white space and NULs (left by a crash) at its ends.

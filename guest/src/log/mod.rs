@@ -8,11 +8,13 @@ mod cache;
 mod entries;
 mod prefilter;
 mod recognition;
+mod stripes;
 
 pub use self::cache::{Digest, DigestCache, Reading};
 pub use self::entries::{Content, Damage, Entries, Entry, trimmed};
 pub use self::prefilter::Prefilter;
 use self::recognition::Recognition;
+pub use self::stripes::Stripes;
 use crate::client::{CLIENTS, Record};
 use crate::json::{Json, Scanner};
 use crate::prelude::*;

@@ -1,5 +1,6 @@
 //! What a query has at hand.
 
+use super::inspect::Summaries;
 use super::tail::TailIndex;
 use crate::api::{self, Caller, LiveEvidence, Mask, RecordedSession, UtcOffset};
 use crate::client::database::{Databases, WithDatabases};
@@ -12,31 +13,20 @@ use crate::session::{Reader, SessionCaches};
 use crate::source::Files;
 use crate::time::Time;
 
-const TAIL_BUDGET: usize = 32 << 20;
-
 /// What a live instance keeps between queries. A fresh one gives the same answers, more slowly.
+#[derive(Default)]
 pub struct Caches {
     tails: DigestCache<TailIndex>,
     sessions: SessionCaches,
+    summaries: Summaries,
     databases: Rc<Databases>,
     built_in_prices: Option<Rc<PriceList>>,
-}
-
-impl Default for Caches {
-    fn default() -> Self {
-        let tails = DigestCache::new(TAIL_BUDGET);
-        Self {
-            tails,
-            sessions: SessionCaches::default(),
-            databases: Rc::default(),
-            built_in_prices: None,
-        }
-    }
 }
 
 pub struct QueryContext<'a> {
     pub(super) reader: Reader<'a>,
     pub(super) tails: &'a mut DigestCache<TailIndex>,
+    pub(super) summaries: &'a mut Summaries,
     /// For the tools that promise a log's very words. It masks only if all text is to be masked.
     pub(super) exact_quoter: Quoter,
     pub(super) caller: Caller,
@@ -54,11 +44,14 @@ impl<'a> QueryContext<'a> {
         caches: &mut Caches,
         now: Option<f64>,
         from_host: api::Context,
-        work: impl FnOnce(&mut QueryContext) -> T,
-    ) -> T {
+        work: impl FnOnce(&mut QueryContext) -> Result<T>,
+    ) -> Result<T> {
         let databases = caches.databases.clone();
         let files = WithDatabases::new(files, &databases);
-        work(&mut QueryContext::new(&files, caches, now, from_host))
+        match work(&mut QueryContext::new(&files, caches, now, from_host)) {
+            Err(not_found @ Error::NotFound(_)) => Err(files.first_fault().unwrap_or(not_found)),
+            outcome => outcome,
+        }
     }
 
     fn new(
@@ -73,10 +66,11 @@ impl<'a> QueryContext<'a> {
         reader.quoter = if mask == Mask::None { Quoter::Verbatim } else { Quoter::Masking };
         reader.recent = recent;
         reader.callers_session = caller.calling_session_id.clone().or(caller.session_id.clone());
-        notes.into_iter().for_each(|sentence| reader.notes.add(Note::FromHost(sentence)));
+        notes.into_iter().for_each(|sentence| reader.notes.add(Note::LeftOutByHost(sentence)));
         Self {
             reader,
             tails: &mut caches.tails,
+            summaries: &mut caches.summaries,
             exact_quoter: if mask == Mask::All { Quoter::Masking } else { Quoter::Verbatim },
             caller,
             live,
@@ -101,6 +95,7 @@ impl<'a> QueryContext<'a> {
 
     /// The notes so far, for the reply.
     pub(super) fn take_notes(&mut self) -> Vec<String> {
+        self.reader.note_any_fault();
         self.reader.notes.take()
     }
 }

@@ -8,6 +8,7 @@ mod page;
 mod readable;
 mod reading;
 pub mod roots;
+pub mod scan;
 mod scope;
 mod supervise;
 mod tail;
@@ -18,7 +19,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::context::{Caches, QueryContext};
-pub use self::inspect::shards;
 use crate::api::{self, Query};
 use crate::prelude::*;
 use crate::words;

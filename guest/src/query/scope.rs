@@ -10,7 +10,6 @@ use crate::client::LogRef;
 use crate::prelude::*;
 use crate::session::{Owner, Reader};
 use crate::time::{DAY_MILLIS, Time};
-use crate::transcript::Detail;
 use crate::{path, words};
 
 const UNITS_OF_AGE: [(char, f64); 5] =
@@ -121,5 +120,5 @@ impl<'a> Project<'a> {
 pub fn folder_of_session(reader: &mut Reader, log: &LogRef) -> Option<String> {
     let owner = Owner::of(reader, log).ok()?;
     let top = owner.main_logs.first().unwrap_or(log);
-    reader.read_if_log(&top.path, Detail::Identity)?.digest.identity.cwd.clone()
+    reader.head_if_log(&top.path)?.identity.cwd.clone()
 }

@@ -57,10 +57,9 @@ pub fn has_secret(text: &str) -> bool {
     first_secret(text, 0).is_some()
 }
 
-/// Whether a marker holds `fragment`, which may then be in masked text without being in the log.
-pub fn is_in_a_marker(fragment: &str) -> bool {
-    let fragment = fragment.to_ascii_lowercase();
-    RULES.iter().any(|rule| [MARKER_START, rule.kind].concat().contains(&fragment))
+/// What masked text may hold that the log does not.
+pub fn markers() -> Vec<String> {
+    RULES.iter().map(|rule| [MARKER_START, rule.kind, MARKER_END].concat()).collect()
 }
 
 /// The first secret that begins at or after the byte `from`.

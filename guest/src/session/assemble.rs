@@ -2,7 +2,7 @@
 
 use super::find::{Found, find};
 use super::owner::agent_id;
-use super::{Agent, CopiedFrom, MAIN, Owner, Reader, Session, inline_id, link};
+use super::{Agent, CopiedFrom, MAIN, Origins, Owner, Reader, Session, inline_id, link};
 use crate::client::{LogRef, LogRole, SessionPlace, Sidecar};
 use crate::log::Reading;
 use crate::notes::Note;
@@ -43,7 +43,7 @@ pub fn session_of_log(reader: &mut Reader, log: &LogRef, detail: Detail) -> Resu
 fn assemble(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Session> {
     let mut agents = Vec::new();
     let mut seen_calls = Set::default();
-    let members = read_members(reader, owner, detail)?;
+    let (members, lacks_a_log) = read_members(reader, owner, detail)?;
     let logs: Vec<&LogRef> = members.iter().map(|member| &member.log).collect();
     let client = members.first().and_then(|first| first.reading.client).or(owner.named_by);
     let mut sidecars_of_logs =
@@ -51,7 +51,8 @@ fn assemble(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Sessio
     let mut sidecars = Vec::new();
     for member in &members {
         let transcript = &member.reading.digest;
-        let copied_from = Rc::new(CopiedFrom::of(reader, &member.log, transcript, detail));
+        let origins = Origins::of(&member.log, transcript).paths(reader, &member.log);
+        let copied_from = Rc::new(CopiedFrom::of(reader, &origins, detail));
         let first = agents.len();
         for thread in 0..transcript.threads.len() {
             agents.push(agent_of(member, thread, &owner.session, &copied_from));
@@ -82,28 +83,35 @@ fn assemble(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Sessio
     if owner.main_logs.is_empty() {
         reader.notes.add(Note::MainLogMissing);
     }
-    Ok(Session { id: owner.session.clone(), folder, agents })
+    Ok(Session { id: owner.session.clone(), folder, agents, lacks_a_log })
 }
 
-/// The session's own logs, and then the others by their first lines' times.
-fn read_members(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Vec<Member>> {
+/// The session's own logs, and then the others by their first lines' times; and whether one of them
+/// could not be read.
+fn read_members(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<(Vec<Member>, bool)> {
     let mut members = Vec::new();
+    let mut lacks_a_log = false;
     for log in &owner.main_logs {
         let must_be_read = members.is_empty() && owner.agent.is_none();
         let reading = match must_be_read {
             true => Some(reader.read(&log.path, detail)?),
             false => reader.read_or_note(&log.path, detail),
         };
-        if let Some(reading) = reading {
-            members.push(Member { agent_id: MAIN.to_owned(), log: log.clone(), reading });
+        match reading {
+            Some(reading) => {
+                members.push(Member { agent_id: MAIN.to_owned(), log: log.clone(), reading });
+            }
+            None => lacks_a_log = true,
         }
     }
     let writer = members.first().and_then(|main| main.reading.client);
-    let Some(client) = writer.or(owner.named_by) else { return Ok(members) };
+    let Some(client) = writer.or(owner.named_by) else { return Ok((members, lacks_a_log)) };
 
     let readings = || members.iter().map(|main| &main.reading);
     let began = readings().filter_map(|main| main.digest.threads[0].first_time).min();
-    let ended = readings().map(|main| main.digest.last_time().unwrap_or(main.modified())).max();
+    let ended = readings().map(|main| main.digest.last_time().unwrap_or(main.modified)).max();
+    // A subagent that was asked for is found however long after the session it began.
+    let ended = ended.max(owner.agent_began);
     // A cached transcript may hold more than was asked for, and that must not change an answer.
     let with_calls = readings().filter(|_| detail >= Detail::Activity);
     let launched_by_name = with_calls.flat_map(|main| main.digest.launched_by_name()).collect();
@@ -116,16 +124,19 @@ fn read_members(reader: &mut Reader, owner: &Owner, detail: Detail) -> Result<Ve
     };
     let mut others = Vec::new();
     for log in client.members(&place, reader) {
-        if owner.main_logs.iter().all(|main| main.path != log.path)
-            && let Some(reading) = reader.read_or_note(&log.path, detail)
-        {
-            let agent_id = agent_id(&log, reading.digest.identity.session()).to_owned();
-            others.push(Member { agent_id, log, reading });
+        if owner.main_logs.iter().any(|main| main.path == log.path) {
+            continue;
         }
+        let Some(reading) = reader.read_or_note(&log.path, detail) else {
+            lacks_a_log = true;
+            continue;
+        };
+        let agent_id = agent_id(&log, reading.digest.identity.session()).to_owned();
+        others.push(Member { agent_id, log, reading });
     }
     others.sort_by_key(|member| member.reading.digest.threads[0].first_time);
     members.append(&mut others);
-    Ok(members)
+    Ok((members, lacks_a_log))
 }
 
 /// Thread 0 is the log's own agent. The lines of the others are mixed in.
@@ -152,7 +163,7 @@ fn agent_of(member: &Member, index: usize, session: &str, copied_from: &Rc<Copie
         copied_from: copied_from.clone(),
         thread_index: index,
         call_indexes: Vec::new(),
-        modified: reading.modified(),
+        modified: reading.modified,
         last_line,
         end_notice: None,
         background_work: None,

@@ -1,12 +1,11 @@
 //! Which session is meant when none is named.
 
-use super::{Reader, Session, session_named, session_of_log, transcript_of_capture};
+use super::{DatedLog, Reader, Session, session_named, session_of_log, transcript_of_capture};
 use crate::api::{Caller, ChosenBy, LogOrId};
 use crate::client::{LogRef, LogRole, Record};
 use crate::event::Event;
 use crate::key::Key;
 use crate::prelude::*;
-use crate::source::Stat;
 use crate::transcript::Detail;
 use crate::{log, path};
 
@@ -67,13 +66,9 @@ fn own_log(reader: &mut Reader, caller: &Caller) -> Option<(LogRef, ChosenBy)> {
     Some((latest_conversation(reader, &logs)?.clone(), ChosenBy::MostRecent))
 }
 
-fn log_with_call<'l>(
-    reader: &mut Reader,
-    logs: &[(Stat, &'l LogRef)],
-    call: Key,
-) -> Option<&'l LogRef> {
-    for (stat, log) in logs.iter().take(MAX_CANDIDATES) {
-        if reader.now().millis_since(stat.modified()) >= RECENT_MILLIS {
+fn log_with_call<'l>(reader: &mut Reader, logs: &[DatedLog<'l>], call: Key) -> Option<&'l LogRef> {
+    for DatedLog { log, written, .. } in logs.iter().take(MAX_CANDIDATES) {
+        if reader.now().millis_since(*written) >= RECENT_MILLIS {
             break;
         }
         let mut holds_call = false;
@@ -99,14 +94,14 @@ fn log_with_call<'l>(
 /// The last session that began in `folder`, or else in the nearest folder above it.
 fn latest_in_project<'l>(
     reader: &mut Reader,
-    logs: &[(Stat, &'l LogRef)],
+    logs: &[DatedLog<'l>],
     folder: &str,
 ) -> Option<&'l LogRef> {
     let mut nearest: Option<(usize, &LogRef)> = None;
-    let sessions = logs.iter().filter(|(_, log)| !log.is_below_main());
-    for (_, log) in sessions.take(MAX_SESSIONS_FOR_PROJECT) {
-        let Some(head) = reader.read_if_log(&log.path, Detail::Identity) else { continue };
-        let identity = &head.digest.identity;
+    let sessions = logs.iter().map(|dated| dated.log).filter(|log| !log.is_below_main());
+    for log in sessions.take(MAX_SESSIONS_FOR_PROJECT) {
+        let Some(head) = reader.head_if_log(&log.path) else { continue };
+        let identity = &head.identity;
         let Some(cwd) = identity.cwd.as_ref().filter(|_| !identity.is_helper) else { continue };
         let Some(distance) = path::depth_below(folder, cwd) else { continue };
         if distance == 0 {
@@ -121,9 +116,9 @@ fn latest_in_project<'l>(
 
 /// A client also touches logs that hold only titles and snapshots. One of those serves if there is
 /// no other.
-fn latest_conversation<'l>(reader: &mut Reader, logs: &[(Stat, &'l LogRef)]) -> Option<&'l LogRef> {
+fn latest_conversation<'l>(reader: &mut Reader, logs: &[DatedLog<'l>]) -> Option<&'l LogRef> {
     let mut latest_without = None;
-    for (_, log) in logs {
+    for DatedLog { log, .. } in logs {
         match reader.read_or_note(&log.path, Detail::Activity) {
             Some(reading) if reading.digest.identity.is_helper => {}
             Some(reading) if reading.digest.has_conversation() => return Some(log),

@@ -2,7 +2,7 @@
 
 use core::cmp::Reverse;
 
-use super::{MAIN, Reader, inline_id, names};
+use super::{DatedLog, MAIN, Reader, inline_id, names};
 use crate::client::{self, CLIENTS, Finder, LogRef, LogRole, TaskLink};
 use crate::key::Key;
 use crate::prelude::*;
@@ -35,7 +35,7 @@ impl Found {
     /// A subagent whose lines in this log are all the log that it will ever have.
     pub fn subagent_apart(&self, reader: &mut Reader) -> Option<(&LogRef, &str)> {
         let Self::Within { log, agent } = self else { return None };
-        let client = reader.read_if_log(&log.path, Detail::Identity)?.client?;
+        let client = reader.head_if_log(&log.path)?.client?;
         if client.keeps_agents_in_one_log() { Some((log, agent)) } else { None }
     }
 
@@ -89,11 +89,11 @@ pub fn transcript_of_capture(reader: &mut Reader, log: &LogRef) -> Option<LogRef
     if log.named_by.is_some() {
         return None;
     }
-    let head = reader.read_if_log(&log.path, Detail::Identity)?;
+    let head = reader.head_if_log(&log.path)?;
     if !head.client?.is_capture() {
         return None;
     }
-    let transcripts = reader.logs_with_id(head.digest.identity.session()?);
+    let transcripts = reader.logs_with_id(head.identity.session()?);
     newest_first(reader, transcripts).into_iter().next()
 }
 
@@ -116,15 +116,30 @@ pub fn find(reader: &mut Reader, name: &str) -> Result<Found> {
     {
         return Ok(Found::Within { log: log_named(reader, session)?, agent: name.to_owned() });
     }
-    if let Some(found) = find_in_usual_place(reader, name).or_else(|| find_id(reader, name)) {
-        return Ok(found);
-    }
-    let by_prefix = complete(reader, name)?.and_then(|id| find_id(reader, &id));
-    by_prefix
+    find_by_id_or_prefix(reader, name)?
         .or_else(|| find_by_file_name(reader, name))
         .or_else(|| find_by_content(reader, name))
         .or_else(|| find_by_name(reader, name))
         .ok_or_else(|| not_found(reader, name))
+}
+
+/// It walks the roots only if neither the last place of the id nor its usual one has a log.
+fn find_by_id_or_prefix(reader: &mut Reader, name: &str) -> Result<Option<Found>> {
+    let near_last_place = reader.logs_near_last_place(name);
+    if let Some(found) = with_id(reader, name, near_last_place) {
+        return Ok(Some(found));
+    }
+    let mut found = find_in_usual_place(reader, name).or_else(|| find_id(reader, name));
+    if found.is_none() {
+        found = complete(reader, name)?.and_then(|id| find_id(reader, &id));
+    }
+    match &found {
+        _ if !reader.has_walked() => {}
+        Some(Found::Log(log)) => reader.remember_place(name, core::slice::from_ref(log)),
+        Some(Found::Logs { logs, .. }) => reader.remember_place(name, logs),
+        _ => {}
+    }
+    Ok(found)
 }
 
 fn follow_task_link(reader: &mut Reader, name: &str, link: &TaskLink) -> Result<LogRef> {
@@ -134,7 +149,11 @@ fn follow_task_link(reader: &mut Reader, name: &str, link: &TaskLink) -> Result<
             return Ok(LogRef::at(&likely));
         }
     }
-    let named = reader.catalog().named(&link.agent);
+    let mut named = reader.logs_near_last_place(&link.agent);
+    if named.is_empty() {
+        named = reader.catalog().named(&link.agent);
+        reader.remember_place(&link.agent, &named);
+    }
     newest_first(reader, named).into_iter().next().ok_or_else(|| {
         Error::NotFound(format!(
             "{name} names the task {}, and no agent's log has that id. An agent that was just \
@@ -171,21 +190,22 @@ pub fn find_id(reader: &mut Reader, id: &str) -> Option<Found> {
     // People also give a log's name, without its ending, for the id in it.
     let mut logs = reader.logs_with_id(LogRef::at(id).id.as_deref().unwrap_or(id));
     if logs.is_empty() {
-        let catalog = reader.catalog();
-        let holds_it = |log: &&LogRef| reader.session_id_in(log).as_deref() == Some(id);
-        logs = catalog.unnamed().filter(holds_it).cloned().collect();
+        logs = reader.unnamed_logs_of(id);
     }
+    with_id(reader, id, logs).or_else(|| {
+        let subagent = reader.catalog().in_folder_of(id)?.clone();
+        Some(Found::Orphan { id: id.to_owned(), subagent })
+    })
+}
+
+/// What the logs that have one id stand for, if there are any.
+fn with_id(reader: &mut Reader, id: &str, logs: Vec<LogRef>) -> Option<Found> {
     let mut logs = newest_first(reader, logs);
-    match logs.first() {
-        Some(log) if log.is_below_main() => Some(Found::Log(logs.swap_remove(0))),
-        Some(log) => Some(Found::Logs { id: log.id.clone().unwrap_or(id.to_owned()), logs }),
-        None => {
-            let lies_in_its_folder =
-                |log: &&LogRef| log.session.as_ref().is_some_and(|(session, _)| session == id);
-            let subagent = reader.catalog().logs.iter().find(lies_in_its_folder)?.clone();
-            Some(Found::Orphan { id: id.to_owned(), subagent })
-        }
+    let newest = logs.first()?;
+    if newest.is_below_main() {
+        return Some(Found::Log(logs.swap_remove(0)));
     }
+    Some(Found::Logs { id: newest.id.clone().unwrap_or(id.to_owned()), logs })
 }
 
 /// The one id that starts with `prefix`.
@@ -194,7 +214,7 @@ fn complete(reader: &mut Reader, prefix: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     let catalog = reader.catalog();
-    let without_whole_ids = catalog.unnamed().chain(catalog.perhaps_named(prefix));
+    let without_whole_ids = catalog.unnamed().chain(catalog.perhaps_starting_with(prefix));
     let inner_ids: Vec<_> = without_whole_ids.filter_map(|log| reader.session_id_in(log)).collect();
     let mut ids: Vec<&str> = catalog.ids().chain(inner_ids.iter().map(String::as_str)).collect();
     ids.retain(|id| id.starts_with(prefix));
@@ -231,7 +251,7 @@ fn find_by_name(reader: &mut Reader, name: &str) -> Option<Found> {
 fn find_by_content(reader: &mut Reader, id: &str) -> Option<Found> {
     let catalog = reader.catalog();
     let holds_all = |log: &&LogRef| log.named_by.is_some_and(|it| it.keeps_agents_in_one_log());
-    for (_, log) in reader.by_age(catalog.logs.iter().filter(holds_all)) {
+    for DatedLog { log, .. } in reader.by_age(catalog.logs.iter().filter(holds_all)) {
         if capture_holds(reader, log, id) == Some(true) {
             return Some(Found::Within { log: log.clone(), agent: id.to_owned() });
         }
@@ -249,18 +269,20 @@ fn find_by_content(reader: &mut Reader, id: &str) -> Option<Found> {
 }
 
 fn capture_holds(reader: &mut Reader, log: &LogRef, agent: &str) -> Option<bool> {
-    if !reader.read_if_log(&log.path, Detail::Identity)?.client?.is_capture() {
+    if !reader.head_if_log(&log.path)?.client?.is_capture() {
         return None;
     }
     let capture = reader.read_if_log(&log.path, Detail::Activity)?.digest;
     Some((1..capture.threads.len()).any(|thread| inline_id(&capture, thread, "") == agent))
 }
 
-fn newest_first(reader: &Reader, mut logs: Vec<LogRef>) -> Vec<LogRef> {
+fn newest_first(reader: &mut Reader, mut logs: Vec<LogRef>) -> Vec<LogRef> {
     if logs.len() > 1 {
         // One that cannot be looked at goes last, and reading it then says why.
-        let modified = |log: &LogRef| reader.files.stat(&log.path).map(|stat| stat.modified_nanos);
-        logs.sort_by_cached_key(|log| Reverse(modified(log).ok()));
+        logs.sort_by_cached_key(|log| {
+            let stat = reader.files.stat(&log.path).ok();
+            Reverse(stat.map(|stat| (reader.written(&log.path, stat), stat.modified_nanos)))
+        });
     }
     logs
 }

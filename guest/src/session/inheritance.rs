@@ -16,10 +16,24 @@ pub struct CopiedFrom {
     calls: Set<Key>,
 }
 
-impl CopiedFrom {
-    pub fn of(reader: &mut Reader, log: &LogRef, transcript: &Transcript, detail: Detail) -> Self {
-        let mut paths = resumed_from(log, transcript);
-        if let Some(origin) = &transcript.identity.copied_from {
+/// What a log's own lines say of the logs that it was copied from. Most say nothing.
+#[derive(Clone, Default, PartialEq)]
+pub struct Origins {
+    resumed_from: Vec<String>,
+    /// The id of the session that it is a fork of.
+    forked_from: Option<String>,
+}
+
+impl Origins {
+    pub fn of(log: &LogRef, transcript: &Transcript) -> Self {
+        let forked_from = transcript.identity.copied_from.clone();
+        Self { resumed_from: resumed_from(log, transcript), forked_from }
+    }
+
+    /// Where those logs are now.
+    pub fn paths(&self, reader: &mut Reader, log: &LogRef) -> Vec<String> {
+        let mut paths = self.resumed_from.clone();
+        if let Some(origin) = &self.forked_from {
             match find_id(reader, origin) {
                 Some(Found::Logs { logs, .. }) => {
                     paths.extend(logs.into_iter().map(|log| log.path))
@@ -27,8 +41,15 @@ impl CopiedFrom {
                 _ => reader.notes.add(Note::ForkOriginMissing),
             }
         }
+        paths.retain(|path| *path != log.path);
+        paths
+    }
+}
+
+impl CopiedFrom {
+    pub fn of(reader: &mut Reader, origins: &[String], detail: Detail) -> Self {
         let mut copied_from = Self::default();
-        for path in paths.iter().filter(|path| **path != log.path) {
+        for path in origins {
             if let Some(origin) = reader.read_if_log(path, detail) {
                 copied_from.calls.extend(origin.digest.calls.all.iter().map(call_key));
                 copied_from.logs.push(origin.digest);

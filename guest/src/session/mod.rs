@@ -1,7 +1,9 @@
 //! From logs to a session: the tree of agents that the reports are about.
 
+mod age;
 mod agent;
 mod assemble;
+mod caches;
 mod caller;
 mod catalog;
 mod find;
@@ -10,16 +12,19 @@ mod inheritance;
 mod link;
 mod names;
 mod owner;
+mod places;
 mod reader;
 mod resume;
 
+pub use self::age::DatedLog;
 pub use self::agent::{Agent, Awaited, MAIN, UnloggedSubagent, inline_id};
 pub use self::assemble::{session_named, session_of_log};
+pub use self::caches::SessionCaches;
 pub use self::caller::named_or_own_session;
 pub use self::find::{find, log_and_subagent, log_holding, log_named, transcript_of_capture};
-pub use self::inheritance::CopiedFrom;
+pub use self::inheritance::{CopiedFrom, Origins};
 pub use self::owner::Owner;
-pub use self::reader::{Reader, SessionCaches};
+pub use self::reader::{Head, Reader};
 use crate::prelude::*;
 use crate::time::Time;
 
@@ -29,6 +34,8 @@ pub struct Session {
     pub folder: Option<String>,
     /// Never empty. The topmost comes first, and every parent before its children.
     pub agents: Vec<Agent>,
+    /// One of its logs could not be read, so its totals are too low.
+    pub lacks_a_log: bool,
 }
 
 impl Session {

@@ -1,10 +1,9 @@
 //! Finding an agent by the name that its team knows it by. Unlike ids, names come again.
 
-use super::{Owner, Reader};
+use super::{DatedLog, Owner, Reader};
 use crate::client::{CLIENTS, Finder, LogRef, LogRole};
 use crate::notes::Note;
 use crate::prelude::*;
-use crate::transcript::Detail;
 use crate::words;
 
 /// The log of the agent with this name: of several, one in the caller's session, or else the one
@@ -12,7 +11,8 @@ use crate::words;
 pub fn log_of(reader: &mut Reader, name: &str) -> Option<LogRef> {
     let catalog = reader.catalog();
     let mut found = Vec::new();
-    for (_, log) in reader.by_age(catalog.logs.iter().filter(|log| log.role != LogRole::Helper)) {
+    let logs = catalog.logs.iter().filter(|log| log.role != LogRole::Helper);
+    for DatedLog { log, .. } in reader.by_age(logs) {
         let Some(whole_name) = whole_name(reader, log) else { continue };
         if whole_name == name || CLIENTS.iter().any(|it| it.is_short_for(name, &whole_name)) {
             found.push(log);
@@ -43,5 +43,5 @@ fn whole_name(reader: &mut Reader, log: &LogRef) -> Option<String> {
     if log.is_below_main() {
         return log.named_by?.sidecars(&[log], reader as &mut dyn Finder).pop()?.name;
     }
-    reader.read_if_log(&log.path, Detail::Identity)?.digest.identity.name.clone()
+    reader.head_if_log(&log.path)?.identity.name.clone()
 }

@@ -5,7 +5,7 @@ use super::find::{Found, find_id};
 use crate::client::{self, Client, Finder, LogRef, LogRole};
 use crate::path;
 use crate::prelude::*;
-use crate::transcript::Detail;
+use crate::time::Time;
 
 /// The id of a helper whose log's name gives none. Such a log holds the client's compactions.
 const NAMELESS_HELPER: &str = "compaction";
@@ -18,6 +18,8 @@ pub struct Owner {
     pub session: String,
     /// `None` for the session's own agent.
     pub agent: Option<String>,
+    /// When that agent began, where only its own lines say whose it is.
+    pub agent_began: Option<Time>,
     /// The session's own logs, newest first. There are none if only its subagents' are left.
     pub main_logs: Vec<LogRef>,
     /// Where the session's log is, or would be.
@@ -34,7 +36,7 @@ impl Owner {
         if let Some((session, folder)) = &log.session {
             return Ok(Self::of_subagent(reader, log, session, folder));
         }
-        let head = reader.read(&log.path, Detail::Identity)?.digest;
+        let head = reader.head(&log.path)?;
         let id = agent_id(log, head.identity.session());
         if log.is_below_main() {
             let session = head.identity.session().unwrap_or(id);
@@ -43,7 +45,7 @@ impl Owner {
         let own = || Self::of_main_logs(id, vec![log.clone()]);
         let Some(parent) = &head.identity.parent else { return Ok(own()) };
         let top = topmost_ancestor(reader, parent).unwrap_or_else(own);
-        Ok(Self { agent: Some(id.to_owned()), ..top })
+        Ok(Self { agent: Some(id.to_owned()), agent_began: head.first_time, ..top })
     }
 
     /// `logs` is not empty.
@@ -51,6 +53,7 @@ impl Owner {
         Self {
             session: session.to_owned(),
             agent: None,
+            agent_began: None,
             folder: logs[0].folder().to_owned(),
             named_by: logs[0].named_by,
             main_logs: logs,
@@ -67,6 +70,7 @@ impl Owner {
         Self {
             session: session.to_owned(),
             agent: Some(agent_id(log, None).to_owned()),
+            agent_began: None,
             main_logs,
             folder: folder.to_owned(),
             named_by: log.named_by,

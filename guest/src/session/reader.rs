@@ -1,34 +1,34 @@
 //! One query's access to the logs: what is cached of them, and notes on what could not be read.
 
-use core::cmp::Reverse;
-
+use super::SessionCaches;
 use super::catalog::Catalog;
-use super::folders::Folders;
+use super::folders::{Folders, Listing, Walk};
 use crate::api::Recent;
-use crate::client::{self, FilePath, Finder, LogRef, database, is_uuid};
+use crate::client::{self, Client, FilePath, Finder, LogRef, Surroundings, database, is_uuid};
 use crate::excerpt::Quoter;
 use crate::json::Json;
-use crate::log::{self, DigestCache, Reading};
+use crate::log::{self, Reading};
 use crate::notes::Notes;
 use crate::path;
 use crate::prelude::*;
-use crate::source::{Files, Stat};
+use crate::shard::Shard;
+use crate::source::Files;
 use crate::time::Time;
-use crate::transcript::{Detail, Transcript, Want};
+use crate::transcript::{Detail, Identity, Transcript, Want};
 
-const TRANSCRIPT_BUDGET: usize = 128 << 20;
-const MAX_SMALL_FILES: usize = 20_000;
+/// For the transcripts of sessions, which are polled. It is half of an instance's usual limit, so a
+/// session that does not fit could hardly be read at all.
+const BUDGET: usize = 512 << 20;
 
-/// What outlives a query.
-pub struct SessionCaches {
-    transcripts: DigestCache<Transcript>,
-    small_files: Map<String, (Stat, Rc<[u8]>)>,
-}
+/// For a query that passes through many logs, and will need few of them again.
+const BUDGET_IN_PASSING: usize = 32 << 20;
 
-impl Default for SessionCaches {
-    fn default() -> Self {
-        Self { transcripts: DigestCache::new(TRANSCRIPT_BUDGET), small_files: Map::default() }
-    }
+/// What the first lines of a log say.
+pub struct Head {
+    /// `None` while the log has no record.
+    pub client: Option<&'static dyn Client>,
+    pub identity: Identity,
+    pub first_time: Option<Time>,
 }
 
 pub struct Reader<'a> {
@@ -39,17 +39,20 @@ pub struct Reader<'a> {
     /// The session of the agent that asks, where that is known without a search.
     pub callers_session: Option<String>,
     pub recent: Option<Recent>,
+    /// The folders that hold a folder of each session, where shards have found them all.
+    pub parents_of_sessions: Option<Map<String, Vec<String>>>,
     /// The typed exports of the tail queries are not told the time.
-    now: Option<Time>,
-    caches: &'a mut SessionCaches,
+    pub(super) now: Option<Time>,
+    pub(super) caches: &'a mut SessionCaches,
     folders: Folders<'a>,
     /// It is made when first needed: most queries about one session can do without.
     catalog: Option<Rc<Catalog>>,
+    unnamed_by_session: Option<Map<String, Vec<LogRef>>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(files: &'a dyn Files, caches: &'a mut SessionCaches, now: Option<Time>) -> Self {
-        caches.transcripts.begin_query();
+        caches.transcripts.begin_query(BUDGET);
         let folders = Folders::new(files);
         Self {
             files,
@@ -57,15 +60,70 @@ impl<'a> Reader<'a> {
             quoter: Quoter::Masking,
             callers_session: None,
             recent: None,
+            parents_of_sessions: None,
             now,
             caches,
             folders,
             catalog: None,
+            unnamed_by_session: None,
         }
     }
 
     pub fn now(&self) -> Time {
         self.now.unwrap_or_default()
+    }
+
+    /// Says that the query passes through many logs, and need not keep them.
+    pub fn keep_little(&mut self) {
+        self.caches.transcripts.begin_query(BUDGET_IN_PASSING);
+    }
+
+    pub fn forget(&mut self, path: &str) {
+        self.caches.transcripts.forget(path);
+    }
+
+    /// Calls `visit` with what the shard holds of each folder in the roots.
+    pub fn walk(
+        &mut self,
+        shard: Shard,
+        visit: &mut dyn FnMut(&mut Self, Listing) -> Result<()>,
+    ) -> Result<()> {
+        let mut walk = Walk::new(self.roots(), shard);
+        while let Some(listing) = walk.next_listing(self.files, &mut self.notes) {
+            visit(self, listing)?;
+        }
+        Ok(())
+    }
+
+    /// For a long query, which would otherwise try each of its logs in vain.
+    pub fn ensure_not_stopped(&self) -> Result<()> {
+        if self.files.was_told_to_stop() {
+            return Err(Error::Other("the host has stopped the query. Ask again.".into()));
+        }
+        Ok(())
+    }
+
+    /// A read that the host has refused says nothing about the file.
+    pub fn note_unreadable(&mut self, path: &str, error: &Error) {
+        if !self.files.was_told_to_stop() {
+            self.notes.unreadable(path, error);
+        }
+    }
+
+    /// A look for a log takes any error to mean that there is none, and notes nothing by itself.
+    pub fn note_any_fault(&mut self) {
+        if let Some(fault) = self.files.first_fault().filter(|_| !self.notes.leave_out_work()) {
+            self.notes.unreadable("", &fault);
+        }
+    }
+
+    /// Notes the symlinks and the unreadable names that making the catalog has met.
+    pub fn note_what_catalog_lacks(&mut self) {
+        self.folders.note_what_was_passed_over(&mut self.notes);
+    }
+
+    pub(super) fn has_walked(&self) -> bool {
+        self.catalog.is_some()
     }
 
     pub fn catalog(&mut self) -> Rc<Catalog> {
@@ -100,13 +158,33 @@ impl<'a> Reader<'a> {
         logs
     }
 
+    /// The logs whose names give no id, and whose first lines give this one.
+    pub(super) fn unnamed_logs_of(&mut self, session: &str) -> Vec<LogRef> {
+        if self.unnamed_by_session.is_none() {
+            let mut by_session = Map::<String, Vec<LogRef>>::default();
+            for log in self.catalog().unnamed() {
+                if let Some(session) = self.session_id_in(log) {
+                    by_session.entry(session).or_default().push(log.clone());
+                }
+            }
+            self.unnamed_by_session = Some(by_session);
+        }
+        let logs = self.unnamed_by_session.as_ref().and_then(|all| all.get(session));
+        logs.cloned().unwrap_or_default()
+    }
+
+    pub fn surroundings(&mut self, path: &str, named_by: Option<&dyn Client>) -> Surroundings {
+        named_by.and_then(|it| it.surroundings(FilePath::new(path), self)).unwrap_or_default()
+    }
+
     /// The log's transcript. Damaged lines cost a note.
     pub fn read(&mut self, path: &str, detail: Detail) -> Result<Reading<Transcript>> {
-        let client = client::that_names(path);
-        let surroundings = client.and_then(|it| it.surroundings(FilePath::new(path), self));
-        let want =
-            Want { detail, quoter: self.quoter, surroundings: surroundings.unwrap_or_default() };
-        let reading = self.caches.transcripts.read(self.files, path, &want, self.now)?;
+        let surroundings = self.surroundings(path, client::that_names(path));
+        let want = Want { detail, quoter: self.quoter, surroundings };
+        let mut reading = self.caches.transcripts.read(self.files, path, &want, self.now)?;
+        if !reading.stamp.stat.has_believable_time(self.now) {
+            reading.modified = reading.digest.last_time().unwrap_or(reading.modified);
+        }
         if let Some(damaged) = reading.digest.damaged
             && detail > Detail::Identity
         {
@@ -117,37 +195,51 @@ impl<'a> Reader<'a> {
 
     /// As [`read`](Self::read), but a log that cannot be read costs a note too.
     pub fn read_or_note(&mut self, path: &str, detail: Detail) -> Option<Reading<Transcript>> {
-        self.read(path, detail).inspect_err(|error| self.notes.unreadable(path, error)).ok()
+        self.read(path, detail).inspect_err(|error| self.note_unreadable(path, error)).ok()
     }
 
     /// As [`read_or_note`](Self::read_or_note), for a file that only might matter to the query. One
     /// that is missing, or is no log, does not.
     pub fn read_if_log(&mut self, path: &str, detail: Detail) -> Option<Reading<Transcript>> {
-        match self.read(path, detail) {
-            Ok(reading) => Some(reading),
+        let reading = self.read(path, detail);
+        self.if_log(path, reading)
+    }
+
+    /// A walk may ask this of every log, so the head is kept and not the transcript.
+    pub fn head(&mut self, path: &str) -> Result<Rc<Head>> {
+        let stat = self.files.stat(path)?;
+        if let Some(head) = self.caches.heads.get(path, stat) {
+            return Ok(head);
+        }
+        let had_transcript = self.caches.transcripts.holds(path);
+        let Reading { digest, client, stamp, .. } = self.read(path, Detail::Identity)?;
+        let first_time = digest.threads[0].first_time;
+        let head = Rc::new(Head { client, identity: digest.identity.clone(), first_time });
+        // What lies around a log can change while the log does not.
+        if stamp.stat.is_settled(self.now) && digest.surroundings == Surroundings::default() {
+            self.caches.heads.keep(path, stamp.stat, head.clone());
+            if !had_transcript {
+                self.forget(path);
+            }
+        }
+        Ok(head)
+    }
+
+    /// As [`read_if_log`](Self::read_if_log), for the head.
+    pub fn head_if_log(&mut self, path: &str) -> Option<Rc<Head>> {
+        let head = self.head(path);
+        self.if_log(path, head)
+    }
+
+    fn if_log<T>(&mut self, path: &str, outcome: Result<T>) -> Option<T> {
+        match outcome {
+            Ok(found) => Some(found),
             Err(Error::NotFound(_) | Error::NotALog(_)) => None,
             Err(error) => {
-                self.notes.unreadable(path, &error);
+                self.note_unreadable(path, &error);
                 None
             }
         }
-    }
-
-    /// The logs that are not empty, the last written first.
-    pub fn by_age<'l>(
-        &mut self,
-        logs: impl IntoIterator<Item = &'l LogRef>,
-    ) -> Vec<(Stat, &'l LogRef)> {
-        let mut written = Vec::new();
-        for log in logs {
-            match self.files.stat(&log.path) {
-                Ok(stat) if stat.size > 0 => written.push((stat, log)),
-                Ok(_) => {}
-                Err(error) => self.notes.unreadable(&log.path, &error),
-            }
-        }
-        written.sort_by_key(|(stat, _)| Reverse(stat.modified_nanos));
-        written
     }
 
     /// For a message on what was not found.
@@ -164,7 +256,7 @@ impl<'a> Reader<'a> {
             Ok(text) => Some(text),
             Err(Error::NotFound(_) | Error::OutsideRoots(_)) => None,
             Err(error) => {
-                self.notes.unreadable(path, &error);
+                self.note_unreadable(path, &error);
                 None
             }
         }
@@ -172,20 +264,15 @@ impl<'a> Reader<'a> {
 
     fn read_small_file(&mut self, path: &str, is_json: bool) -> Result<Rc<[u8]>> {
         let stat = self.files.stat(path)?;
-        if let Some((known, text)) = self.caches.small_files.get(path)
-            && *known == stat
-        {
-            return Ok(text.clone());
+        if let Some(text) = self.caches.small_files.get(path, stat) {
+            return Ok(text);
         }
         let text = Rc::<[u8]>::from(log::trimmed(&log::read_small_file(self.files, path, stat)?));
         // An empty file is one that is being written.
         if is_json && Json::parse(&text).is_err() && !text.is_empty() {
             return Err(Error::MalformedLine(format!("{path} is not JSON.")));
         }
-        if self.caches.small_files.len() >= MAX_SMALL_FILES {
-            self.caches.small_files.clear();
-        }
-        self.caches.small_files.insert(path.to_owned(), (stat, text.clone()));
+        self.caches.small_files.keep(path, stat, text.clone());
         Ok(text)
     }
 }
@@ -208,7 +295,13 @@ impl Finder for Reader<'_> {
     }
 
     fn known_parents_of(&self, name: &str) -> Option<Vec<String>> {
-        let recent = self.recent.as_ref().filter(|_| is_uuid(name))?;
+        if !is_uuid(name) {
+            return None;
+        }
+        if let Some(parents) = &self.parents_of_sessions {
+            return Some(parents.get(name).cloned().unwrap_or_default());
+        }
+        let recent = self.recent.as_ref()?;
         recent.files.iter().find(|file| file.contains(name))?;
         let named = recent.folders.iter().map(|folder| path::split(folder));
         Some(named.filter(|(_, own)| *own == name).map(|(parent, _)| parent.to_owned()).collect())
@@ -219,26 +312,36 @@ impl Finder for Reader<'_> {
     }
 
     fn session_id_in(&mut self, log: &LogRef) -> Option<String> {
-        self.read_if_log(&log.path, Detail::Identity)?.digest.identity.sessions.first().cloned()
+        self.head_if_log(&log.path)?.identity.sessions.first().cloned()
     }
 
     fn parent_id_in(&mut self, log: &LogRef) -> Option<String> {
-        self.read_if_log(&log.path, Detail::Identity)?.digest.identity.parent.clone()
+        self.head_if_log(&log.path)?.identity.parent.clone()
     }
 
     fn name_in(&mut self, log: &LogRef) -> Option<(String, Time)> {
-        let head = self.read_if_log(&log.path, Detail::Identity)?.digest;
-        Some((head.identity.name.clone()?, head.threads[0].first_time?))
+        let head = self.head_if_log(&log.path)?;
+        Some((head.identity.name.clone()?, head.first_time?))
     }
 
     fn modified(&mut self, path: &str) -> Option<Time> {
-        self.files.stat(path).ok().map(|stat| stat.modified())
+        let stat = self.files.stat(path).ok()?;
+        Some(self.written(path, stat))
+    }
+
+    fn last_active(&mut self, path: &str) -> Option<Time> {
+        let stat = self.files.stat(path).ok()?;
+        self.last_time_in(path, stat).or_else(|| Some(self.written(path, stat)))
+    }
+
+    fn now(&self) -> Time {
+        Reader::now(self)
     }
 
     fn json_lines(&mut self, path: &str, visit: &mut dyn FnMut(Json)) {
         match log::read_json_lines(self.files, path, visit) {
             Ok(()) | Err(Error::NotFound(_)) => {}
-            Err(error) => self.notes.unreadable(path, &error),
+            Err(error) => self.note_unreadable(path, &error),
         }
     }
 

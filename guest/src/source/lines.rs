@@ -25,6 +25,12 @@ pub struct Line<'a> {
     pub next: Place,
 }
 
+impl Line<'_> {
+    pub fn has_line_feed(&self) -> bool {
+        self.next.line > self.place.line
+    }
+}
+
 pub struct Lines<'a> {
     log: &'a LogFile,
     chunks: Box<dyn Chunks + 'a>,

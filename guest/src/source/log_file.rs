@@ -1,5 +1,7 @@
 //! An open log, and how to tell later whether it is still the same one.
 
+use serde::{Deserialize, Serialize};
+
 use super::decode::{Bytes, Chunks, Encoding};
 use super::{CHUNK, File, FileKind, Files, Stat};
 use crate::key::Key;
@@ -24,7 +26,7 @@ pub struct LogFile {
 }
 
 /// What a file looked like when it was read.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub stat: Stat,
     pub is_made: bool,
@@ -48,7 +50,7 @@ impl LogFile {
                 return Ok(Self::made(path, stat, text));
             }
             FileKind::Folder => "a folder",
-            FileKind::Other => "a FIFO, a socket or a device",
+            _ => "a FIFO, a socket or a device",
         };
         Err(Error::NotALog(format!(
             "{path} is {what}. Name a .jsonl file, or an agent id or session id."

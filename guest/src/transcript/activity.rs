@@ -79,6 +79,7 @@ impl Activity {
                 self.open_calls.clear();
                 LastEvent::Prompt
             }
+            (Event::Text(_), _) if !at.keeps_words => LastEvent::Text,
             (Event::Text(text), _) => {
                 let words = at.quoter.one_line(text, LAST_TEXT_CHARS);
                 if !words.is_empty() {

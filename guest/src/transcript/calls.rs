@@ -205,10 +205,14 @@ impl Calls {
             status: returned.status,
             line: at.place.line,
             time: at.time,
-            fingerprint: result_fingerprint::of(&returned.text),
+            fingerprint: Key::default(),
             error: Excerpt::default(),
             launched: returned.launched.take().map(Box::new),
         };
+        if !at.keeps_words {
+            return outcome;
+        }
+        outcome.fingerprint = result_fingerprint::of(&returned.text);
         if returned.status == CallStatus::Error {
             outcome.error = at.quoter.ends(&returned.text, ERROR_CHARS);
             self.text_bytes += outcome.error.len();

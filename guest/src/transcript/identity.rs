@@ -8,7 +8,7 @@ use crate::prelude::*;
 /// More would be a concatenation of logs, and no history.
 const MAX_SESSIONS: usize = 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Identity {
     /// The first is the log's own. More come from history that was copied.
     pub sessions: Vec<String>,

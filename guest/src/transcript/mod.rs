@@ -45,13 +45,15 @@ use crate::time::Time;
 const MAX_LINES_FOR_IDENTITY: u64 = 200;
 
 /// How much to keep. Each level holds the ones before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Detail {
     /// Whose log it is. Reading stops as soon as that is known.
     Identity,
     /// The model's responses.
     Usage,
-    /// Calls, turns and notices.
+    /// Which calls were made, how each ended and how long it took.
+    Outcomes,
+    /// What calls asked and what came back, turns and notices.
     Activity,
     /// Where its readable blocks are, its todo lists and its checks.
     Conversation,
@@ -69,7 +71,7 @@ pub struct Want {
 pub struct Transcript {
     detail: Detail,
     quoter: Quoter,
-    surroundings: Surroundings,
+    pub surroundings: Surroundings,
     /// Captured output may name its session only in its last line.
     is_capture: bool,
     /// Stands in for ids that the lines lack.
@@ -101,6 +103,8 @@ pub struct DamagedLines {
 pub struct At {
     pub client: &'static dyn Client,
     pub quoter: Quoter,
+    /// Whether anything will quote or compare what was said. That is most of the work.
+    pub keeps_words: bool,
     pub place: Place,
     /// The record's id, or a stand-in for it.
     pub record: Key,
@@ -190,6 +194,7 @@ impl Transcript {
         let mut at = At {
             client: record.client,
             quoter: self.quoter,
+            keeps_words: self.detail >= Detail::Activity,
             place,
             record: envelope.id.unwrap_or(self.own_key.and(place.line)),
             time: envelope.time(),
@@ -224,7 +229,7 @@ impl Transcript {
             _ => {}
         }
         let measurement = self.ledger.apply(at, event, &mut thread.model);
-        if self.detail < Detail::Activity {
+        if self.detail < Detail::Outcomes {
             return;
         }
         let call = self.calls.apply(at, event, thread);

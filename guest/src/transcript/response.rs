@@ -9,7 +9,7 @@ use crate::key::Key;
 use crate::prelude::*;
 use crate::time::Time;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Response {
     pub key: Key,
     /// Unrelated logs may share `key`.

@@ -18,7 +18,7 @@ impl Show for Report {
         }
         if !missing.is_empty() {
             screen.paragraph("  ", "These do not exist, and are read once they do:", DIM);
-            missing.iter().for_each(|root| screen.paragraph("    ", &root.path, DIM));
+            missing.iter().for_each(|root| screen.name("    ", &root.path, DIM));
         }
         if self.roots.iter().all(|root| root.logs == 0) {
             screen.paragraph("  ", "No logs yet. If they are elsewhere, pass --root DIR.", PLAIN);
@@ -50,7 +50,7 @@ impl Show for Report {
 
         screen.gap();
         for problem in &self.problems {
-            screen.paragraph("", problem, BAD);
+            screen.name("", problem, BAD);
         }
         if self.problems.is_empty() {
             screen.line([span("No problems.", GOOD)]);
@@ -96,7 +96,7 @@ fn contents(root: &RootReport) -> String {
 
 impl Show for LogReport {
     fn show(&self, screen: &mut Screen) {
-        screen.paragraph("", &self.path, BOLD);
+        screen.name("", &self.path, BOLD);
         let client = self.client.as_deref().unwrap_or("unknown, since it has no record yet");
         screen.line([dim("client   "), plain(client)]);
         screen.line([dim("session  "), plain(&self.session_id)]);

@@ -44,7 +44,7 @@ pub struct Span {
 }
 
 fn span(text: impl ToString, style: Style) -> Span {
-    Span { text: text::harmless(&text.to_string()).replace(['\n', '\t'], " "), style }
+    Span { text: text::harmless_line(&text.to_string()), style }
 }
 
 fn plain(text: impl ToString) -> Span {
@@ -97,6 +97,11 @@ impl Screen {
             let indent = if line.is_empty() { "" } else { indent };
             _ = writeln!(self.out, "{indent}{style}{line}{style:#}");
         }
+    }
+
+    /// All of a name or a path, on one line.
+    fn name(&mut self, indent: &str, name: &str, style: Style) {
+        self.paragraph(indent, &text::harmless_line(name), style);
     }
 
     /// A sentence or two, broken between words to the terminal's width.

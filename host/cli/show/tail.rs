@@ -25,7 +25,7 @@ impl Show for ToolsReply {
         for entry in &self.entries {
             heading(screen, entry.line, entry.timestamp.as_deref(), entry.truncated);
             for tool in &entry.tools {
-                screen.paragraph("  ", &tool.name, BOLD);
+                screen.name("  ", &tool.name, BOLD);
                 arguments(screen, tool.input.0.get());
             }
             screen.gap();
@@ -69,10 +69,10 @@ fn arguments(screen: &mut Screen, json: &str) {
     for (name, value) in arguments {
         let value = without_quotes(value);
         if value.contains('\n') {
-            screen.paragraph("    ", &format!("{name}:"), PLAIN);
+            screen.name("    ", &format!("{name}:"), PLAIN);
             screen.paragraph("      ", &value, DIM);
         } else {
-            screen.paragraph("    ", &format!("{name}: {value}"), PLAIN);
+            screen.name("    ", &format!("{name}: {value}"), PLAIN);
         }
     }
 }

@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::api::steers_a_terminal;
+
 /// The text with nothing left that a terminal would obey: controls become their pictures (ESC is
 /// ␛), and what reorders text becomes U+FFFD. Line feeds and tabs stay.
 pub fn harmless(text: &str) -> String {
@@ -12,12 +14,15 @@ pub fn harmless(text: &str) -> String {
         '\n' | '\t' => character,
         ..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character))
             .unwrap_or(char::REPLACEMENT_CHARACTER),
-        '\u{7F}'..='\u{9F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
-            char::REPLACEMENT_CHARACTER
-        }
+        _ if steers_a_terminal(character) => char::REPLACEMENT_CHARACTER,
         _ => character,
     };
     text.replace("\r\n", "\n").chars().map(disarm).collect()
+}
+
+/// As [`harmless`], for a name or a message, in which a line end could forge a line of output.
+pub fn harmless_line(text: &str) -> String {
+    harmless(text).replace(['\n', '\t'], " ")
 }
 
 pub fn width(text: &str) -> usize {

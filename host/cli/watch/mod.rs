@@ -78,14 +78,12 @@ pub async fn run(settings: &Settings, watch: Watch) -> Result<(), Stop> {
         if watch.all || query.session_id.is_some() {
             match following.ask(query.clone()).await {
                 Ok(reply) => {
-                    let AlertsReply { mut alerts, path, .. } = reply.parse()?;
+                    let AlertsReply { mut alerts, .. } = reply.parse()?;
                     alerts.retain(|alert| !serves_parent || is_for_parent(alert));
                     for alert in alerts.iter().filter(|alert| !told.contains(&episode(alert))) {
                         tell(alert, &watch, terminal.json)?;
                     }
                     told = alerts.iter().map(episode).collect();
-                    // A path finds the session without a look through the roots.
-                    query.session_id = path.map(LogOrId).or(query.session_id);
                     has_answered = true;
                     last_trouble = None;
                 }

@@ -75,6 +75,22 @@ pub fn task_link(path: &str) -> Option<TaskLink> {
     Some(TaskLink { agent: agent.to_owned(), likely_path })
 }
 
+/// A move into a worktree puts a log at the same place in another project.
+pub fn in_every_project(log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {
+    let own_project = log.session.as_ref().map_or(log.folder(), |(_, project)| project);
+    let Some(place) = path::within(&log.path, own_project) else { return Vec::new() };
+    let mut parents = finder.roots();
+    parents.push(path::split(own_project).0.to_owned());
+    parents.sort_unstable();
+    parents.dedup();
+    let mut paths = vec![log.path.clone()];
+    for parent in parents {
+        paths.extend(finder.folders_in(&parent).iter().map(|project| path::join(project, place)));
+    }
+    paths.retain(|path| finder.modified(path).is_some());
+    paths.iter().map(|path| LogRef::at(path)).collect()
+}
+
 pub fn members(session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
     let mut members = Vec::new();
     for log in finder.logs_under(session.folder, &|_| false) {

@@ -103,6 +103,10 @@ impl Client for Claude {
         whole_name.split_once('@').is_some_and(|(own_name, _)| own_name == name)
     }
 
+    fn logs_with_same_id(&self, log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {
+        layout::in_every_project(log, finder)
+    }
+
     fn members(&self, session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
         layout::members(session, finder)
     }

@@ -25,10 +25,30 @@ pub fn log_at(FilePath { whole: path, name, .. }: FilePath) -> Option<LogRef> {
     Some(LogRef::new(path, Some(&Codex), LogRole::Unknown, Some(thread)))
 }
 
-/// The threads that descend from the session's.
+/// A thread that is reverted goes on in a new rollout.
+pub fn of_same_thread(log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {
+    let mut logs = finder.logs_under(log.folder(), &|_| false);
+    logs.extend(begun_between(finder.now(), finder.now(), log.folder(), finder));
+    logs.retain(|other| other.id == log.id);
+    logs
+}
+
+/// The threads that descend from the session's. One may work on for days after the session's last
+/// line, and launch others then.
 pub fn members(session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
+    let mut ended = session.ended;
+    loop {
+        let members = descendants(session, ended, finder);
+        match members.iter().filter_map(|log| finder.last_active(&log.path)).max() {
+            Some(last_active) if day(last_active) > day(ended) => ended = last_active,
+            _ => return members,
+        }
+    }
+}
+
+fn descendants(session: &SessionPlace, ended: Time, finder: &mut dyn Finder) -> Vec<LogRef> {
     let mut children = Map::<String, Vec<LogRef>>::default();
-    for log in possible_children(session, finder) {
+    for log in begun_between(session.began, ended, session.folder, finder) {
         if let Some(parent) = finder.parent_id_in(&log) {
             children.entry(parent).or_default().push(log);
         }
@@ -44,15 +64,16 @@ pub fn members(session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
     members
 }
 
-/// The rollouts that began while the session ran, and the logs whose names say nothing.
-fn possible_children(session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
+/// The rollouts that began in this time, and the logs whose names say nothing. `near` is the folder
+/// of one rollout.
+fn begun_between(first: Time, last: Time, near: &str, finder: &mut dyn Finder) -> Vec<LogRef> {
     // Local dates lie up to a day from UTC.
-    let first_day = day(Time(session.began.0.saturating_sub(DAY_MILLIS)));
-    let last_day = day(Time(session.ended.0.saturating_add(DAY_MILLIS)));
+    let first_day = day(Time(first.0.saturating_sub(DAY_MILLIS)));
+    let last_day = day(Time(last.0.saturating_add(DAY_MILLIS)));
     let is_in_range = |date: &str| (&*first_day..=&*last_day).contains(&date);
 
     let roots = finder.roots();
-    let own_root = roots.iter().find(|root| path::within(session.folder, root).is_some());
+    let own_root = roots.iter().find(|root| path::within(near, root).is_some());
     let mut logs = Vec::new();
     for root in &roots {
         // `sessions` and `archived_sessions` lie side by side. Any other root may be another

@@ -82,6 +82,10 @@ impl Client for Codex {
         whole_name.rsplit_once('/').is_some_and(|(_, last_part)| last_part == name)
     }
 
+    fn logs_with_same_id(&self, log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {
+        layout::of_same_thread(log, finder)
+    }
+
     fn members(&self, session: &SessionPlace, finder: &mut dyn Finder) -> Vec<LogRef> {
         layout::members(session, finder)
     }

@@ -162,6 +162,14 @@ impl Files for WithDatabases<'_> {
             Some(_) => Err(missing(path)),
         }
     }
+
+    fn was_told_to_stop(&self) -> bool {
+        self.files.was_told_to_stop()
+    }
+
+    fn first_fault(&self) -> Option<Error> {
+        self.files.first_fault()
+    }
 }
 
 fn missing(path: &str) -> Error {

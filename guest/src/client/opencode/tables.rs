@@ -128,8 +128,7 @@ pub fn children(database: &mut Snapshot, path: &str, parent: &str) -> Result<Vec
 /// The row of a session is not updated for each message, so its last message is looked at.
 pub fn stat(database: &mut Snapshot, path: &str, id: &str) -> Result<Option<Stat>> {
     let Some((tables, _)) = Tables::of_session(database, path, id)? else { return Ok(None) };
-    let mut stat =
-        Stat { kind: FileKind::Made, size: 0, modified_nanos: 0, version: database.version };
+    let mut stat = Stat { version: database.version, ..Stat::new(FileKind::Made, 0, 0) };
     if let Some(row) = database.find_last(tables.messages.index, id)? {
         let [message, updated] =
             database.row(&tables.messages.table, row, ["id", "time_updated"])?;

@@ -10,6 +10,7 @@ use super::Component;
 use crate::api::{self, Context, LogOrId, Mask, Seconds};
 use crate::prelude::*;
 use crate::query::{self, Answer, QueryContext};
+use crate::shard::Shard;
 use crate::wit::bindings::Guest;
 use crate::wit::bindings::exports::subwatch::logs::shares::{self, Share};
 use crate::wit::bindings::subwatch::logs::inspect::*;
@@ -219,7 +220,7 @@ impl shares::Guest for Component {
     fn read_share(index: u32, count: u32, period_seconds: Option<f64>, now: f64) -> Result<Share> {
         let query = with!(CostEstimate { period_seconds: period_seconds.map(Seconds) });
         let responses = in_context(Some(now), Context::default(), |context| {
-            query::shards::read(context, &query, index, count)
+            query::scan::read_shard(context, &query, Shard::new(index, count)?)
         })?;
         Ok(Share { responses, notes: Vec::new() })
     }
@@ -235,7 +236,7 @@ impl shares::Guest for Component {
         let query = with!(CostEstimate { period_seconds, offset, limit });
         let shards = shares.into_iter().map(|share| share.responses).collect();
         in_context(Some(now), context, |context| {
-            Ok(query::shards::merge(context, &query, shards)?.convert())
+            Ok(query::scan::merge_shards(context, query, shards)?.convert())
         })
     }
 }

@@ -2,17 +2,24 @@
 
 use alloc::collections::BTreeMap;
 
-use super::Subject;
-use super::responses::{CountedResponse, Selection, UniqueResponses};
+use super::log_costs::LogCosts;
+use super::responses::{CountedResponse, UniqueResponses};
 use super::tally::{CostBy, CostTally, Sum, rounded};
-use crate::api::{CostEstimate, CostReply, CostSplit, MonthCost, ProjectCost, Usage, UtcOffset};
-use crate::key::Key;
+use super::{Subject, summaries};
+use crate::api::{
+    CostEstimate, CostReply, CostSplit, MonthCost, ProjectCost, Query, Usage, UtcOffset,
+};
+use crate::client::LogRef;
 use crate::notes::Note;
+use crate::path;
 use crate::prelude::*;
 use crate::query::page::Page;
+use crate::query::scan::{self, Part, Scan};
 use crate::query::scope::{self, Period, Project};
 use crate::query::{Answer, QueryContext};
-use crate::session::Session;
+use crate::session::{Reader, Session};
+use crate::shard::Shard;
+use crate::source::Stat;
 use crate::time::{self, DAY_MILLIS, Time, span_argument};
 use crate::transcript::Detail;
 use crate::words::flag;
@@ -24,18 +31,19 @@ const LAST_DAY: i64 = 10_000_000;
 /// Stands for the folder of a recorded session, and for whatever else a log does not give.
 const UNKNOWN: &str = "(unknown)";
 
+/// Few responses are encoded in less.
+const BYTES_PER_RESPONSE: usize = 28;
+
 impl Answer for CostEstimate {
     fn answer(self, context: &mut QueryContext) -> Result<CostReply> {
-        let selection = selection(&self, context)?;
-        let Some(name) = &self.session_id else {
-            let responses = UniqueResponses::of_logs(&mut context.reader, selection, &|_| true);
-            return report(context, &self, &responses.with_remainders(), None);
-        };
+        let Some(name) = &self.session_id else { return self.in_one_shard(context) };
+        period(&self, context)?;
+        let project = Project::of(self.project.as_deref())?;
         match Subject::named(context, name, Detail::Activity)? {
             Subject::Transcript(session) => {
                 context.recorded.clear();
                 let mut responses = UniqueResponses::of_session(&session);
-                if selection.project.is_some_and(|it| !it.holds(session.folder.as_deref())) {
+                if project.is_some_and(|it| !it.holds(session.folder.as_deref())) {
                     responses = UniqueResponses::default();
                 }
                 report(context, &self, &responses, Some(&session))
@@ -48,21 +56,59 @@ impl Answer for CostEstimate {
     }
 }
 
+impl Scan for CostEstimate {
+    fn read_shard(&self, context: &mut QueryContext, shard: Shard, part: &mut Part) -> Result<()> {
+        if self.session_id.is_some() {
+            return Err(scan::not_in_shards(Self::NAME));
+        }
+        // A shard may not be told the time zone, and then a date can begin up to a day too late.
+        let slack = if self.since.is_some() { DAY_MILLIS as u64 } else { 0 };
+        let since = period(&Self { until: None, ..self.clone() }, context)?.since;
+        let since = since.map(|since| since.minus_millis(slack));
+        let project = Project::of(self.project.as_deref())?;
+        let needs_folders = project.is_some() || self.by == Some(CostSplit::Project);
+        summaries::read_shard::<LogCosts, _>(context, shard, part, &mut |reader, log, stat| {
+            if !may_matter_since(reader, log, stat, since) {
+                return None;
+            }
+            let folder = if needs_folders { scope::folder_of_session(reader, log) } else { None };
+            project.is_none_or(|project| project.holds(folder.as_deref())).then_some(folder)
+        })
+    }
+
+    fn merge(self, context: &mut QueryContext, parts: &[Part]) -> Result<CostReply> {
+        let bytes: usize = parts.iter().map(Part::size).sum();
+        let mut unique = UniqueResponses::with_room_for(bytes / BYTES_PER_RESPONSE);
+        for summary in summaries::in_order::<LogCosts, Option<Rc<str>>>(parts)? {
+            let (costs, folder) = summary?;
+            unique.folders.extend(folder.map(|folder| (costs.session, folder)));
+            costs.add_to(&mut unique)?;
+        }
+        context.reader.note_any_fault();
+        unique.lacks_a_log = context.reader.notes.leave_out_work();
+        report(context, &self, &unique.with_remainders(), None)
+    }
+}
+
+fn may_matter_since(reader: &mut Reader, log: &LogRef, stat: Stat, since: Option<Time>) -> bool {
+    if reader.may_be_written_since(&log.path, stat, since) {
+        return true;
+    }
+    // The remainder of a session that goes on depends on its old subagents too.
+    let Some((session, folder)) = &log.session else { return false };
+    let file_name = log.named_by.and_then(|client| client.main_log_name(session));
+    let Some(main_log) = file_name.map(|name| path::join(folder, &name)) else { return true };
+    match reader.files.stat(&main_log) {
+        Ok(stat) => reader.may_be_written_since(&main_log, stat, since),
+        // It may lie elsewhere.
+        Err(_) => true,
+    }
+}
+
 fn period(query: &CostEstimate, context: &QueryContext) -> Result<Period> {
     let last_millis = span_argument("period_seconds", query.period_seconds)?;
     let period = Period::of(query.since.as_deref(), query.until.as_deref(), context)?;
     Ok(period.within_last(last_millis, context.reader.now()))
-}
-
-pub fn selection<'q>(query: &'q CostEstimate, context: &QueryContext) -> Result<Selection<'q>> {
-    // A shard is not told the time zone, so for it a date may begin up to a day too late.
-    let slack = if query.since.is_some() { DAY_MILLIS as u64 } else { 0 };
-    let from_since = CostEstimate { until: None, ..query.clone() };
-    Ok(Selection {
-        since: period(&from_since, context)?.since.map(|since| since.minus_millis(slack)),
-        project: Project::of(query.project.as_deref())?,
-        needs_folders: query.by == Some(CostSplit::Project),
-    })
 }
 
 /// The sums that a reply is made of.
@@ -85,7 +131,7 @@ impl Sums {
 }
 
 /// The cost of `responses` and of the recorded sessions; by agent too, if they are one `session`'s.
-pub fn report(
+fn report(
     context: &mut QueryContext,
     query: &CostEstimate,
     responses: &UniqueResponses,
@@ -139,7 +185,6 @@ fn add_up(
     let period = period(query, context)?;
     let mut prices = context.prices()?;
     let mut sums = Sums { total: tally.begin_since(responses, period.since), ..Sums::default() };
-    let folders: Map<Key, &str> = responses.folders.iter().map(|it| (it.0, &*it.1)).collect();
     for CountedResponse { agent, session: key, response } in &responses.all {
         let time = response.time.unwrap_or_default();
         if !period.holds(time) {
@@ -151,7 +196,8 @@ fn add_up(
             sums.by_agent.add(&session.agents[*agent].id, sum);
         }
         if query.by == Some(CostSplit::Project) {
-            let folder = session.and_then(|it| it.folder.as_deref()).or(folders.get(key).copied());
+            let of_key = responses.folders.get(key).map(|folder| &**folder);
+            let folder = session.and_then(|it| it.folder.as_deref()).or(of_key);
             sums.by_project.add(folder.unwrap_or(UNKNOWN), sum);
         }
     }

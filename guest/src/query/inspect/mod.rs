@@ -3,11 +3,12 @@
 
 mod cost;
 pub mod glance;
+mod log_costs;
 mod metrics;
 mod recent;
 mod remainders;
 mod responses;
-pub mod shards;
+mod summaries;
 mod tally;
 mod timeline;
 mod tokens;
@@ -15,15 +16,14 @@ mod tool_metrics;
 mod trace;
 mod window;
 
+pub use self::summaries::Summaries;
 use super::QueryContext;
 use crate::api::{ChosenBy, LogOrId, RecordedSession};
-use crate::client::LogRef;
 use crate::excerpt::Quoter;
-use crate::log::Reading;
 use crate::prelude::*;
-use crate::session::{self, CopiedFrom, Reader, Session};
+use crate::session::{self, Session};
 use crate::time::Time;
-use crate::transcript::{Detail, Transcript};
+use crate::transcript::Detail;
 
 /// A recorded session is no log, and the store returns what it was given.
 const RECORDED: Quoter = Quoter::Verbatim;
@@ -61,23 +61,6 @@ impl Subject {
             session::named_or_own_session(&mut context.reader, None, &context.caller, detail)?;
         let choice = Choice { session_id: Some(session.id.clone()), chosen_by };
         Ok((Self::Transcript(session), choice))
-    }
-}
-
-/// Calls `visit` with each log that `is_wanted` admits and that counts in totals.
-fn for_each_log(
-    reader: &mut Reader,
-    detail: Detail,
-    is_wanted: &mut dyn FnMut(&mut Reader, &LogRef) -> bool,
-    visit: &mut dyn FnMut(&LogRef, &Reading<Transcript>, &CopiedFrom),
-) {
-    for log in reader.catalog().logs.iter() {
-        if !is_wanted(reader, log) || session::transcript_of_capture(reader, log).is_some() {
-            continue;
-        }
-        if let Some(reading) = reader.read_or_note(&log.path, detail) {
-            visit(log, &reading, &CopiedFrom::of(reader, log, &reading.digest, detail));
-        }
     }
 }
 

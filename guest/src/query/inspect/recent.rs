@@ -3,37 +3,48 @@
 //! A session's time is that of its last line, in any of its logs. A file is never older than its
 //! lines, so file times say which logs to look at, and a look at their ends orders them. The first
 //! log of a session to come up is then its latest, and only the sessions that are listed are read.
+//!
+//! The shards find the files' times and look at the ends of their newest logs. The merge goes on
+//! from there for as long as it needs more.
 
 use alloc::collections::BinaryHeap;
+
+use serde::{Deserialize, Serialize};
 
 use super::metrics::Summary;
 use super::tally::CostTally;
 use crate::api::{DEFAULT_RECENT_SESSIONS, RecentSessions, SessionSummary, SessionsReply};
-use crate::client::{LogRef, LogRole, Record};
-use crate::log;
+use crate::client::{LogRef, LogRole, is_uuid};
+use crate::path;
 use crate::prelude::*;
 use crate::query::page::Page;
+use crate::query::scan::{self, Part, Scan};
 use crate::query::scope::{self, Period, Project};
 use crate::query::{Answer, QueryContext};
 use crate::session::{self, Owner, Reader, Session};
-use crate::source::Stat;
+use crate::shard::Shard;
 use crate::time::Time;
 use crate::transcript::Detail;
 
 const PROMPT_CHARS: usize = 200;
 
-/// The last lines are often bookkeeping with no time, and a line can be long.
-const PEEK_BYTES: [u64; 3] = [4 << 10, 64 << 10, 4 << 20];
+/// What a shard has found.
+#[derive(Serialize, Deserialize)]
+struct Found<Path> {
+    candidates: Vec<(Time, Candidate<Path>)>,
+    /// The folders that are named after a session.
+    session_folders: Vec<Path>,
+}
 
 /// Of candidates with equal times, the one that is declared last here comes up first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Candidate {
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Candidate<Path> {
     /// The time is that of its last line. A log that its client named goes before a copy of it.
-    Log { is_named: bool, index: usize },
+    Log { is_named: bool, path: Path },
     /// `exact_time` orders those of one millisecond.
     Recorded { exact_time: u64, index: usize },
-    /// The time is still that of its file.
-    UnseenLog { index: usize },
+    /// The time is still the latest that its file allows.
+    UnseenLog { is_named: bool, path: Path },
 }
 
 struct Filter<'a> {
@@ -66,18 +77,56 @@ impl<'a> Filter<'a> {
 
 impl Answer for RecentSessions {
     fn answer(self, context: &mut QueryContext) -> Result<SessionsReply> {
-        let page = Page::new(self.offset, self.limit).or_limit(DEFAULT_RECENT_SESSIONS);
+        self.in_one_shard(context)
+    }
+}
+
+impl Scan for RecentSessions {
+    fn read_shard(&self, context: &mut QueryContext, shard: Shard, part: &mut Part) -> Result<()> {
+        let reader = &mut context.reader;
+        reader.keep_little();
+        let mut waiting = BinaryHeap::new();
+        let mut found = Found { candidates: Vec::new(), session_folders: Vec::new() };
+        reader.walk(shard, &mut |reader, listing| {
+            let of_sessions = listing.folders.iter().filter(|it| is_uuid(path::split(it).1));
+            found.session_folders.extend(of_sessions.cloned());
+            for LogRef { path, named_by, role, .. } in listing.logs {
+                if role != LogRole::Helper
+                    && let Some(stat) = reader.stat_unless_empty(&path)
+                {
+                    let time = reader.latest_possible_time(&path, stat);
+                    let is_named = named_by.is_some();
+                    waiting.push((time, Candidate::UnseenLog { is_named, path }));
+                }
+            }
+            Ok(())
+        })?;
+        while found.candidates.len() < page(self).items_needed()
+            && let Some(next) = next_candidate(reader, &mut waiting)
+        {
+            found.candidates.push(next);
+        }
+        reader.ensure_not_stopped()?;
+        found.candidates.extend(waiting);
+        part.push(&found)
+    }
+
+    fn merge(self, context: &mut QueryContext, parts: &[Part]) -> Result<SessionsReply> {
+        let page = page(&self);
         let filter = Filter::of(&self, context)?;
         let mut prices = context.prices()?;
         let reader = &mut context.reader;
-        let catalog = reader.catalog();
-        let mut logs = reader.by_age(catalog.logs.iter().filter(|log| log.role != LogRole::Helper));
-        logs.sort_unstable_by(|(_, a), (_, b)| a.path.cmp(&b.path));
-
+        reader.keep_little();
         let mut candidates = BinaryHeap::new();
-        for (index, (stat, _)) in logs.iter().enumerate() {
-            candidates.push((stat.modified(), Candidate::UnseenLog { index }));
+        let mut parents_of_sessions = Map::<String, Vec<String>>::default();
+        for found in scan::records::<Found<&str>>(parts)? {
+            candidates.extend(found.candidates);
+            for (parent, session) in found.session_folders.into_iter().map(path::split) {
+                parents_of_sessions.entry_ref(session).or_default().push(parent.to_owned());
+            }
         }
+        parents_of_sessions.values_mut().for_each(|parents| parents.sort_unstable());
+        reader.parents_of_sessions = Some(parents_of_sessions);
         for (index, session) in context.recorded.iter().enumerate() {
             let candidate = Candidate::Recorded { exact_time: session.timestamp.to_bits(), index };
             candidates.push((Time::from_seconds(session.timestamp), candidate));
@@ -86,27 +135,23 @@ impl Answer for RecentSessions {
         let mut seen_sessions = Set::default();
         let mut rows = Vec::new();
         while rows.len() < page.items_needed()
-            && let Some((time, candidate)) = candidates.pop()
+            && let Some((time, candidate)) = next_candidate(reader, &mut candidates)
             && Some(time) >= filter.period.since
         {
             // The caveats are about the rows that are shown.
             let tally = if page.shows(rows.len()) { &mut tally } else { &mut CostTally::default() };
             match candidate {
-                Candidate::UnseenLog { index } => {
-                    let (stat, log) = logs[index];
-                    let candidate = Candidate::Log { is_named: log.named_by.is_some(), index };
-                    candidates.push((last_time_in(reader, log, stat).unwrap_or(time), candidate));
-                }
                 Candidate::Recorded { index, .. } => {
-                    let session = &context.recorded[index];
+                    let session = context.recorded.get(index).ok_or_else(scan::damaged)?;
                     if filter.admits_place(time, None)
                         && filter.admits_names([&session.session_id, &session.prompt, ""])
                     {
                         rows.push(row(Summary::of_recorded(session, &mut prices, tally)));
                     }
                 }
-                Candidate::Log { index, .. } => {
-                    let log = logs[index].1;
+                Candidate::Log { path, .. } | Candidate::UnseenLog { path, .. } => {
+                    reader.ensure_not_stopped()?;
+                    let log = &LogRef::at(path);
                     match session_to_list(reader, log, time, &filter, &mut seen_sessions) {
                         Ok(Some(session)) => {
                             let title = session.top().thread().title.as_ref();
@@ -122,22 +167,33 @@ impl Answer for RecentSessions {
                 }
             }
         }
-        let mut page = page.rows(rows, |_, row| row);
-        page.rows.sort_by(|a, b| b.timestamp.total_cmp(&a.timestamp));
+        let page = page.rows(rows, |_, row| row);
         tally.caveats(&mut reader.notes);
         let notes = context.take_notes();
         Ok(SessionsReply { result: page.rows, next_offset: page.next_offset, notes })
     }
 }
 
-/// `None` if it has none near its end. Trouble with the file shows when it is read.
-fn last_time_in(reader: &Reader, log: &LogRef, stat: Stat) -> Option<Time> {
-    PEEK_BYTES.into_iter().find_map(|bytes| {
-        let mut last = None;
-        let mut note_time = |record: Record| last = last.max(record.envelope().time());
-        log::peek_at_end(reader.files, &log.path, stat, bytes, &mut note_time).ok()?;
-        last
-    })
+fn page(query: &RecentSessions) -> Page {
+    Page::new(query.offset, query.limit).or_limit(DEFAULT_RECENT_SESSIONS)
+}
+
+/// The latest candidate. It looks at the end of each log that might be later.
+fn next_candidate<Path: Ord + AsRef<str>>(
+    reader: &mut Reader,
+    candidates: &mut BinaryHeap<(Time, Candidate<Path>)>,
+) -> Option<(Time, Candidate<Path>)> {
+    loop {
+        let (limit, is_named, path) = match candidates.pop()? {
+            (limit, Candidate::UnseenLog { is_named, path }) => (limit, is_named, path),
+            seen => return Some(seen),
+        };
+        let Some(stat) = reader.stat_unless_empty(path.as_ref()) else { continue };
+        let last_line = reader.last_time_in(path.as_ref(), stat);
+        let time = last_line.unwrap_or_else(|| reader.written(path.as_ref(), stat));
+        // A line from a clock that was ahead must not pass logs that have come up already.
+        candidates.push((time.min(limit), Candidate::Log { is_named, path }));
+    }
 }
 
 /// The session of `log`, unless it was seen before or is not one for the list.

@@ -2,19 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::for_each_log;
 use super::remainders::ReportedTotal;
 use crate::client::{Client, LogRef};
 use crate::event::Tokens;
 use crate::key::Key;
 use crate::notes::Gap;
 use crate::prelude::*;
-use crate::query::scope::{self, Project};
-use crate::session::{CopiedFrom, Reader, Session};
+use crate::session::{CopiedFrom, Session};
 use crate::time::Time;
-use crate::transcript::{Detail, Response, Transcript};
+use crate::transcript::{Response, Transcript};
 
-#[derive(Serialize, Deserialize)]
 pub struct CountedResponse {
     /// An index into the session's agents; 0 in a total over sessions.
     pub agent: usize,
@@ -25,13 +22,17 @@ pub struct CountedResponse {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct UniqueResponses {
+    #[serde(skip)]
     pub all: Vec<CountedResponse>,
     /// For each log in which the model wrote and nothing was counted, when it was last active.
     pub logs_without_counts: Vec<Time>,
     /// The tokens that the clients of these logs do not count, each with the name of its client.
     pub gaps: Vec<(String, Gap)>,
+    /// Some log could not be read.
+    pub lacks_a_log: bool,
     /// The folder of each session, where a query asks for those.
-    pub folders: Vec<(Key, String)>,
+    #[serde(skip)]
+    pub folders: Map<Key, Rc<str>>,
     reported_totals: Vec<ReportedTotal>,
     /// Sessions that hold the same response. One is a fork, and nothing says which.
     entangled_sessions: Vec<Key>,
@@ -40,12 +41,12 @@ pub struct UniqueResponses {
 }
 
 /// One log, as far as counting needs it.
-struct Source<'a> {
-    log: &'a LogRef,
-    client: Option<&'static dyn Client>,
-    transcript: &'a Transcript,
-    copied_from: &'a CopiedFrom,
-    modified: Time,
+pub struct Source<'a> {
+    pub log: &'a LogRef,
+    pub client: Option<&'static dyn Client>,
+    pub transcript: &'a Transcript,
+    pub copied_from: &'a CopiedFrom,
+    pub modified: Time,
 }
 
 impl Source<'_> {
@@ -53,18 +54,9 @@ impl Source<'_> {
         Key::of(self.transcript.identity.session().unwrap_or(&self.log.path))
     }
 
-    fn session(&self) -> Key {
+    pub fn session(&self) -> Key {
         self.log.session.as_ref().map_or(self.lineage(), |(id, _)| Key::of(id))
     }
-}
-
-/// What a total over all logs is narrowed to, as far as that spares reading.
-#[derive(Clone, Copy)]
-pub struct Selection<'a> {
-    /// No response before this time counts.
-    pub since: Option<Time>,
-    pub project: Option<Project<'a>>,
-    pub needs_folders: bool,
 }
 
 impl UniqueResponses {
@@ -73,7 +65,7 @@ impl UniqueResponses {
         for (index, agent) in session.agents.iter().enumerate() {
             agent_of_thread.insert((&agent.path, agent.thread_index), index);
         }
-        let mut unique = Self::default();
+        let mut unique = Self { lacks_a_log: session.lacks_a_log, ..Self::default() };
         let mut seen_logs = Set::default();
         for agent in session.agents.iter().filter(|agent| seen_logs.insert(&agent.path)) {
             let source = Source {
@@ -88,62 +80,19 @@ impl UniqueResponses {
         unique.with_remainders()
     }
 
-    /// Of the logs that `is_wanted` admits, and that can matter to the selection. It lacks the
-    /// remainders, which only all logs together can give.
-    pub fn of_logs(
-        reader: &mut Reader,
-        Selection { since, project, needs_folders }: Selection,
-        is_wanted: &dyn Fn(&LogRef) -> bool,
-    ) -> Self {
-        let files = reader.files;
-        let catalog = reader.catalog();
-        let is_old = |log: &LogRef| {
-            since.is_some_and(|since| files.stat(&log.path).is_ok_and(|it| it.modified() < since))
-        };
-        // A session's remainder depends on its old subagents too.
-        let is_of_old_session = |log: &LogRef| match &log.session {
-            Some((session, _)) => catalog.named(session).iter().all(is_old),
-            None => true,
-        };
-        let mut folders = Vec::new();
-        let mut is_wanted = |reader: &mut Reader, log: &LogRef| {
-            if !is_wanted(log) || (is_old(log) && is_of_old_session(log)) {
-                return false;
-            }
-            if project.is_none() && !needs_folders {
-                return true;
-            }
-            let folder = scope::folder_of_session(reader, log);
-            let is_of_project = project.is_none_or(|project| project.holds(folder.as_deref()));
-            folders.extend(folder.filter(|_| is_of_project).map(|it| (log.path.clone(), it)));
-            is_of_project
-        };
+    /// Growing by doubling would need three times the memory.
+    pub fn with_room_for(responses: usize) -> Self {
         let mut unique = Self::default();
-        let mut sessions = Map::<Key, Key>::default();
-        for_each_log(reader, Detail::Usage, &mut is_wanted, &mut |log, reading, copied_from| {
-            let source = Source {
-                log,
-                client: reading.client,
-                transcript: &reading.digest,
-                copied_from,
-                modified: reading.modified(),
-            };
-            sessions.insert(Key::of(&log.path), source.session());
-            unique.add_log(source, &|_| Some(0));
-        });
-        let by_session =
-            |(path, folder): (String, String)| Some((*sessions.get(&Key::of(&path))?, folder));
-        unique.folders = folders.into_iter().filter_map(by_session).collect();
+        unique.all.reserve_exact(responses);
+        unique.by_key.reserve(responses);
         unique
     }
 
-    pub fn merge(&mut self, mut other: Self) {
-        other.all.into_iter().for_each(|counted| self.add(counted));
+    /// Adds all that `other` has beside its responses.
+    pub fn add_facts_of_logs(&mut self, mut other: Self) {
         self.logs_without_counts.append(&mut other.logs_without_counts);
         other.gaps.iter().for_each(|(client, gap)| self.add_gap(client, *gap));
-        self.folders.append(&mut other.folders);
         self.reported_totals.append(&mut other.reported_totals);
-        self.entangled_sessions.append(&mut other.entangled_sessions);
     }
 
     pub fn with_remainders(mut self) -> Self {
@@ -172,7 +121,7 @@ impl UniqueResponses {
     }
 
     /// `agent_of` gives the agent of each thread that counts.
-    fn add_log(&mut self, source: Source, agent_of: &dyn Fn(usize) -> Option<usize>) {
+    pub fn add_log(&mut self, source: Source, agent_of: &dyn Fn(usize) -> Option<usize>) {
         let Source { transcript, copied_from, modified, .. } = source;
         let lineage = source.lineage();
         let session = source.session();
@@ -206,7 +155,7 @@ impl UniqueResponses {
     }
 
     /// Of copies, the largest counts and the earliest time are the true ones.
-    fn add(&mut self, copy: CountedResponse) {
+    pub fn add(&mut self, copy: CountedResponse) {
         let index = *self.by_key.entry(copy.response.key).or_insert(self.all.len());
         let Some(known) = self.all.get_mut(index) else { return self.all.push(copy) };
         let pair = [known.session, copy.session];

@@ -77,7 +77,7 @@ impl CostTally {
             responses.logs_without_counts.iter().filter(|last| Some(**last) >= since).count();
         self.logs_without_counts += logs as u64;
         self.gaps.extend_from_slice(&responses.gaps);
-        Sum { is_lower_bound: logs > 0, ..Sum::default() }
+        Sum { is_lower_bound: logs > 0 || responses.lacks_a_log, ..Sum::default() }
     }
 
     pub fn charge(&mut self, prices: &mut Prices, response: &Response) -> Sum {

@@ -2,68 +2,101 @@
 
 use alloc::collections::BTreeMap;
 
-use super::{Subject, for_each_log};
-use crate::api::{CallStatus, RecordedSession, ToolMetric, ToolMetrics, ToolMetricsReply};
+use serde::{Deserialize, Serialize};
+
+use super::Subject;
+use super::summaries::{self, Summary};
+use crate::api::{CallStatus, Query, RecordedSession, ToolMetric, ToolMetrics, ToolMetricsReply};
+use crate::client::LogRef;
 use crate::key::Key;
+use crate::log::Reading;
 use crate::prelude::*;
 use crate::query::page::Page;
+use crate::query::scan::{self, Part, Scan};
 use crate::query::{Answer, QueryContext};
-use crate::session::{Agent, Reader};
-use crate::transcript::{CallRecord, Detail};
+use crate::session::{Agent, CopiedFrom};
+use crate::shard::Shard;
+use crate::transcript::{Detail, Transcript};
 
 impl Answer for ToolMetrics {
     fn answer(self, context: &mut QueryContext) -> Result<ToolMetricsReply> {
+        let Some(name) = &self.session_id else { return self.in_one_shard(context) };
         let mut counts = Counts::default();
-        match &self.session_id {
-            None => {
-                unique_calls(&mut context.reader).values().for_each(|call| counts.add_call(call));
-                context.recorded.iter().for_each(|session| counts.add_recorded(session));
-            }
-            Some(name) => match Subject::named(context, name, Detail::Activity)? {
-                Subject::Recorded(session) => counts.add_recorded(&session),
-                Subject::Transcript(session) => {
-                    let calls = session.agents.iter().flat_map(Agent::calls);
-                    calls.for_each(|call| counts.add_call(&CountedCall::of(call)));
+        match Subject::named(context, name, Detail::Activity)? {
+            Subject::Recorded(session) => counts.add_recorded(&session),
+            Subject::Transcript(session) => {
+                for call in session.agents.iter().flat_map(Agent::calls) {
+                    counts.add_call(&call.tool, call.status(), call.millis());
                 }
-            },
+            }
         }
-        let rows = counts.0.into_values().flat_map(BTreeMap::into_values).collect();
-        let page = Page::new(self.offset, self.limit).of(rows, "rows", &mut context.reader.notes);
-        let notes = context.take_notes();
-        Ok(ToolMetricsReply { result: page.rows, next_offset: page.next_offset, notes })
+        Ok(counts.into_reply(&self, context))
     }
 }
 
-/// The calls in all logs, each once however many logs hold a copy.
-fn unique_calls(reader: &mut Reader) -> Map<Key, CountedCall> {
-    let mut calls = Map::<Key, CountedCall>::default();
-    for_each_log(reader, Detail::Activity, &mut |_, _| true, &mut |_, reading, copied_from| {
-        for call in reading.digest.calls.all.iter().filter(|call| copied_from.is_own_call(call)) {
-            let known = calls.entry(call.copy_key).or_insert_with(|| CountedCall::of(call));
-            // A copy may have been made before the result came.
-            if known.status == CallStatus::Pending {
-                *known = CountedCall::of(call);
+impl Scan for ToolMetrics {
+    fn read_shard(&self, context: &mut QueryContext, shard: Shard, part: &mut Part) -> Result<()> {
+        if self.session_id.is_some() {
+            return Err(scan::not_in_shards(Self::NAME));
+        }
+        summaries::read_shard::<LogCalls, ()>(context, shard, part, &mut |_, _, _| Some(()))
+    }
+
+    /// Each call counts once, however many logs hold a copy.
+    fn merge(self, context: &mut QueryContext, parts: &[Part]) -> Result<ToolMetricsReply> {
+        let mut counts = Counts::default();
+        let mut finished = Set::default();
+        let mut pending = Map::default();
+        for summary in summaries::in_order::<LogCalls, ()>(parts)? {
+            for (tool, calls) in summary?.0.by_tool {
+                for CountedCall { key, status, millis } in calls {
+                    if status == CallStatus::Pending {
+                        pending.insert(key, tool.clone());
+                    } else if finished.insert(key) {
+                        counts.add_call(&tool, status, millis);
+                    }
+                }
             }
         }
-    });
-    calls
+        // A copy may have been made before the result came.
+        for (_, tool) in pending.iter().filter(|(key, _)| !finished.contains(*key)) {
+            counts.add_call(tool, CallStatus::Pending, None);
+        }
+        context.recorded.iter().for_each(|session| counts.add_recorded(session));
+        Ok(counts.into_reply(&self, context))
+    }
 }
 
+#[derive(Serialize, Deserialize)]
+struct LogCalls {
+    by_tool: BTreeMap<Rc<str>, Vec<CountedCall>>,
+}
+
+#[derive(Serialize, Deserialize)]
 struct CountedCall {
-    tool: Rc<str>,
+    /// The same for its copies in other logs.
+    key: Key,
     status: CallStatus,
     millis: Option<u64>,
 }
 
-impl CountedCall {
-    fn of(call: &CallRecord) -> Self {
-        Self { tool: call.tool.clone(), status: call.status(), millis: call.millis() }
+impl Summary for LogCalls {
+    const DETAIL: Detail = Detail::Outcomes;
+
+    fn of(_: &LogRef, reading: &Reading<Transcript>, copied_from: &CopiedFrom) -> Self {
+        let mut by_tool = BTreeMap::<Rc<str>, Vec<CountedCall>>::new();
+        for call in reading.digest.calls.all.iter().filter(|call| copied_from.is_own_call(call)) {
+            let counted =
+                CountedCall { key: call.copy_key, status: call.status(), millis: call.millis() };
+            by_tool.entry(call.tool.clone()).or_default().push(counted);
+        }
+        Self { by_tool }
     }
 }
 
 /// By tool, then by status.
 #[derive(Default)]
-struct Counts(BTreeMap<String, BTreeMap<String, ToolMetric>>);
+struct Counts(Map<String, Map<String, ToolMetric>>);
 
 impl Counts {
     fn add(&mut self, tool: &str, status: &str, calls: u64) -> &mut ToolMetric {
@@ -74,14 +107,14 @@ impl Counts {
             total_latency_ms: None,
             max_latency_ms: None,
         };
-        let row = self.0.entry(tool.into()).or_default().entry(status.into()).or_insert_with(empty);
+        let row = self.0.entry_ref(tool).or_default().entry_ref(status).or_insert_with(empty);
         row.calls = row.calls.saturating_add(calls);
         row
     }
 
-    fn add_call(&mut self, call: &CountedCall) {
-        let row = self.add(&call.tool, call.status.name(), 1);
-        if let Some(millis) = call.millis.map(|millis| millis as f64) {
+    fn add_call(&mut self, tool: &str, status: CallStatus, millis: Option<u64>) {
+        let row = self.add(tool, status.name(), 1);
+        if let Some(millis) = millis.map(|millis| millis as f64) {
             row.total_latency_ms = Some(row.total_latency_ms.unwrap_or(0.0) + millis);
             row.max_latency_ms = Some(row.max_latency_ms.unwrap_or(0.0).max(millis));
         }
@@ -90,6 +123,17 @@ impl Counts {
     fn add_recorded(&mut self, session: &RecordedSession) {
         for count in &session.tool_counts {
             self.add(&count.tool, &count.status, count.calls);
+        }
+    }
+
+    fn into_reply(self, query: &ToolMetrics, context: &mut QueryContext) -> ToolMetricsReply {
+        let mut rows: Vec<_> = self.0.into_values().flat_map(Map::into_values).collect();
+        rows.sort_unstable_by(|a, b| (&a.tool_name, &a.status).cmp(&(&b.tool_name, &b.status)));
+        let page = Page::new(query.offset, query.limit).of(rows, "rows", &mut context.reader.notes);
+        ToolMetricsReply {
+            result: page.rows,
+            next_offset: page.next_offset,
+            notes: context.take_notes(),
         }
     }
 }

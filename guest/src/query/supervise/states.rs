@@ -136,7 +136,7 @@ pub(super) fn mark(judged: &Judged) -> Mark {
 }
 
 /// A path selects a log's own agent, and a session only if that has a log.
-pub fn path_that_selects(session: &Session) -> Option<String> {
+fn path_that_selects(session: &Session) -> Option<String> {
     let has_one_top = session.agents[1..].iter().all(|agent| agent.parent.is_some());
     if session.top().has_own_log() && has_one_top { Some(session.top().path.clone()) } else { None }
 }

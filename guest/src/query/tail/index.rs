@@ -15,6 +15,8 @@ pub struct Want {
     pub skip_malformed: bool,
     /// Entries are looked for from this offset on. The lines before it are only validated.
     pub first_offset: u64,
+    /// Other cores have validated the lines before this place, which is not past `first_offset`.
+    pub end_of_valid_lines: Option<Place>,
     /// Whose entries to find, where a client keeps all agents in one log. `None` is the main one.
     pub subagent: Option<Key>,
 }
@@ -24,6 +26,7 @@ pub struct TailIndex {
     /// The lines up to this one were only counted.
     after_line: u64,
     first_offset: u64,
+    end_of_valid_lines: Option<Place>,
     subagent: Option<Key>,
     /// The last line that was only validated.
     pub last_unread_line: u64,
@@ -40,8 +43,9 @@ impl Digest for TailIndex {
         Self {
             after_line: want.after_line,
             first_offset: want.first_offset,
+            end_of_valid_lines: want.end_of_valid_lines,
             subagent: want.subagent,
-            last_unread_line: 0,
+            last_unread_line: want.end_of_valid_lines.map_or(0, |place| place.line - 1),
             texts: VecDeque::new(),
             calls: VecDeque::new(),
             damaged: Vec::new(),
@@ -63,6 +67,10 @@ impl Digest for TailIndex {
 
     fn first_line(&self) -> u64 {
         self.after_line.saturating_add(1)
+    }
+
+    fn end_of_valid_lines(&self) -> Option<Place> {
+        self.end_of_valid_lines
     }
 
     fn first_offset(&self) -> u64 {

@@ -3,7 +3,7 @@
 use super::live_sessions;
 use crate::api::{Alert, Alerts, AlertsReply, DEFAULT_LIVE_SECONDS, LogOrId};
 use crate::prelude::*;
-use crate::query::supervise::states::{clock, path_that_selects};
+use crate::query::supervise::states::clock;
 use crate::query::{Answer, QueryContext};
 use crate::session::session_named;
 use crate::state::{self, Judged};
@@ -12,11 +12,9 @@ use crate::transcript::Detail;
 impl Answer for Alerts {
     fn answer(self, context: &mut QueryContext) -> Result<AlertsReply> {
         let clock = clock(context, self.stall_seconds)?;
-        let mut path = None;
         let sessions = match &self.session_id {
             Some(LogOrId(name)) => {
                 let session = session_named(&mut context.reader, name, Detail::Activity)?;
-                path = path_that_selects(&session);
                 vec![session]
             }
             None => {
@@ -36,6 +34,6 @@ impl Answer for Alerts {
                 summary: agent.summary(),
             }));
         }
-        Ok(AlertsReply { alerts, path, notes: context.take_notes() })
+        Ok(AlertsReply { alerts, notes: context.take_notes() })
     }
 }

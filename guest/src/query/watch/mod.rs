@@ -8,7 +8,7 @@ use super::QueryContext;
 use crate::api::ProcessState;
 use crate::client::{Finder, LogRef, LogRole, database};
 use crate::prelude::*;
-use crate::session::{self, Owner, Session};
+use crate::session::{self, DatedLog, Owner, Session};
 use crate::state::live::sighting_of;
 use crate::time::Time;
 use crate::transcript::Detail;
@@ -70,8 +70,8 @@ fn recent_logs(context: &mut QueryContext, since: Time) -> Vec<LogRef> {
     let alive = context.live.sightings.iter().filter(|sighting| is_alive(sighting.process));
     let alive: Set<&str> = alive.map(|sighting| sighting.id.as_str()).collect();
     let mut recent = Vec::new();
-    for (stat, log) in context.reader.by_age(&logs) {
-        if stat.modified() >= since || log.id.as_deref().is_some_and(|id| alive.contains(id)) {
+    for DatedLog { log, written, .. } in context.reader.by_age(&logs) {
+        if written >= since || log.id.as_deref().is_some_and(|id| alive.contains(id)) {
             recent.push(log.clone());
         }
     }

@@ -32,11 +32,11 @@ impl Matcher {
         }
         let source = if query.regex { query.query.clone() } else { regex::escape(&query.query) };
         let for_matching = context.exact_quoter;
-        let is_in_log =
-            |fragment: &str| for_matching == Quoter::Verbatim || !secrets::is_in_a_marker(fragment);
+        let inserted =
+            if for_matching == Quoter::Masking { secrets::markers() } else { Vec::new() };
         Ok(Self {
             pattern: compile(&source, query.case_sensitive)?,
-            prefilter: Prefilter::for_pattern(&source, query.case_sensitive, is_in_log),
+            prefilter: Prefilter::for_pattern(&source, query.case_sensitive, &inserted),
             for_matching,
             for_snippets: context.reader.quoter,
         })

@@ -1,236 +1,196 @@
 //! `search_logs`.
+//!
+//! Logs are searched from the newest to the oldest, until there are enough matches. Each shard does
+//! so with its own logs, and may be stopped at any point. The merge then goes through all logs in
+//! order, and searches those that it needs and that no shard has reached.
 
+mod in_log;
 mod matcher;
 mod own_traffic;
 
-use self::matcher::Matcher;
-use self::own_traffic::OwnTraffic;
-use crate::api::{LogOrId, SearchLogs, SearchMatch, SearchReply, TextKind};
-use crate::client::{LogRef, LogRole, Record};
-use crate::event::{Author, Event};
-use crate::excerpt::Excerpt;
-use crate::log::{Content, Entry, Log};
+use core::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+
+use self::in_log::Search;
+use crate::api::{LogOrId, Query, SearchLogs, SearchMatch, SearchReply};
+use crate::client::{LogRef, LogRole};
+use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::page::Page;
-use crate::query::scope::{self, Period, Project};
-use crate::query::{Answer, QueryContext, readable};
-use crate::session::{self, MAIN, Owner, Reader, Session};
+use crate::query::scan::{self, Part, Scan};
+use crate::query::{Answer, QueryContext};
+use crate::session::{self, Reader, Session};
+use crate::shard::Shard;
 use crate::source::Stat;
-use crate::time::span_argument;
-use crate::transcript::{Detail, Transcript};
+use crate::time::Time;
+use crate::transcript::Detail;
 
 const DEFAULT_LIMIT: u32 = 20;
 
-const DEFAULT_KINDS: [TextKind; 5] = [
-    TextKind::Prompt,
-    TextKind::Text,
-    TextKind::Thinking,
-    TextKind::ToolCall,
-    TextKind::ToolResult,
-];
+/// A log that may have lines in the period.
+#[derive(Serialize, Deserialize)]
+struct Target {
+    path: String,
+    stat: Stat,
+    written: Time,
+    /// What a shard has found in it, as JSON. `None` if no shard has got to its end.
+    matches: Option<String>,
+}
+
+/// What a shard has found. It leaves out the logs that cannot matter to the reply.
+#[derive(Default, Serialize, Deserialize)]
+struct Found {
+    targets: Vec<Target>,
+    logs_without_matches: u64,
+}
 
 impl Answer for SearchLogs {
     fn answer(self, context: &mut QueryContext) -> Result<SearchReply> {
-        let page = Page::new(self.offset, self.limit).or_limit(DEFAULT_LIMIT);
-        let mut search = Search::new(&self, context, page.items_needed())?;
+        let mut search = Search::new(&self, context)?;
         let reader = &mut context.reader;
-        let mut logs = match &self.session_id {
-            Some(LogOrId(name)) => {
-                let Session { id, mut agents, .. } =
-                    session::session_named(reader, name, Detail::Activity)?;
-                search.session = Some(id);
-                agents.retain(|agent| !agent.log.identity.is_helper || agent.parent.is_none());
-                search.agents = Some(agents.iter().map(|agent| agent.id.clone()).collect());
-                agents.iter().map(|agent| LogRef::at(&agent.path)).collect()
-            }
-            None => reader.catalog().logs.clone(),
+        let targets = match &self.session_id {
+            Some(LogOrId(name)) => targets_in_session(reader, name, &mut search)?,
+            None => targets_in_shard(reader, Shard::WHOLE, &search)?,
         };
-        logs.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        logs.dedup_by(|a, b| a.path == b.path);
-        // The client's own helpers are sent a copy of the conversation.
-        logs.retain(|log| log.role != LogRole::Helper);
+        reply(context, &search, page(&self), Found { targets, logs_without_matches: 0 })
+    }
+}
 
-        let mut matches = Vec::new();
-        for (stat, log) in reader.by_age(&logs) {
-            if matches.len() >= search.matches_needed || Some(stat.modified()) < search.period.since
-            {
+impl Scan for SearchLogs {
+    fn read_shard(&self, context: &mut QueryContext, shard: Shard, part: &mut Part) -> Result<()> {
+        if self.session_id.is_some() {
+            return Err(scan::not_in_shards(Self::NAME));
+        }
+        let search = Search::new(self, context)?;
+        let reader = &mut context.reader;
+        let mut targets = targets_in_shard(reader, shard, &search)?;
+        sort_newest_first(&mut targets);
+        let mut found = Found::default();
+        let mut wanted = page(self).items_needed();
+        for mut target in targets {
+            let mut matches = Vec::new();
+            if target.search(reader, &search, wanted, &mut matches) {
+                if matches.is_empty() {
+                    found.logs_without_matches += 1;
+                    continue;
+                }
+                wanted -= matches.len();
+                target.matches = serde_json::to_string(&matches).ok();
+            }
+            found.targets.push(target);
+            if wanted == 0 {
                 break;
             }
-            if let Err(error) = search.in_log(reader, log, stat, &mut matches) {
-                reader.notes.unreadable(&log.path, &error);
-            }
         }
-        let page = page.rows(matches, |_, found| found);
-        let notes = context.take_notes();
-        Ok(SearchReply { matches: page.rows, next_offset: page.next_offset, notes })
+        part.push(&found)
+    }
+
+    fn merge(self, context: &mut QueryContext, parts: &[Part]) -> Result<SearchReply> {
+        let search = Search::new(&self, context)?;
+        context.reader.keep_little();
+        let mut all = Found::default();
+        for mut found in scan::records::<Found>(parts)? {
+            all.targets.append(&mut found.targets);
+            all.logs_without_matches =
+                all.logs_without_matches.saturating_add(found.logs_without_matches);
+        }
+        reply(context, &search, page(&self), all)
     }
 }
 
-struct Search<'a> {
-    matcher: Matcher,
-    kinds: Vec<TextKind>,
-    period: Period,
-    project: Option<Project<'a>>,
-    session: Option<String>,
-    /// Only the lines of the agents with these ids.
-    agents: Option<Set<String>>,
-    matches_needed: usize,
-}
-
-struct Hit {
-    kind: TextKind,
-    snippet: Excerpt,
-    /// It is in a prompt that was typed during a turn, which most often is logged once more.
-    is_queued: bool,
-}
-
-impl<'a> Search<'a> {
-    fn new(query: &'a SearchLogs, context: &QueryContext, matches_needed: usize) -> Result<Self> {
-        let period = Period::of(query.since.as_deref(), query.until.as_deref(), context)?;
-        let last_millis = span_argument("since_seconds", query.since_seconds)?;
-        Ok(Self {
-            matcher: Matcher::new(query, context)?,
-            kinds: readable::kinds_argument(&query.kinds, &DEFAULT_KINDS, &[TextKind::System])?,
-            period: period.within_last(last_millis, context.reader.now()),
-            project: Project::of(query.project.as_deref())?,
-            session: None,
-            agents: None,
-            matches_needed,
-        })
+impl Target {
+    fn of(reader: &mut Reader, log: LogRef, search: &Search) -> Option<Self> {
+        // The client's own helpers are sent a copy of the conversation.
+        if log.role == LogRole::Helper {
+            return None;
+        }
+        let stat = reader.stat_unless_empty(&log.path)?;
+        if !reader.may_be_written_since(&log.path, stat, search.period.since) {
+            return None;
+        }
+        Some(Self { written: reader.written(&log.path, stat), path: log.path, stat, matches: None })
     }
 
-    fn in_log(
+    /// Returns false if the host has stopped the query before the end of the log.
+    fn search(
         &self,
         reader: &mut Reader,
-        log_ref: &LogRef,
-        stat: Stat,
+        search: &Search,
+        wanted: usize,
         matches: &mut Vec<SearchMatch>,
-    ) -> Result<()> {
-        let path = &log_ref.path;
-        let log = Log::open_with_stat(reader.files, path, stat)?;
-        let prefilter = self.matcher.prefilter.as_ref();
-        if let Some(prefilter) = prefilter
-            && !log.may_match(prefilter)?
-        {
-            return Ok(());
+    ) -> bool {
+        if reader.files.was_told_to_stop() {
+            return false;
         }
-        if !self.covers(reader, log_ref) {
-            return Ok(());
+        let outcome = search.in_log(reader, &self.path, (self.stat, self.written), wanted, matches);
+        if let Err(error) = outcome {
+            reader.note_unreadable(&self.path, &error);
         }
-        let mut authors = Authors { owner: self.owner(reader, log_ref)?, path, transcript: None };
-        let mut own_traffic = OwnTraffic::of(&log);
-        let mut entries = log.entries()?.filtered_by(prefilter);
-        let mut matched_records = Set::default();
-        let mut damaged_lines = 0;
-        let mut first_damaged_line = None;
-        while matches.len() < self.matches_needed
-            && let Some(Entry { place, content }) = entries.next()?
-        {
-            if let Content::Damaged(_) = content {
-                damaged_lines += 1;
-                first_damaged_line = first_damaged_line.or(Some(place.line));
-            }
-            let Content::Record(record) = content else { continue };
-            let Some(hit) = self.first_hit(&record, &mut own_traffic)? else { continue };
-            let envelope = record.envelope();
-            if !self.period.holds(envelope.time().unwrap_or(stat.modified()))
-                || envelope.id.is_some_and(|id| !matched_records.insert(id))
-                || (hit.is_queued
-                    && authors.transcript(reader)?.outline.is_delivered_later(place.line))
-            {
-                continue;
-            }
-            let agent_id = authors.agent_at(reader, place.line, envelope.author)?;
-            if self.agents.as_ref().is_none_or(|agents| agents.contains(&agent_id)) {
-                matches.push(SearchMatch {
-                    session_id: authors.owner.session.clone(),
-                    agent_id,
-                    path: path.clone(),
-                    line: place.line,
-                    timestamp: envelope.timestamp.string(),
-                    kind: hit.kind,
-                    snippet: hit.snippet,
-                });
-            }
-        }
-        if let Some(first) = first_damaged_line {
-            reader.notes.damaged(path, damaged_lines, first);
-        }
-        entries.ensure_known_client()
-    }
-
-    /// Whether the log is of the project, and is no helper's by its own lines.
-    fn covers(&self, reader: &mut Reader, log: &LogRef) -> bool {
-        if log.role == LogRole::Unknown && self.agents.is_none() {
-            let head = reader.read_if_log(&log.path, Detail::Identity);
-            if head.is_some_and(|head| head.digest.identity.is_helper) {
-                return false;
-            }
-        }
-        self.project.is_none_or(|it| it.holds(scope::folder_of_session(reader, log).as_deref()))
-    }
-
-    fn owner(&self, reader: &mut Reader, log: &LogRef) -> Result<Owner> {
-        let mut owner = Owner::of(reader, log)?;
-        // A teammate's log is a session by itself, but here it is an agent of its lead's.
-        if let (Some(session), Some(agents)) = (&self.session, &self.agents)
-            && *session != owner.session
-            && agents.contains(&owner.session)
-        {
-            let teammate = core::mem::replace(&mut owner.session, session.clone());
-            owner.agent.get_or_insert(teammate);
-        }
-        Ok(owner)
-    }
-
-    /// The record's first text that matches.
-    fn first_hit(&self, record: &Record, own_traffic: &mut OwnTraffic) -> Result<Option<Hit>> {
-        let mut first = Ok(None);
-        if record.is_copied {
-            return first;
-        }
-        record.events(&mut |event| {
-            if matches!(first, Ok(None))
-                && let Some(kind) =
-                    event.kind_in_conversation().filter(|it| self.kinds.contains(it))
-                && let Some(snippet) = self.matcher.snippet(&event)
-            {
-                let hit = Hit { kind, snippet, is_queued: matches!(event, Event::QueuedPrompt(_)) };
-                first =
-                    own_traffic.holds(record, &event).map(|is_own| Some(hit).filter(|_| !is_own));
-            }
-        });
-        first
+        !reader.files.was_told_to_stop()
     }
 }
 
-/// Tells which agent wrote a line of one log.
-struct Authors<'a> {
-    owner: Owner,
-    path: &'a str,
-    /// It is read only if a line cannot be judged by itself.
-    transcript: Option<Rc<Transcript>>,
+fn page(query: &SearchLogs) -> Page {
+    Page::new(query.offset, query.limit).or_limit(DEFAULT_LIMIT)
 }
 
-impl Authors<'_> {
-    fn transcript(&mut self, reader: &mut Reader) -> Result<Rc<Transcript>> {
-        if let Some(transcript) = &self.transcript {
-            return Ok(transcript.clone());
-        }
-        Ok(self.transcript.insert(reader.read(self.path, Detail::Conversation)?.digest).clone())
-    }
+/// It also narrows the search to the session's agents.
+fn targets_in_session(reader: &mut Reader, name: &str, search: &mut Search) -> Result<Vec<Target>> {
+    let Session { id, mut agents, .. } = session::session_named(reader, name, Detail::Activity)?;
+    // A session that was read in part would pass for one with fewer logs.
+    reader.ensure_not_stopped()?;
+    agents.retain(|agent| !agent.log.identity.is_helper || agent.parent.is_none());
+    search.session = Some(id);
+    search.agents = Some(agents.iter().map(|agent| agent.id.clone()).collect());
+    let paths: Set<&str> = agents.iter().map(|agent| &*agent.path).collect();
+    Ok(paths.into_iter().filter_map(|path| Target::of(reader, LogRef::at(path), search)).collect())
+}
 
-    fn agent_at(&mut self, reader: &mut Reader, line: u64, author: Author) -> Result<String> {
-        if let Some(agent) = &self.owner.agent {
-            return Ok(agent.clone());
+fn targets_in_shard(reader: &mut Reader, shard: Shard, search: &Search) -> Result<Vec<Target>> {
+    let mut targets = Vec::new();
+    reader.keep_little();
+    reader.walk(shard, &mut |reader, listing| {
+        targets.extend(listing.logs.into_iter().filter_map(|log| Target::of(reader, log, search)));
+        Ok(())
+    })?;
+    Ok(targets)
+}
+
+fn sort_newest_first(targets: &mut [Target]) {
+    let age = |target: &Target| Reverse((target.written, target.stat.modified_nanos));
+    targets.sort_unstable_by(|a, b| age(a).cmp(&age(b)).then_with(|| a.path.cmp(&b.path)));
+}
+
+fn reply(
+    context: &mut QueryContext,
+    search: &Search,
+    page: Page,
+    Found { mut targets, logs_without_matches }: Found,
+) -> Result<SearchReply> {
+    let reader = &mut context.reader;
+    sort_newest_first(&mut targets);
+    let mut matches = Vec::new();
+    let mut unsearched = Vec::new();
+    for target in &targets {
+        let wanted = page.items_needed().saturating_sub(matches.len());
+        match &target.matches {
+            _ if wanted == 0 => break,
+            Some(json) => {
+                let found = serde_json::from_str::<Vec<SearchMatch>>(json);
+                matches.extend(found.map_err(|_| scan::damaged())?);
+            }
+            None if target.search(reader, search, wanted, &mut matches) => {}
+            None => unsearched.push(target.written),
         }
-        if matches!(author, Author::Main) {
-            return Ok(MAIN.to_owned());
-        }
-        let transcript = self.transcript(reader)?;
-        Ok(match transcript.router.thread_at(line) {
-            0 => MAIN.to_owned(),
-            thread => session::inline_id(&transcript, thread, &self.owner.session),
-        })
     }
+    if let Some(newest_unsearched) = unsearched.first() {
+        let total = logs_without_matches.saturating_add(targets.len() as u64);
+        let searched = total - unsearched.len() as u64;
+        let complete_since = Some(*newest_unsearched).filter(|_| searched > 0);
+        reader.notes.add(Note::SearchWasStopped { searched, total, complete_since });
+    }
+    let page = page.rows(matches, |_, found| found);
+    let notes = context.take_notes();
+    Ok(SearchReply { matches: page.rows, next_offset: page.next_offset, notes })
 }

@@ -41,7 +41,7 @@ fn is_own(record: &Record, call: &Call) -> bool {
 
 fn own_calls(log: &Log) -> Result<Set<Key>> {
     let mut calls = Set::default();
-    let prefilter = Prefilter::for_pattern("subwatch", false, |_| true);
+    let prefilter = Prefilter::for_pattern("subwatch", false, &[]);
     let mut entries = log.entries()?.filtered_by(prefilter.as_ref());
     while let Some(entry) = entries.next()? {
         let Content::Record(record) = entry.content else { continue };

@@ -3,17 +3,17 @@
 //! A name in backticks is that of an argument or a tool. The command line shows it as a flag or a
 //! command, and changes nothing else.
 
+mod gathered;
+
 use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::gathered::{FileTrouble, Notes, ShardNotes};
 use crate::event::UNKNOWN_MODEL;
 use crate::prelude::*;
-use crate::words::{self, counted};
-
-/// Past this many, trouble with files is only counted: a reply has to stay small.
-const MAX_FILES_NAMED: usize = 5;
-const MAX_FILE_NOTE_CHARS: usize = 500;
+use crate::time::{self, Time};
+use crate::words::counted;
 
 #[derive(Clone, PartialEq)]
 pub enum Note {
@@ -22,8 +22,8 @@ pub enum Note {
     BlocksWereRecorded,
     FailedAgents { first: String, evidence: String, others: u64 },
     ForkOriginMissing,
-    FromHost(String),
     IncludesRecorded { sessions: u64 },
+    LeftOutByHost(String),
     LineIsSplit { line: u64 },
     MainLogMissing,
     MayHaveEditedSince { commands: u64 },
@@ -42,6 +42,7 @@ pub enum Note {
     PremiumUnknown { responses: u64 },
     RecordWithoutText { kind: String },
     SameCursorForEachPage,
+    SearchWasStopped { searched: u64, total: u64, complete_since: Option<Time> },
     SubagentsEditedSince { edits: u64 },
     TodoUnknown,
     UnknownLine,
@@ -118,7 +119,7 @@ impl fmt::Display for Note {
                 "A fork's parent log is missing, so the fork's totals may include what it \
                  inherited."
             ),
-            Self::FromHost(sentence) => out.write_str(sentence),
+            Self::LeftOutByHost(sentence) => out.write_str(sentence),
             Self::IncludesRecorded { sessions } => write!(
                 out,
                 "This includes {} from the store, beside the logs.",
@@ -194,6 +195,14 @@ impl fmt::Display for Note {
                 out,
                 "Pass the same `cursor` for each page, and the new one only after the last."
             ),
+            Self::SearchWasStopped { searched, total, complete_since } => {
+                let total = counted(*total, "log");
+                write!(out, "The search ran out of time after {searched} of {total}.")?;
+                if let Some(time) = complete_since.and_then(next_minute) {
+                    write!(out, " It covers all that was written after {time}.")?;
+                }
+                write!(out, " Narrow it with `project`, `since` or `session_id`.")
+            }
             Self::UnknownLine => {
                 write!(out, "This line is JSON, but no record of a known log format.")
             }
@@ -226,72 +235,6 @@ impl fmt::Display for Note {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub enum FileTrouble {
-    DamagedLines {
-        count: u64,
-        first: u64,
-    },
-    /// The cause names the file.
-    Unreadable {
-        cause: String,
-    },
-}
-
-#[derive(Default)]
-pub struct Notes {
-    general: Vec<Note>,
-    /// The first trouble of each file, by its path.
-    files: alloc::collections::BTreeMap<String, FileTrouble>,
-}
-
-impl Notes {
-    pub fn add(&mut self, note: Note) {
-        if !self.general.contains(&note) {
-            self.general.push(note);
-        }
-    }
-
-    pub fn has(&self, note: &Note) -> bool {
-        self.general.contains(note)
-    }
-
-    pub fn add_trouble(&mut self, path: &str, trouble: FileTrouble) {
-        if !self.files.contains_key(path) {
-            self.files.insert(path.to_owned(), trouble);
-        }
-    }
-
-    pub fn damaged(&mut self, path: &str, count: u64, first: u64) {
-        self.add_trouble(path, FileTrouble::DamagedLines { count, first });
-    }
-
-    pub fn unreadable(&mut self, path: &str, error: &Error) {
-        self.add_trouble(path, FileTrouble::Unreadable { cause: error.cause().to_owned() });
-    }
-
-    pub fn take_troubles(&mut self) -> Vec<(String, FileTrouble)> {
-        core::mem::take(&mut self.files).into_iter().collect()
-    }
-
-    /// The sentences for a reply.
-    pub fn take(&mut self) -> Vec<String> {
-        let mut sentences: Vec<_> = self.general.drain(..).map(|note| note.to_string()).collect();
-        let troubles = self.take_troubles();
-        for (path, trouble) in troubles.iter().take(MAX_FILES_NAMED) {
-            let sentence = match trouble {
-                FileTrouble::DamagedLines { count, first } => {
-                    let lines = counted(*count, "damaged line");
-                    format!("Skipped {lines} of {path}, from line {first}.")
-                }
-                FileTrouble::Unreadable { cause } => format!("Left out: {cause}"),
-            };
-            sentences.push(words::shortened(&sentence, MAX_FILE_NOTE_CHARS));
-        }
-        if troubles.len() > MAX_FILES_NAMED {
-            let files = counted((troubles.len() - MAX_FILES_NAMED) as u64, "more file");
-            sentences.push(format!("{files} had damaged lines or could not be read."));
-        }
-        sentences
-    }
+fn next_minute(time: Time) -> Option<String> {
+    time::date_and_time(Time(time.0.saturating_add(60_000)))
 }
