@@ -68,6 +68,9 @@ class Server:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split(f"{figure}:")[1].split()[0]) * 1024 / 1e6
 
+    def bytes_read(self) -> int:
+        return int(Path(f"/proc/{self.process.pid}/io").read_text().split()[1])
+
     def cpu_seconds(self) -> float:
         return cpu_seconds(self.process.pid)
 

@@ -4,6 +4,8 @@ It shows that time and memory grow no faster than the job. It needs about 13 GB 
 the table "At ten times the size" in docs/performance.md.
 """
 
+import argparse
+import json
 import shutil
 from collections.abc import Callable
 from functools import partial
@@ -65,11 +67,67 @@ def many_subagents(folder: Path, times: int) -> Calls:
 
 
 def many_files(folder: Path, times: int) -> Calls:
-    corpus.write_tree(folder, 4000 * times, calls=12)
+    corpus.write_tree(folder, 4000 * times, scale=0.3)
     whole_tree: Calls = {
         tool: {} for tool in ("get_recent_sessions", "get_cost_estimate", "get_tool_metrics")
     }
     return whole_tree | {"search_logs": SEARCH, "get_agent_states": {}}
+
+
+def many_small_subagents(folder: Path, times: int) -> Calls:
+    log = corpus.write_session(folder / "p", 1, subagents=1000 * times, calls=4, scale=0.1)
+    return on_session(log) | {"get_agent_states": {"session_id": log, "limit": 1000 * times + 1}}
+
+
+def many_queued_notices(folder: Path, times: int) -> Calls:
+    session = corpus.session_id(1)
+    log = corpus.Log(1, session)
+    path = log.write(folder / f"p/{session}.jsonl", calls=1)
+    notices = [
+        f"<task-notification>\n<task-id>a{number}</task-id>\n<status>completed</status>\n"
+        "</task-notification>"
+        for number in range(10_000 * times)
+    ]
+    with path.open("ab") as file:
+        file.writelines(
+            log.line("queue-operation", operation="enqueue", content=notice) for notice in notices
+        )
+        file.writelines(map(log.prompt, reversed(notices)))
+    return on_session(path)
+
+
+def many_forks_without_parent(folder: Path, times: int) -> Calls:
+    """Codex threads, each of which was forked from one that has been deleted."""
+    for number in range(2000 * times):
+        thread = corpus.session_id(number)
+        tokens = {"input_tokens": 1000 + number, "output_tokens": 10}
+        usage = {"total_token_usage": tokens, "last_token_usage": tokens}
+        payloads = {
+            "session_meta": {"id": thread, "forked_from_id": corpus.session_id(number + 10**9)},
+            "turn_context": {"cwd": "/home/dev/app", "model": "gpt-5"},
+            "event_msg": {"type": "token_count", "info": usage},
+        }
+        day = f"{1 + number % 28:02}"
+        path = folder / f"2026/01/{day}/rollout-2026-01-{day}T07-00-00-{thread}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lines = (
+            {"timestamp": f"2026-01-{day}T07:00:00Z", "type": kind, "payload": payload}
+            for kind, payload in payloads.items()
+        )
+        path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return {tool: {} for tool in ("get_recent_sessions", "get_cost_estimate", "get_tool_metrics")}
+
+
+JOBS = {
+    "A log of 10 GB": long_log,
+    "A session of 1 GB": long_session,
+    "100,000 calls in a session": many_calls,
+    "1,000 subagents": many_subagents,
+    "10,000 small subagents": many_small_subagents,
+    "100,000 queued notices": many_queued_notices,
+    "20,000 forks whose parent is gone": many_forks_without_parent,
+    "40,000 files": many_files,
+}
 
 
 def measure(make: Callable[[Path, int], Calls], times: int) -> dict[str, tuple[float, float]]:
@@ -92,6 +150,9 @@ def measure(make: Callable[[Path, int], Calls], times: int) -> dict[str, tuple[f
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="runs only the jobs with one of these in the name")
+    words = parser.parse_args().words
     heading(
         "Job",
         "Slowest tool",
@@ -100,13 +161,9 @@ def main() -> None:
         "Peak memory",
         "Growth of memory, at most",
     )
-    for job, make in {
-        "A log of 10 GB": long_log,
-        "A session of 1 GB": long_session,
-        "100,000 calls in a session": many_calls,
-        "1,000 subagents": many_subagents,
-        "40,000 files": many_files,
-    }.items():
+    for job, make in JOBS.items():
+        if words and not any(word in job for word in words):
+            continue
         small, large = measure(make, 1), measure(make, 10)
         slowest = max(large, key=lambda tool: large[tool][0])
         time, memory = (

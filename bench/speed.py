@@ -29,6 +29,8 @@ from measure import (
 )
 
 ABSENT_WORD = "wolpertinger"
+ABSENT_IN_CYRILLIC = "вольпертингер"
+WHOLE_WORDS = r"\b(quokka|wombat)\b"
 
 
 def tail(logs: Path, baseline: Path) -> None:
@@ -69,8 +71,9 @@ def tree(projects: Path, ccusage: Path, ripgrep: Path) -> None:
         server.call("get_cost_estimate")
         peak = server.megabytes()
         (again,) = side_by_side(lambda: seconds(lambda: server.call("get_cost_estimate")))
-    cost, theirs = side_by_side(
+    cost, metrics, theirs = side_by_side(
         first_answer(mcp, "get_cost_estimate"),
+        first_answer(mcp, "get_tool_metrics"),
         command(
             ccusage,
             "claude",
@@ -82,11 +85,19 @@ def tree(projects: Path, ccusage: Path, ripgrep: Path) -> None:
     )
     pair(f"Cost of the tree, cold (peak {peak:.0f} MB)", "ccusage", cost, theirs)
     pair("The same, asked again", "the cold query", again, cost)
-    searches = side_by_side(
+    pair("Tool metrics of the tree, cold", "our cost", metrics, cost)
+    search, theirs, whole_words = side_by_side(
         first_answer(mcp, "search_logs", query=ABSENT_WORD),
         command(ripgrep, "-i", "-c", ABSENT_WORD, projects),
+        first_answer(mcp, "search_logs", query=WHOLE_WORDS, regex=True),
     )
-    pair("Search of the tree for an absent word, cold", "`rg -i -c`", *searches)
+    pair("Search of the tree for an absent word, cold", "`rg -i -c`", search, theirs)
+    in_cyrillic = side_by_side(
+        first_answer(mcp, "search_logs", query=ABSENT_IN_CYRILLIC),
+        command(ripgrep, "-i", "-c", ABSENT_IN_CYRILLIC, projects),
+    )
+    pair("The same in Cyrillic", "`rg -i -c`", *in_cyrillic)
+    pair("Search for either of two whole words", "our plain search", whole_words, search)
 
     busiest = max(
         sorted(projects.glob("*/*/subagents")), key=lambda folder: len(list(folder.iterdir()))

@@ -81,8 +81,8 @@ def date_back(projects: Path) -> None:
 
 def working_agent(project: Path, seed: int, session: str, agent: str | None = None) -> Agent:
     log = corpus.Log(seed, session, agent)
-    # A prompt, and four lines to a call, end at the present.
-    log.clock = datetime.now(UTC) - timedelta(seconds=2 * (1 + 4 * CALLS))
+    # A call takes under three lines of two seconds each, so the last ends just before now.
+    log.clock = datetime.now(UTC) - timedelta(seconds=2 * 3 * CALLS + 30)
     name = f"{session}/subagents/agent-{agent}.jsonl" if agent else f"{session}.jsonl"
     return Agent(log, log.write(project / name, calls=CALLS))
 

@@ -2,16 +2,20 @@
 
 # A folder with projects/, one/10mb.jsonl and one/1gb.jsonl. If it has none, logs are generated there.
 CORPUS ?= target/bench/corpus
+HEAVY_CORPUS ?= target/bench/heavy
 BASELINE ?= bench/plain_python.py
 
 CCUSAGE := $(TOOLS)/ccusage-20.0.24/ccusage
 RIPGREP := $(or $(shell command -v rg),$(TOOLS)/ripgrep/bin/rg)
 
-.PHONY: bench bench-watch bench-database bench-scale bench-soak
+.PHONY: bench bench-heavy bench-watch bench-database bench-scale bench-soak
 
 bench: build $(TOOLS)/python/installed $(CCUSAGE) $(RIPGREP)
 	$(PYTHON) bench/speed.py --corpus $(CORPUS) --baseline $(BASELINE) --ccusage $(CCUSAGE) --ripgrep $(RIPGREP)
 	$(PYTHON) bench/watching.py --corpus $(CORPUS)
+
+bench-heavy: build $(TOOLS)/python/installed
+	$(PYTHON) bench/heavy_home.py --corpus $(HEAVY_CORPUS)
 
 bench-watch: build $(TOOLS)/python/installed
 	$(PYTHON) bench/watching.py --corpus $(CORPUS)

@@ -2,7 +2,7 @@
 
 FUZZ_SECONDS ?= 600
 FUZZ_BYTES := 8192
-FUZZ_TARGETS := $(addprefix fuzz-,scanner formats cursor shell database)
+FUZZ_TARGETS := $(addprefix fuzz-,scanner formats cursor shell database search shards)
 CARGO_FUZZ := $(TOOLS)/cargo-fuzz/bin/cargo-fuzz
 
 .PHONY: fuzz $(FUZZ_TARGETS) seed-databases lint-fuzz

@@ -7,6 +7,7 @@ use crate::client::database;
 use crate::path;
 use crate::prelude::*;
 use crate::query::{self, Caches, QueryContext};
+use crate::shard::Shard;
 use crate::source::{File, FileKind, Files, Stat};
 
 pub const ROOT: &str = "/logs";
@@ -45,6 +46,26 @@ impl InMemory {
     fn missing(path: &str) -> Error {
         Error::NotFound(format!("{path} does not exist."))
     }
+}
+
+/// Calls a tool as a host with several cores does. Each of the `caches` stands for the instance of
+/// one shard, and a new one merges.
+pub fn call_in_shards(
+    files: &dyn Files,
+    caches: &mut [Caches],
+    name: &str,
+    arguments: &str,
+) -> Result<String> {
+    let count = caches.len() as u32;
+    let mut shards = Vec::new();
+    for (index, caches) in (0..).zip(caches) {
+        shards.push(QueryContext::with(files, caches, Some(NOW), Context::default(), |context| {
+            query::scan::read_shard_of_tool(context, name, arguments, Shard::new(index, count)?)
+        })?);
+    }
+    QueryContext::with(files, &mut Caches::default(), Some(NOW), Context::default(), |context| {
+        query::scan::merge_shards_of_tool(context, name, arguments, shards)
+    })
 }
 
 impl Files for InMemory {

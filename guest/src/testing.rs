@@ -10,12 +10,14 @@ mod claude;
 mod codex;
 pub mod database;
 mod replies;
+mod strained;
 
 use serde_json::Value;
 
 pub use self::claude::{ClaudeLog, notification};
 pub use self::codex::{CodexLog, command_item, printed_exit, printed_running, running_source};
 pub use self::replies::Replies;
+pub use self::strained::Strained;
 use crate::in_memory::{InMemory, NOW, ROOT};
 use crate::prelude::*;
 use crate::query::Caches;

@@ -9,7 +9,7 @@ use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
 use super::instance::Export;
 use super::limits::Limits;
-use super::pool::{Affinity, Pool, Room};
+use super::pool::{self, Affinity, Room, Usage};
 use super::route::{Route, Sharding};
 use super::{Control, Sandbox};
 use crate::api::{Query, QueryInfo, SearchLogs};
@@ -120,7 +120,7 @@ impl<'a> Logs<'a> {
         export: Export,
         parameters: impl Fn(u32, u32) -> Parameters + Sync,
     ) -> Result<Vec<Shard>> {
-        let count = Pool::shard_count();
+        let count = pool::shard_count();
         let limits = limits.for_shards(sharding.may_stop_shards);
         let began = Instant::now();
         let span = tracing::Span::current();
@@ -181,17 +181,17 @@ impl<'a> Logs<'a> {
             }
             outcome => outcome?,
         };
-        let bytes_read = instance.bytes_read();
+        let usage = Usage { bytes_read: instance.bytes_read(), memory: instance.memory() };
         tracing::debug!(
             export = export.name,
             took = ?began.elapsed(),
-            bytes_read,
+            bytes_read = usage.bytes_read,
             instance = if was_warm { "warm" } else { "new" },
-            memory = instance.memory(),
+            memory = usage.memory,
             "the guest answered"
         );
         if let Some(lease) = lease {
-            lease.give_back(instance, bytes_read);
+            lease.give_back(instance, usage);
         }
         reply
     }

@@ -21,7 +21,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 pub use self::control::Control;
-use self::instance::Program;
+use self::instance::{Instance, Program};
 pub(crate) use self::limits::timed_out;
 pub use self::logs::Logs;
 use self::pool::Pool;
@@ -37,7 +37,7 @@ pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/subwatch.
 pub struct Sandbox {
     settings: SandboxBuilder,
     program: OnceLock<Result<Program>>,
-    pool: Pool,
+    pool: Pool<Instance>,
 }
 
 /// The settings of a [`Sandbox`].

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use super::instance::Instance;
 use super::pool::{Affinity, Pool, Room};
 use crate::api::{
     Alerts, CostEstimate, LastStatus, LastTools, LiveSessions, Query, RecentSessions, SearchLogs,
@@ -31,7 +32,7 @@ impl Sharding {
 
 impl Route {
     /// `subject` is the log or the session that the arguments name.
-    pub fn of(tool: &str, subject: Option<&str>, pool: &Pool) -> Self {
+    pub fn of(tool: &str, subject: Option<&str>, pool: &Pool<Instance>) -> Self {
         let in_room = |room, subject: &str| Affinity {
             room,
             subject: subject.to_owned(),

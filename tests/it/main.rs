@@ -33,6 +33,8 @@ mod search;
 mod sessions;
 mod states;
 mod store;
+#[cfg(target_os = "linux")]
+mod strain;
 mod support;
 mod tail;
 mod tokens;

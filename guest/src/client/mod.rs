@@ -181,9 +181,9 @@ pub trait Client {
         None
     }
 
-    /// Whether `name` is short for the name of an agent.
-    fn is_short_for(&self, _name: &str, _whole_name: &str) -> bool {
-        false
+    /// The part of an agent's name by which others may call it.
+    fn short_name<'n>(&self, _whole_name: &'n str) -> Option<&'n str> {
+        None
     }
 
     /// The logs with the id of `log`, in the places where the client may go on with one. It is asked

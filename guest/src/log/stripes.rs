@@ -12,7 +12,8 @@ use crate::prelude::*;
 use crate::shard::Shard;
 use crate::source::Lines;
 
-const STRIPE_BYTES: u64 = if cfg!(test) { 1 << 10 } else { 4 << 20 };
+/// The native build serves tests and fuzzing, whose logs are small.
+const STRIPE_BYTES: u64 = if cfg!(target_arch = "wasm32") { 4 << 20 } else { 1 << 10 };
 
 /// Some stripes of a log as it was at the time of `stamp`.
 #[derive(Serialize, Deserialize)]

@@ -3,3 +3,5 @@
 mod edits;
 mod masking;
 mod narrowing;
+mod scans;
+mod strain;

@@ -88,7 +88,7 @@ impl Agent {
 
     /// Whether `name` is its id, its name, or short for its name.
     pub fn answers_to(&self, name: &str) -> bool {
-        let is_short = |whole| self.client.is_some_and(|client| client.is_short_for(name, whole));
+        let is_short = |whole| self.client.and_then(|it| it.short_name(whole)) == Some(name);
         self.id == name || self.name.as_deref().is_some_and(|own| own == name || is_short(own))
     }
 

@@ -14,7 +14,7 @@ pub fn log_of(reader: &mut Reader, name: &str) -> Option<LogRef> {
     let logs = catalog.logs.iter().filter(|log| log.role != LogRole::Helper);
     for DatedLog { log, .. } in reader.by_age(logs) {
         let Some(whole_name) = whole_name(reader, log) else { continue };
-        if whole_name == name || CLIENTS.iter().any(|it| it.is_short_for(name, &whole_name)) {
+        if whole_name == name || CLIENTS.iter().any(|it| it.short_name(&whole_name) == Some(name)) {
             found.push(log);
         }
     }

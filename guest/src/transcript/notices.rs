@@ -35,7 +35,8 @@ impl Notices {
     pub(super) fn apply(&mut self, at: At, event: &Event) {
         match event {
             Event::Notice(notice) => self.add(at, notice),
-            Event::QueueEmptied | Event::Exit => self.undelivered.clear(),
+            // Clearing it would take time for all that it has ever held.
+            Event::QueueEmptied | Event::Exit => self.undelivered = Map::default(),
             _ => {}
         }
     }

@@ -99,8 +99,8 @@ impl Client for Claude {
     }
 
     /// A teammate's whole name is `<name>@<team>`.
-    fn is_short_for(&self, name: &str, whole_name: &str) -> bool {
-        whole_name.split_once('@').is_some_and(|(own_name, _)| own_name == name)
+    fn short_name<'n>(&self, whole_name: &'n str) -> Option<&'n str> {
+        whole_name.split_once('@').map(|(own_name, _)| own_name)
     }
 
     fn logs_with_same_id(&self, log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {

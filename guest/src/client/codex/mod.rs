@@ -78,8 +78,8 @@ impl Client for Codex {
     }
 
     /// A task name is a path, such as `/root/review/tests`.
-    fn is_short_for(&self, name: &str, whole_name: &str) -> bool {
-        whole_name.rsplit_once('/').is_some_and(|(_, last_part)| last_part == name)
+    fn short_name<'n>(&self, whole_name: &'n str) -> Option<&'n str> {
+        whole_name.rsplit_once('/').map(|(_, last_part)| last_part)
     }
 
     fn logs_with_same_id(&self, log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {

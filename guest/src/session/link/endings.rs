@@ -30,12 +30,13 @@ impl<'a> Endings<'a> {
                     all.add(subject, *notice);
                 }
             }
+            let whole_names = whole_names_of_launched(agent);
             for call in agent.calls().filter(|call| call.status() == CallStatus::Ok) {
                 if let (CallRole::Stop(subject, verdict), Some(outcome)) =
                     (&call.role, &call.outcome)
                 {
                     let verdict = *verdict;
-                    let subject = whole_name(agent, subject);
+                    let subject = whole_names.get(&**subject).copied().unwrap_or(subject);
                     all.add(subject, EndNotice { verdict, line: outcome.line, time: outcome.time });
                 }
             }
@@ -122,10 +123,15 @@ fn end_of_last_process(agent: &Agent) -> Option<Time> {
     activity.resumed_at
 }
 
-/// A parent may name a subagent that it launched by less than its whole name.
-fn whole_name<'a>(parent: &'a Agent, name: &'a str) -> &'a str {
-    let Some(client) = parent.client else { return name };
-    let mut launched = parent.calls().filter_map(|call| call.outcome.as_ref()?.launched.as_ref());
-    let is_meant = |whole: &&str| client.is_short_for(name, whole);
-    launched.find_map(|launched| launched.name.as_deref().filter(is_meant)).unwrap_or(name)
+/// By their short names, which a parent may use. The first agent with a short name keeps it.
+fn whole_names_of_launched(parent: &Agent) -> Map<&str, &str> {
+    let mut whole_names = Map::default();
+    for launched in parent.calls().filter_map(|call| call.outcome.as_ref()?.launched.as_ref()) {
+        if let Some(whole) = launched.name.as_deref()
+            && let Some(short) = parent.client.and_then(|client| client.short_name(whole))
+        {
+            whole_names.entry(short).or_insert(whole);
+        }
+    }
+    whole_names
 }

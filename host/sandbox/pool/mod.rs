@@ -8,7 +8,6 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::instance::Instance;
 use super::limits::Limits;
 use crate::Result;
 
@@ -54,53 +53,66 @@ pub struct Affinity {
     pub question: String,
 }
 
-pub struct Pool {
-    shared: Arc<Shared>,
+/// What a query has left behind in its instance, in bytes.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub bytes_read: u64,
+    pub memory: usize,
+}
+
+/// It never looks into an `Instance`, so tests give it names for instances.
+pub struct Pool<Instance> {
+    shared: Arc<Shared<Instance>>,
     /// For the idle instances together, in bytes. The one that was used last is kept in any case.
     memory_budget: usize,
 }
 
-#[derive(Default)]
-struct Shared {
-    state: Mutex<State>,
+struct Shared<Instance> {
+    state: Mutex<State<Instance>>,
     has_changed: Condvar,
     has_closed: Condvar,
 }
 
-#[derive(Default)]
-struct State {
-    slots: Vec<Slot>,
+struct State<Instance> {
+    slots: Vec<Slot<Instance>>,
     leases_so_far: u64,
     has_janitor: bool,
     is_closed: bool,
 }
 
-struct Slot {
+struct Slot<Instance> {
     /// The number of the lease that holds it.
     lease: Option<u64>,
     /// That of the query that has it, or that had it last.
     affinity: Affinity,
     /// `None` while a query has it.
     instance: Option<Instance>,
+    memory: usize,
     /// With the bytes that it has read for each, the latest last.
     subjects: Vec<(String, u64)>,
     last_used: Instant,
 }
 
 /// The use of a slot. If it is dropped with no instance given back, the slot is gone.
-pub struct Lease<'p> {
-    pool: &'p Pool,
+pub struct Lease<'p, Instance> {
+    pool: &'p Pool<Instance>,
     number: u64,
 }
 
-impl Pool {
-    pub fn new(memory_budget: usize) -> Self {
-        Self { shared: Arc::default(), memory_budget }
-    }
+pub fn shard_count() -> u32 {
+    thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_SHARDS as usize) as u32)
+}
 
-    pub fn shard_count() -> u32 {
-        thread::available_parallelism()
-            .map_or(1, |cores| cores.get().min(MAX_SHARDS as usize) as u32)
+impl<Instance> Pool<Instance> {
+    pub fn new(memory_budget: usize) -> Self {
+        let state =
+            State { slots: Vec::new(), leases_so_far: 0, has_janitor: false, is_closed: false };
+        let shared = Shared {
+            state: Mutex::new(state),
+            has_changed: Condvar::new(),
+            has_closed: Condvar::new(),
+        };
+        Self { shared: Arc::new(shared), memory_budget }
     }
 
     /// Whether some instance has read the logs of this subject, or is reading them.
@@ -113,7 +125,7 @@ impl Pool {
         &self,
         affinity: &Affinity,
         limits: &Limits,
-    ) -> Result<(Lease<'_>, Option<Instance>)> {
+    ) -> Result<(Lease<'_, Instance>, Option<Instance>)> {
         let began = Instant::now();
         let mut state = self.shared.lock();
         while state.is_worth_waiting(affinity, began.elapsed()) {
@@ -131,20 +143,21 @@ impl Pool {
     }
 }
 
-impl Drop for Pool {
+impl<Instance> Drop for Pool<Instance> {
     fn drop(&mut self) {
         self.shared.lock().is_closed = true;
         self.shared.has_closed.notify_all();
     }
 }
 
-impl Lease<'_> {
-    pub fn give_back(self, instance: Instance, bytes_read: u64) {
+impl<Instance: Send + 'static> Lease<'_, Instance> {
+    pub fn give_back(self, instance: Instance, usage: Usage) {
         let shared = &self.pool.shared;
         let mut state = shared.lock();
         if let Some(slot) = state.slots.iter_mut().find(|slot| slot.lease == Some(self.number)) {
             slot.lease = None;
-            slot.note_bytes_read(bytes_read);
+            slot.note_bytes_read(usage.bytes_read);
+            slot.memory = usage.memory;
             slot.instance = Some(instance);
             slot.last_used = Instant::now();
         }
@@ -158,15 +171,15 @@ impl Lease<'_> {
     }
 }
 
-impl Drop for Lease<'_> {
+impl<Instance> Drop for Lease<'_, Instance> {
     fn drop(&mut self) {
         self.pool.shared.lock().slots.retain(|slot| slot.lease != Some(self.number));
         self.pool.shared.has_changed.notify_all();
     }
 }
 
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
+impl<Instance> Shared<Instance> {
+    fn lock(&self) -> MutexGuard<'_, State<Instance>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -187,7 +200,7 @@ impl Shared {
     }
 }
 
-impl State {
+impl<Instance> State<Instance> {
     fn is_worth_waiting(&self, affinity: &Affinity, waited: Duration) -> bool {
         let knowing = self.slots.iter().filter_map(|it| Some((it, it.bytes_read_for(affinity)?)));
         let Some((best, bytes)) = knowing.max_by_key(|(slot, bytes)| (*bytes, slot.is_idle()))
@@ -200,8 +213,8 @@ impl State {
     }
 
     /// One subject may go by several names, so a new name goes to the instance that knows most.
-    fn best_idle_or_new_slot(&mut self, affinity: &Affinity) -> &mut Slot {
-        let is_free = |slot: &Slot| slot.is_idle() && slot.affinity.room == affinity.room;
+    fn best_idle_or_new_slot(&mut self, affinity: &Affinity) -> &mut Slot<Instance> {
+        let is_free = |slot: &Slot<_>| slot.is_idle() && slot.affinity.room == affinity.room;
         let free = self.slots.iter().enumerate().filter(|(_, slot)| is_free(slot));
         let best = free.max_by_key(|(_, slot)| (slot.bytes_read_for(affinity), slot.bytes_read()));
         let index = best.map_or(self.slots.len(), |(index, _)| index);
@@ -210,6 +223,7 @@ impl State {
                 lease: None,
                 affinity: affinity.clone(),
                 instance: None,
+                memory: 0,
                 subjects: Vec::new(),
                 last_used: Instant::now(),
             });
@@ -228,20 +242,23 @@ impl State {
         self.slots.sort_by_key(|slot| std::cmp::Reverse(slot.last_used));
         let mut memory_kept = 0;
         self.slots.retain(|slot| {
-            let Some(memory) = slot.instance.as_ref().map(Instance::memory) else { return true };
-            let fits = memory_kept == 0 || memory_kept + memory <= memory_budget;
-            memory_kept += if fits { memory } else { 0 };
+            if !slot.is_idle() {
+                return true;
+            }
+            let fits = memory_kept == 0 || memory_kept + slot.memory <= memory_budget;
+            memory_kept += if fits { slot.memory } else { 0 };
             fits
         });
     }
 
     fn drop_expired(&mut self, now: Instant) {
-        let has_expired = |slot: &Slot| now - slot.last_used >= slot.affinity.room.time_to_live();
+        let has_expired =
+            |slot: &Slot<_>| now - slot.last_used >= slot.affinity.room.time_to_live();
         self.slots.retain(|slot| !(slot.is_idle() && has_expired(slot)));
     }
 }
 
-impl Slot {
+impl<Instance> Slot<Instance> {
     fn is_idle(&self) -> bool {
         self.instance.is_some()
     }
@@ -265,3 +282,6 @@ impl Slot {
         self.subjects.push((self.affinity.subject.clone(), bytes));
     }
 }
+
+#[cfg(test)]
+mod tests;
