@@ -1,5 +1,5 @@
-//! A search finds a text exactly if the `regex` crate does, however JSON spells it. So the prefilter,
-//! which reads the pattern and the raw bytes in its own way, never rules out a match.
+//! A search finds a text exactly if the `regex` crate does, however JSON spells it. So the
+//! prefilter, which reads the pattern and the raw bytes in its own way, never rules out a match.
 //!
 //! The input is a byte of options, a pattern, an LF and the text.
 

@@ -55,8 +55,8 @@ impl TailEntry for ToolsEntry {
     }
 }
 
-/// Each poll asks for the last entry that it has seen once more. If the log no longer has that entry
-/// at that line, it is another log.
+/// Each poll asks for the last entry that it has seen once more. If the log no longer has that
+/// entry at that line, it is another log.
 pub async fn tail<Q, Entry>(settings: &Settings, mut first_query: Q) -> Result<(), Stop>
 where
     Q: TailQuery<Reply = TailReply<Entry>>,

@@ -107,8 +107,8 @@ impl<'a> Logs<'a> {
         Ok(Limits::starting_now(settings.memory_limit, settings.timeout, self.control.clone()))
     }
 
-    /// Calls the export once for each shard, all at the same time. `parameters` gets a shard's index
-    /// and their count.
+    /// Calls the export once for each shard, all at the same time. `parameters` gets a shard's
+    /// index and their count.
     pub(super) fn in_shards<
         Parameters: ComponentNamedList + Lower,
         Shard: Lift + Send + 'static,

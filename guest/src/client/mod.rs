@@ -186,8 +186,8 @@ pub trait Client {
         None
     }
 
-    /// The logs with the id of `log`, in the places where the client may go on with one. It is asked
-    /// at each poll, so it must not walk the roots.
+    /// The logs with the id of `log`, in the places where the client may go on with one. It is
+    /// asked at each poll, so it must not walk the roots.
     fn logs_with_same_id(&self, log: &LogRef, finder: &mut dyn Finder) -> Vec<LogRef> {
         place::with_same_id_beside(log, finder)
     }

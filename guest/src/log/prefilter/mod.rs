@@ -2,9 +2,9 @@
 //!
 //! Invariant: bytes that hold a match always pass.
 //!
-//! It looks for fragments of which every match must hold one. A fragment may also be spelled in ways
-//! that it does not look for: JSON may write any character as `\uXXXX`, and a few letters have a
-//! rare form of another length, as `k` has the Kelvin sign. Such a spelling of any character of a
+//! It looks for fragments of which every match must hold one. A fragment may also be spelled in
+//! ways that it does not look for: JSON may write any character as `\uXXXX`, and a few letters have
+//! a rare form of another length, as `k` has the Kelvin sign. Such a spelling of any character of a
 //! fragment lets the bytes through as well.
 
 mod fragment;
@@ -36,8 +36,8 @@ struct AnyOf {
 }
 
 impl Prefilter {
-    /// `None` if the pattern needs no particular text. A match may take text from `inserted` without
-    /// the log holding it.
+    /// `None` if the pattern needs no particular text. A match may take text from `inserted`
+    /// without the log holding it.
     pub fn for_pattern(pattern: &str, case_sensitive: bool, inserted: &[String]) -> Option<Self> {
         let mut parser = regex_syntax::ParserBuilder::new();
         let pattern = parser.case_insensitive(!case_sensitive).build().parse(pattern).ok()?;
