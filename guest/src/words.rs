@@ -4,6 +4,9 @@ use crate::prelude::*;
 
 /// The first `max` characters.
 pub fn start(text: &str, max: usize) -> &str {
+    if text.len() <= max {
+        return text;
+    }
     match text.char_indices().nth(max) {
         Some((end, _)) => &text[..end],
         None => text,

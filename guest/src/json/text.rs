@@ -1,5 +1,7 @@
 //! Decoding a string, no further than is needed.
 
+use simdutf8::basic::from_utf8;
+
 use crate::key::Key;
 use crate::prelude::*;
 use crate::words;
@@ -36,7 +38,7 @@ impl<'a> Text<'a> {
             return Cow::Borrowed(plain);
         }
         let mut decoded = String::with_capacity(self.0.len());
-        self.pieces(&mut |piece| {
+        self.pieces(|piece| {
             let fits = decoded.len() + piece.len() <= MAX_DECODED_BYTES;
             if fits {
                 decoded.push_str(piece);
@@ -51,21 +53,20 @@ impl<'a> Text<'a> {
         if self.0.len() <= max {
             return self.decode();
         }
-        let (mut start, mut room) = (String::new(), max);
-        Self(&self.0[..self.0.len().min(max.saturating_mul(MAX_BYTES_PER_CHAR))]).pieces(
-            &mut |piece| {
-                let part = words::start(piece, room);
-                start.push_str(part);
-                room -= part.chars().count();
-                room > 0
-            },
-        );
+        let (mut start, mut room) = (String::with_capacity(max), max);
+        let enough = Self(&self.0[..self.0.len().min(max.saturating_mul(MAX_BYTES_PER_CHAR))]);
+        enough.pieces(|piece| {
+            let part = words::start(piece, room);
+            start.push_str(part);
+            room -= part.chars().count();
+            room > 0
+        });
         Cow::Owned(start)
     }
 
     pub fn char_count(self) -> u64 {
         let mut count = 0;
-        self.pieces(&mut |piece| {
+        self.pieces(|piece| {
             count += piece.chars().count() as u64;
             true
         });
@@ -78,7 +79,7 @@ impl<'a> Text<'a> {
     }
 
     fn plain(self) -> Option<&'a str> {
-        if self.has_escapes() { None } else { str::from_utf8(self.0).ok() }
+        if self.has_escapes() { None } else { from_utf8(self.0).ok() }
     }
 
     fn has_escapes(self) -> bool {
@@ -86,23 +87,36 @@ impl<'a> Text<'a> {
     }
 
     /// Hands the decoded text to `take` piece by piece, until that returns false.
-    pub fn pieces(self, take: &mut dyn FnMut(&str) -> bool) {
-        let mut rest = self.0;
-        while !rest.is_empty() {
-            let (run, escape) = rest.split_at(memchr::memchr(b'\\', rest).unwrap_or(rest.len()));
-            let goes_on = match str::from_utf8(run) {
-                Ok(valid) => take(valid),
-                Err(_) => run.utf8_chunks().all(|chunk| {
-                    take(chunk.valid()) && (chunk.invalid().is_empty() || take("\u{FFFD}"))
-                }),
-            };
-            let Some((character, after)) = unescape(escape).filter(|_| goes_on) else { return };
-            if !take(character.encode_utf8(&mut [0; 4])) {
+    pub fn pieces(self, mut take: impl FnMut(&str) -> bool) {
+        if let Ok(valid) = from_utf8(self.0) {
+            unescaped_pieces(valid, &mut take);
+            return;
+        }
+        // An escape is ASCII, so no invalid byte lies within one.
+        for chunk in self.0.utf8_chunks() {
+            let goes_on = unescaped_pieces(chunk.valid(), &mut take)
+                && (chunk.invalid().is_empty() || take("\u{FFFD}"));
+            if !goes_on {
                 return;
             }
-            rest = after;
         }
     }
+}
+
+/// Returns whether `take` wants more.
+fn unescaped_pieces(mut rest: &str, take: &mut impl FnMut(&str) -> bool) -> bool {
+    while let Some(backslash) = memchr::memchr(b'\\', rest.as_bytes()) {
+        let (run, escape) = rest.split_at(backslash);
+        if !take(run) {
+            return false;
+        }
+        let Some((character, after)) = unescape(escape.as_bytes()) else { return false };
+        if !take(character.encode_utf8(&mut [0; 4])) {
+            return false;
+        }
+        rest = &escape[escape.len() - after.len()..];
+    }
+    take(rest)
 }
 
 /// The character of the escape that starts `bytes`, and what follows it.

@@ -45,7 +45,7 @@ impl Calls {
             Event::Call(call) => return self.begin(at, call, thread),
             Event::Result(result) => return self.end(at, result, thread),
             Event::Step(step) => {
-                let action = at.client.tools().action_of_step(step, at.quoter);
+                let action = at.client.tools().action_of_step(step, at.quoter_of_calls());
                 let index = self.call_of(step, action.as_ref())?;
                 self.apply_step(at, step, action, index, thread);
                 return Some(index);
@@ -80,7 +80,7 @@ impl Calls {
     fn begin(&mut self, at: At, call: &Call, thread: &Thread) -> Option<usize> {
         let index_in_line = self.count_in_line(at.place.line);
         let id = call.id.unwrap_or(at.record.and(index_in_line.into()));
-        let action = at.client.tools().action(call, at.quoter);
+        let action = at.client.tools().action(call, at.quoter_of_calls());
         if self.with_id(id).any(|index| self.all[index].is_repeated_by(at, call.response, &action))
         {
             return None;

@@ -116,6 +116,13 @@ pub struct At {
     pub is_copied: bool,
 }
 
+impl At {
+    /// Words that are never quoted need no masking.
+    fn quoter_of_calls(&self) -> Quoter {
+        if self.keeps_words { self.quoter } else { Quoter::Verbatim }
+    }
+}
+
 impl Digest for Transcript {
     type Want = Want;
 

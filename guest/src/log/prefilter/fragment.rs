@@ -2,7 +2,7 @@
 
 use core::cmp::Reverse;
 
-use super::pair::{BytePair, PlacedByte, REACH};
+use super::pair::{BytePair, PlacedByte, REACH, Sieve};
 use crate::prelude::*;
 
 /// Letters from the most common in logs to the rarest.

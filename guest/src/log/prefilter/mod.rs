@@ -12,7 +12,7 @@ mod pair;
 mod required;
 
 use self::fragment::Fragment;
-use self::pair::BytePair;
+use self::pair::{Sieve, TwoStarts};
 use crate::json::code_unit;
 use crate::prelude::*;
 use crate::source::LogFile;
@@ -31,8 +31,8 @@ struct AnyOf {
     units: Vec<u16>,
     /// Their characters of another length than the usual form, as UTF-8.
     rare_forms: Vec<String>,
-    /// The first two bytes of those, each once.
-    starts_of_rare_forms: Vec<BytePair>,
+    /// The first two bytes of those and of an escape.
+    starts_of_other_spellings: Vec<TwoStarts>,
 }
 
 impl Prefilter {
@@ -67,13 +67,13 @@ impl AnyOf {
         }
         let rare_forms: Vec<String> =
             fragments.iter().flat_map(Fragment::rare_forms).map(String::from).collect();
-        let mut starts_of_rare_forms = Vec::new();
-        for start in rare_forms.iter().map(|form| BytePair::start_of(form.as_bytes())) {
-            if !starts_of_rare_forms.contains(&start) {
-                starts_of_rare_forms.push(start);
-            }
-        }
-        Self { fragments, units, rare_forms, starts_of_rare_forms }
+        // A rare form is longer than the usual one, so it has at least two bytes.
+        let mut starts = vec![*b"\\u"];
+        starts.extend(rare_forms.iter().filter_map(|form| form.as_bytes().first_chunk()));
+        starts.sort_unstable();
+        starts.dedup();
+        let in_twos = starts.chunks(2).map(|two| TwoStarts([two[0], two[two.len() - 1]]));
+        Self { fragments, units, rare_forms, starts_of_other_spellings: in_twos.collect() }
     }
 
     fn may_be_in_file(&self, log: &LogFile) -> Result<bool> {
@@ -101,12 +101,12 @@ impl AnyOf {
 
     /// Each look is a pass of its own, which is quick while the bytes are in the CPU's cache.
     fn may_be_in(&self, bytes: &[u8]) -> bool {
-        let is_escape = |rest: &[u8]| code_unit(rest).is_some_and(|it| self.units.contains(&it));
-        let is_rare_form =
-            |rest: &[u8]| self.rare_forms.iter().any(|form| rest.starts_with(form.as_bytes()));
+        let is_other_spelling = |rest: &[u8]| {
+            code_unit(rest).is_some_and(|unit| self.units.contains(&unit))
+                || self.rare_forms.iter().any(|form| rest.starts_with(form.as_bytes()))
+        };
         self.fragments.iter().any(|fragment| fragment.is_in(bytes))
-            || BytePair::start_of(b"\\u").is_in(bytes, &is_escape)
-            || self.starts_of_rare_forms.iter().any(|start| start.is_in(bytes, &is_rare_form))
+            || self.starts_of_other_spellings.iter().any(|it| it.is_in(bytes, &is_other_spelling))
     }
 }
 

@@ -25,15 +25,17 @@ impl PlacedByte {
     }
 }
 
-impl BytePair {
-    /// `bytes` is not empty.
-    pub fn start_of(bytes: &[u8]) -> Self {
-        let places = [0, usize::from(bytes.len() > 1)];
-        Self(places.map(|place| PlacedByte { place, ignored_bits: 0, value: bytes[place] }))
-    }
+/// The first two bytes of two things that are sought. One pass looks for both, with shared loads.
+#[derive(Clone, Copy)]
+pub struct TwoStarts(pub [[u8; 2]; 2]);
 
-    /// Whether the pair stands anywhere that `confirm` accepts, given the bytes from there on.
-    pub fn is_in(&self, mut bytes: &[u8], confirm: &dyn Fn(&[u8]) -> bool) -> bool {
+/// A test that rules out most places in a text, 64 at a time.
+pub trait Sieve {
+    /// Where among the first 64 bytes something that is sought may start.
+    fn candidates(&self, window: &[u8; WINDOW]) -> [U8x16; 4];
+
+    /// Whether `confirm` accepts any candidate, given the bytes from there on.
+    fn is_in(&self, mut bytes: &[u8], confirm: &dyn Fn(&[u8]) -> bool) -> bool {
         loop {
             bytes = self.skip_to_candidates(bytes);
             let candidates = match bytes.first_chunk() {
@@ -63,8 +65,9 @@ impl BytePair {
         }
         bytes
     }
+}
 
-    /// Where among the first 64 bytes the pair may start.
+impl Sieve for BytePair {
     #[inline(always)]
     fn candidates(&self, window: &[u8; WINDOW]) -> [U8x16; 4] {
         let [first, second] = self.0;
@@ -74,6 +77,18 @@ impl BytePair {
                 lanes.or(U8x16::splat(byte.ignored_bits)).is(byte.value)
             };
             fits(first).and(fits(second))
+        })
+    }
+}
+
+impl Sieve for TwoStarts {
+    #[inline(always)]
+    fn candidates(&self, window: &[u8; WINDOW]) -> [U8x16; 4] {
+        core::array::from_fn(|vector| {
+            let [first] = simd::load(window, vector * simd::WIDTH);
+            let [second] = simd::load(window, vector * simd::WIDTH + 1);
+            let [one, other] = self.0.map(|start| first.is(start[0]).and(second.is(start[1])));
+            one.or(other)
         })
     }
 }
