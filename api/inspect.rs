@@ -13,6 +13,9 @@ arguments! {
         /// Words in the title, first prompt or id.
         #[arg(long, value_name = "WORDS")]
         pub query: Option<String>,
+        /// Only sessions with this `source`, such as claude, codex or recorded.
+        #[arg(long)]
+        pub client: Option<String>,
     }
     narrowed paged("The most rows to return. Default 10.")
 }
@@ -150,8 +153,15 @@ records! {
         pub cache_write_input_tokens: u64,
         pub agent_id: Option<String>,
         pub line: Option<u64>,
+        /// Set when its text, thinking or calls begin before `line`.
+        pub first_line: Option<u64>,
+        /// Set when they end after `line`.
+        pub last_line: Option<u64>,
         pub model: Option<String>,
+        /// Left out when the model has no price.
         pub estimated_cost: Option<f64>,
+        /// Set when the true cost may be higher.
+        pub lower_bound: Option<bool>,
         /// Set when the row is no part of the conversation: `compaction`, `advisor`, `helper`,
         /// or `remainder` for what the client's totals hold beyond its lines.
         pub kind: Option<SideRequest>,
@@ -220,6 +230,12 @@ arguments! {
         /// Only calls with this status: ok, error, denied, cancelled or pending.
         #[arg(long)]
         pub status: Option<String>,
+        /// Only calls whose tool or whole arguments hold this text, in any case.
+        #[arg(long, value_name = "TEXT")]
+        pub query: Option<String>,
+        /// Cut each string of the arguments to this length. Default 200, or less for many.
+        #[arg(long, value_name = "CHARS")]
+        pub max_chars: Option<u32>,
     }
     paged("The most rows to return.")
 }
@@ -242,7 +258,11 @@ records! {
         pub status: String,
         pub agent_id: Option<String>,
         pub line: Option<u64>,
+        /// Which block of its line it is, unless the first.
+        pub part: Option<u32>,
         pub result_line: Option<u64>,
+        /// The same for its result.
+        pub result_part: Option<u32>,
         pub latency_ms: Option<f64>,
         /// Set when something in `args` was cut.
         pub truncated: Option<bool>,
@@ -260,6 +280,9 @@ arguments! {
         /// Split by `project` or `month` instead of by day.
         #[arg(long, value_name = "WHAT")]
         pub by: Option<CostSplit>,
+        /// Only sessions with this `source`, such as claude, codex or recorded.
+        #[arg(long)]
+        pub client: Option<String>,
     }
     narrowed paged("The most rows in each list.")
 }
@@ -372,6 +395,8 @@ records! {
         pub token_estimate: u64,
         /// The agent's response that it belongs to, from 0; a prompt belongs to the next.
         pub turn_n: Nullable<u32>,
+        /// The `turn_n` of that response in `get_token_breakdown`, which counts all agents' in one.
+        pub session_turn_n: Option<u32>,
         /// A tool result's status.
         pub status: Nullable<String>,
         pub cumulative_tokens: u64,
@@ -379,6 +404,8 @@ records! {
         /// Whether the end user sees it.
         pub visible: bool,
         pub line: Option<u64>,
+        /// Which block of its line it is, unless the first.
+        pub part: Option<u32>,
     }
 
     pub struct CategoryTotal {

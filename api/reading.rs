@@ -48,6 +48,8 @@ records! {
     /// One block of the conversation.
     pub struct LogEntry {
         pub line: u64,
+        /// Which block of its line it is, unless the first.
+        pub part: Option<u32>,
         pub kind: TextKind,
         /// Of a call, its arguments.
         pub text: Excerpt,

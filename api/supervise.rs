@@ -312,6 +312,8 @@ records! {
         pub agent_id: String,
         pub path: String,
         pub line: u64,
+        /// Which block of its line it is, unless the first.
+        pub part: Option<u32>,
         /// As the log wrote it.
         pub timestamp: Option<String>,
         pub kind: TextKind,

@@ -50,6 +50,9 @@ arguments! {
         pub path: LogOrId,
         /// The line's number, from 1.
         pub line: u64,
+        /// Only this block of it, from 0.
+        #[arg(long)]
+        pub part: Option<u32>,
         /// How many characters to pass over.
         #[arg(long, value_name = "CHARS")]
         pub offset: Option<u64>,

@@ -45,3 +45,8 @@ pub fn counted(count: u64, noun: &str) -> String {
 pub fn flag(is_set: bool) -> Option<bool> {
     if is_set { Some(true) } else { None }
 }
+
+/// The `part` of a reply. Most lines have one block, and their rows stay short.
+pub fn unless_first(part: u32) -> Option<u32> {
+    if part == 0 { None } else { Some(part) }
+}

@@ -9,6 +9,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
+use jiff::Zoned;
 use serde_json::{Value, json};
 
 use super::accounts::Account;
@@ -45,7 +46,20 @@ pub fn routes() -> Router {
 async fn me(account: User) -> Json<Value> {
     let call = account.call();
     let version = env!("CARGO_PKG_VERSION");
-    Json(json!({"user": call.user, "reads_logs": call.reads_logs, "version": version}))
+    // A reply's days are those of the server, which may be far from the browser.
+    let now = Zoned::now();
+    let mut me = json!({
+        "user": call.user,
+        "reads_logs": call.reads_logs,
+        "version": version,
+        "today": now.date().to_string(),
+        "utc_offset": now.strftime("%:z").to_string(),
+    });
+    if call.reads_logs {
+        let roots = call.toolbox.roots.folders().iter();
+        me["roots"] = roots.map(|root| root.to_string_lossy()).collect();
+    }
+    Json(me)
 }
 
 async fn tools(account: User) -> Json<Value> {

@@ -70,15 +70,24 @@ impl Follower {
         while !should_stop() {
             std::thread::sleep(pause);
             pause = LOOK_AT_FILES_EVERY;
-            // Each of these has to run, so none is skipped when an earlier one finds a change.
-            if self.files.refresh() | self.look_at_processes() | self.sweep_if_due() {
-                self.last_change = Instant::now();
-                return;
-            }
-            if Instant::now() >= due {
+            if self.look() || Instant::now() >= due {
                 return;
             }
         }
+    }
+
+    /// Catches up with the files and the processes, and returns whether any has changed.
+    pub fn look(&mut self) -> bool {
+        // Each of these has to run, so none is skipped when an earlier one finds a change.
+        let has_changed = self.files.refresh() | self.look_at_processes() | self.sweep_if_due();
+        if has_changed {
+            self.last_change = Instant::now();
+        }
+        has_changed
+    }
+
+    pub fn period(&self) -> Duration {
+        self.period
     }
 
     fn look_at_processes(&mut self) -> bool {

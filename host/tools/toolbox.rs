@@ -6,6 +6,7 @@ use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
+use super::following::LastFollower;
 use super::{Definition, TOOLS, panicked};
 use crate::api::Mask;
 use crate::{Result, Roots, Sandbox, Store};
@@ -36,6 +37,7 @@ pub struct Toolbox {
     pub(super) queries: Semaphore,
     pub(super) writes: Semaphore,
     pub(super) end_of_waits: CancellationToken,
+    pub(super) last_follower: LastFollower,
 }
 
 impl Toolbox {
@@ -60,6 +62,7 @@ impl Toolbox {
             queries,
             writes,
             end_of_waits,
+            last_follower: LastFollower::default(),
         })
     }
 

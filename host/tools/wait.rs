@@ -99,11 +99,11 @@ fn has_news(reply: &StatesReply) -> bool {
 
 /// Holds back the reply until a session starts or changes its state, or the time is up.
 pub async fn for_sessions(call: &Invocation, mut query: LiveSessions) -> Result<Reply> {
-    let deadline = deadline(query.wait_seconds.take())?;
-    let mut following = Following::start(call, query.since_seconds).await?;
-    let reply = following.ask(query.clone()).await?;
-    let Some(deadline) = deadline else { return Ok(reply) };
-    let mut latest: LiveReply = reply.parse()?;
+    let Some(deadline) = deadline(query.wait_seconds.take())? else {
+        return Following::start(call, query.since_seconds).await?.ask(query).await;
+    };
+    let mut following = Following::go_on(call, query.since_seconds).await?;
+    let mut latest: LiveReply = following.ask(query.clone()).await?.parse()?;
     let mut next_progress = Instant::now();
     while latest.state_changed != Some(true) && call.may_wait_until(deadline) {
         if Instant::now() >= next_progress {
@@ -114,7 +114,9 @@ pub async fn for_sessions(call: &Invocation, mut query: LiveSessions) -> Result<
         let probe = LiveSessions { cursor: Some(latest.cursor), limit: Some(0), ..query.clone() };
         latest = following.ask(probe).await?.parse()?;
     }
-    following.ask(query).await
+    let reply = following.ask(query).await;
+    following.hand_over();
+    reply
 }
 
 /// `None` for a call that does not wait.

@@ -107,6 +107,16 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// As [`events`](Self::events), each with the number of blocks before it in the line.
+    pub fn numbered_events(&self, mut visit: impl FnMut(u32, Event<'a>)) {
+        let mut next_part = 0;
+        self.events(&mut |event| {
+            let part = next_part;
+            next_part += u32::from(event.is_part());
+            visit(part, event);
+        });
+    }
+
     /// The model's texts and calls, and perhaps other events.
     pub fn output(&self, emit: Emit<'_, 'a>) {
         match self.told {
@@ -123,15 +133,11 @@ impl<'a> Record<'a> {
         if let Author::Agent(id) = self.envelope().author { Some(id.key()) } else { None }
     }
 
-    /// Calls `visit` with one of its calls, counted from 0.
-    pub fn with_call(&self, index: u32, mut visit: impl FnMut(&Call)) {
-        let mut calls_before = 0;
-        self.output(&mut |event| {
-            let Event::Call(call) = event else { return };
-            if calls_before == index {
-                visit(&call);
-            }
-            calls_before += 1;
+    /// Calls `visit` with the call that is this block of the line.
+    pub fn with_call(&self, wanted_part: u32, mut visit: impl FnMut(&Call)) {
+        self.numbered_events(|part, event| match event {
+            Event::Call(call) if part == wanted_part => visit(&call),
+            _ => {}
         });
     }
 

@@ -206,6 +206,11 @@ impl<'a> Event<'a> {
         }
     }
 
+    /// Whether it is one of the blocks of its line, which replies number from 0 as `part`.
+    pub fn is_part(&self) -> bool {
+        self.kind().is_some() || matches!(self, Self::Compaction(_))
+    }
+
     pub fn injection(kind: InjectionKind, label: impl Into<Cow<'a, str>>, body: Body<'a>) -> Self {
         Self::Injection(Injection { kind, label: label.into(), body })
     }

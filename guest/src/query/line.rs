@@ -3,8 +3,6 @@
 use super::readable::{self, Arguments};
 use super::{Answer, MAX_REPLY_BYTES, QueryContext};
 use crate::api::{LineReply, ReadLine, TextKind};
-use crate::client::Record;
-use crate::excerpt::{Excerpt, Part, Quoter};
 use crate::log::{Content, Entry, Log};
 use crate::notes::Note;
 use crate::prelude::*;
@@ -30,7 +28,11 @@ impl Answer for ReadLine {
                 Content::Damaged(damage) => {
                     return Err(damage.error(&path, line, "The other lines can still be read."));
                 }
-                content => Some(read(content, offset, max_chars, context)),
+                content => {
+                    let (kind, text) = text_of(&content, &self, context)?;
+                    let offset = usize::try_from(offset).unwrap_or(usize::MAX);
+                    Some((kind, context.exact_quoter.page(&*text, offset, max_chars as usize)))
+                }
             },
             _ => None,
         };
@@ -51,40 +53,42 @@ impl Answer for ReadLine {
     }
 }
 
-fn read(
-    content: Content,
-    offset: u64,
-    max_chars: u32,
+/// The texts that are asked for with a blank line between them, and the kind of the first that is no
+/// aside.
+fn text_of<'a>(
+    content: &Content<'a>,
+    query: &ReadLine,
     context: &mut QueryContext,
-) -> (TextKind, Part<Excerpt>) {
-    let (kind, text) = match &content {
-        Content::Record(record) => whole_text(record, context.exact_quoter),
-        _ => (TextKind::Other, "".into()),
-    };
-    if kind == TextKind::Other {
-        context.note(why_empty(&content));
-    }
-    let offset = usize::try_from(offset).unwrap_or(usize::MAX);
-    (kind, context.exact_quoter.page(&*text, offset, max_chars as usize))
-}
-
-/// The record's texts with a blank line between them, and the kind of the first that is no aside.
-fn whole_text<'a>(record: &Record<'a>, quoter: Quoter) -> (TextKind, Cow<'a, str>) {
+) -> Result<(TextKind, Cow<'a, str>)> {
     let mut kind = TextKind::Other;
     let mut text = Cow::Borrowed("");
-    record.events(&mut |event| {
-        let Some(own_kind) = event.kind() else { return };
-        if matches!(kind, TextKind::Other | TextKind::System | TextKind::Thinking) {
-            kind = own_kind;
-        }
-        let part = readable::text(&event, Arguments::WithKeys, quoter);
-        if text.is_empty() {
-            text = part;
-        } else {
-            text.to_mut().extend(["\n\n", &part]);
-        }
-    });
-    (kind, text)
+    let mut parts = 0;
+    if let Content::Record(record) = content {
+        record.numbered_events(|part, event| {
+            parts += u32::from(event.is_part());
+            let is_wanted = query.part.is_none_or(|wanted| wanted == part);
+            let Some(own_kind) = event.kind().filter(|_| is_wanted) else { return };
+            if matches!(kind, TextKind::Other | TextKind::System | TextKind::Thinking) {
+                kind = own_kind;
+            }
+            let own_text = readable::text(&event, Arguments::WithKeys, context.exact_quoter);
+            if text.is_empty() {
+                text = own_text;
+            } else {
+                text.to_mut().extend(["\n\n", &own_text]);
+            }
+        });
+    }
+    if let Some(part) = query.part.filter(|part| *part >= parts.max(1)) {
+        let line = query.line;
+        return Err(Error::NotFound(format!(
+            "line {line} has no block {part}: it has {parts}, counted from 0. Leave out `part`."
+        )));
+    }
+    if kind == TextKind::Other {
+        context.note(why_empty(content));
+    }
+    Ok((kind, text))
 }
 
 fn why_empty(content: &Content) -> Note {

@@ -68,11 +68,16 @@ fn call_text(call: &Call, arguments: Arguments, quoter: Quoter) -> String {
     let mut text = call.name.decode().into_owned();
     call.input.with(|input| match arguments {
         Arguments::WithKeys => describe(input, &mut String::new(), quoter, &mut text),
-        Arguments::ValuesOnly => input.leaves(Text::default(), &mut |key, leaf| {
-            text.extend(["\n", &quoter.masked_member(&key.start(MAX_KEY_CHARS), &leaf_text(leaf))]);
-        }),
+        Arguments::ValuesOnly => add_values(input, quoter, &mut text),
     });
     text
+}
+
+/// Adds a line to `text` for each value within a call's `input`, without its key.
+pub fn add_values(input: Json, quoter: Quoter, text: &mut String) {
+    input.leaves(Text::default(), &mut |key, leaf| {
+        text.extend(["\n", &quoter.masked_member(&key.start(MAX_KEY_CHARS), &leaf_text(leaf))]);
+    });
 }
 
 /// Adds a line to `text` for each value within `value`, whose own keys are `path`.

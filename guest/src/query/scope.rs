@@ -1,4 +1,6 @@
-//! Narrowing a query to a project and to a period.
+//! Narrowing a query to a project, a client and a period.
+
+use alloc::collections::BTreeSet;
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
@@ -6,10 +8,11 @@ use jiff::tz::Offset;
 
 use super::QueryContext;
 use crate::api::UtcOffset;
-use crate::client::LogRef;
+use crate::client::{CLIENTS, LogRef};
 use crate::prelude::*;
 use crate::session::{Owner, Reader};
 use crate::time::{DAY_MILLIS, Time};
+use crate::transcript::Detail;
 use crate::{path, words};
 
 const UNITS_OF_AGE: [(char, f64); 5] =
@@ -113,6 +116,43 @@ impl<'a> Project<'a> {
             return path::depth_below(folder, self.0).is_some();
         }
         folder.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next() == Some(self.0)
+    }
+}
+
+/// The `source` of a recorded session.
+pub const RECORDED_SOURCE: &str = "recorded";
+
+/// The one `source` that a query asks for, or all.
+#[derive(Clone, Copy)]
+pub struct Sources<'a>(Option<&'a str>);
+
+impl<'a> Sources<'a> {
+    pub fn of(argument: Option<&'a str>) -> Result<Self> {
+        let names = CLIENTS.iter().map(|client| client.name()).chain([RECORDED_SOURCE]);
+        let names = Vec::from_iter(BTreeSet::from_iter(names));
+        match argument {
+            Some(given) if !names.contains(&given) => Err(Error::InvalidArgument(format!(
+                "`client` is {}. Pass one of {}.",
+                words::shortened(given, 40),
+                names.join(", ")
+            ))),
+            _ => Ok(Self(argument)),
+        }
+    }
+
+    /// `source` is `None` for a log whose client is unknown.
+    pub fn hold(self, source: Option<&str>) -> bool {
+        self.0.is_none() || self.0 == source
+    }
+
+    /// It reads the log's first lines, but only if a client is asked for.
+    pub fn hold_log(self, reader: &mut Reader, log: &LogRef) -> bool {
+        if self.0.is_none() {
+            return true;
+        }
+        // A log that cannot be read stays in, so that the reply says that it lacks one.
+        let Ok(head) = reader.read(&log.path, Detail::Identity) else { return true };
+        self.hold(head.client.map(|client| client.name()))
     }
 }
 

@@ -51,7 +51,7 @@ pub fn loops(agent: &Agent) -> Vec<Loop<'_>> {
         claimed.extend(found.calls.iter().map(|call| call.key));
         is_unclaimed
     });
-    loops.sort_by_key(|found| (found.calls[0].place.line, found.calls[0].index_in_line));
+    loops.sort_by_key(|found| (found.calls[0].place.line, found.calls[0].part));
     loops
 }
 

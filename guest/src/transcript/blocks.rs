@@ -18,6 +18,7 @@ pub struct Block {
     pub label: Excerpt,
     pub size: Size,
     pub line: u64,
+    pub part: u32,
     /// For a result, the index of its call, whose status may still change.
     pub call: Option<usize>,
     /// For a result, what it says by itself.
@@ -33,6 +34,7 @@ impl Block {
             label,
             size,
             line: at.place.line,
+            part: at.part,
             call: None,
             status: None,
             measurement: None,

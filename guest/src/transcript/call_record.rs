@@ -42,8 +42,8 @@ pub struct CallRecord {
     pub(super) expected_changes: Option<Box<Changes>>,
     pub thread: usize,
     pub place: Place,
-    /// Which of its line's calls it is, from 0, counting those that the line only repeats.
-    pub index_in_line: u32,
+    /// Which block of its line it is, from 0.
+    pub part: u32,
     pub time: Option<Time>,
     /// How many prompts its agent had got.
     pub prompts_before: u32,
@@ -56,6 +56,7 @@ pub struct CallRecord {
 pub struct Outcome {
     pub(super) status: CallStatus,
     pub line: u64,
+    pub part: u32,
     pub time: Option<Time>,
     pub(super) fingerprint: Key,
     /// The gist of the text, if the call failed.

@@ -33,8 +33,6 @@ pub struct Calls {
     /// The calls that await approval, by the id of the request.
     open_approvals: Map<Key, usize>,
     tools: Set<Rc<str>>,
-    /// The last line that had calls, and how many so far.
-    last_line_with_calls: (u64, u32),
     pub(super) text_bytes: usize,
 }
 
@@ -78,8 +76,7 @@ impl Calls {
     }
 
     fn begin(&mut self, at: At, call: &Call, thread: &Thread) -> Option<usize> {
-        let index_in_line = self.count_in_line(at.place.line);
-        let id = call.id.unwrap_or(at.record.and(index_in_line.into()));
+        let id = call.id.unwrap_or(at.record.and(at.part.into()));
         let action = at.client.tools().action(call, at.quoter_of_calls());
         if self.with_id(id).any(|index| self.all[index].is_repeated_by(at, call.response, &action))
         {
@@ -126,7 +123,7 @@ impl Calls {
             expected_changes,
             thread: at.thread,
             place: at.place,
-            index_in_line,
+            part: at.part,
             time: at.time,
             prompts_before: thread.activity.prompts,
             is_inherited: at.is_inherited,
@@ -134,13 +131,6 @@ impl Calls {
             findings: None,
         });
         Some(index)
-    }
-
-    fn count_in_line(&mut self, line: u64) -> u32 {
-        let (last_line, count) = self.last_line_with_calls;
-        let before = if last_line == line { count } else { 0 };
-        self.last_line_with_calls = (line, before + 1);
-        before
     }
 
     /// The latest call with this id.
@@ -204,6 +194,7 @@ impl Calls {
         let mut outcome = Outcome {
             status: returned.status,
             line: at.place.line,
+            part: at.part,
             time: at.time,
             fingerprint: Key::default(),
             error: Excerpt::default(),

@@ -47,6 +47,10 @@ struct ThreadState {
     /// When the model last got something to answer, and whether it has answered since.
     asked_at: Option<Time>,
     has_answered: bool,
+    /// The first and the last line of what the model has written that no response has claimed.
+    unclaimed_lines: Option<[u64; 2]>,
+    /// The last response's usage came before its blocks, so it claims each at once.
+    usage_came_first: bool,
 }
 
 impl Ledger {
@@ -69,8 +73,16 @@ impl Ledger {
                 }
                 thread.asked_at = at.time;
                 thread.has_answered = false;
+                // Text that the client wrote in the model's name never gets a usage.
+                if matches!(event, Event::Prompt(_)) {
+                    thread.unclaimed_lines = None;
+                }
             }
-            Event::Text(_) | Event::Call(_) => self.model_has_written |= !at.is_inherited,
+            Event::Text(_) | Event::Call(_) => {
+                self.model_has_written |= !at.is_inherited;
+                self.note_output(at);
+            }
+            Event::Thinking(_) => self.note_output(at),
             // The text of an error is the client's, and costs nothing.
             Event::End { ending, .. } if ending.is_failure() => self.model_has_written = false,
             Event::Usage(usage) => return self.charge(at, usage, model),
@@ -93,6 +105,15 @@ impl Ledger {
         self.model_has_written && self.responses.is_empty()
     }
 
+    fn note_output(&mut self, at: At) {
+        let line = at.place.line;
+        let thread = &mut self.threads[at.thread];
+        match thread.last_response {
+            Some(index) if thread.usage_came_first => self.responses[index].reach(line),
+            _ => thread.unclaimed_lines.get_or_insert([line; 2])[1] = line,
+        }
+    }
+
     fn charge(&mut self, at: At, usage: &Usage, current_model: &mut String) -> Option<Measurement> {
         let key = self.key_of(at, usage);
         let key_is_local = matches!(usage.id, ResponseId::InLineage(_));
@@ -104,6 +125,10 @@ impl Ledger {
                 let later_by = millis_between(response.time, at.time);
                 response.latency_ms = response.latency_ms.saturating_add(later_by);
                 response.time = response.time.max(at.time);
+                let unclaimed = &mut self.threads[at.thread].unclaimed_lines;
+                if unclaimed.take_if(|[_, last]| *last == at.place.line).is_some() {
+                    response.reach(at.place.line);
+                }
             }
             return None;
         }
@@ -128,8 +153,16 @@ impl Ledger {
             *current_model = named_model.into_owned();
         }
         response.latency_ms = millis_between(self.threads[at.thread].asked_at, at.time);
-        self.threads[at.thread] =
-            ThreadState { last_response: Some(index), asked_at: at.time, has_answered: true };
+        for line in self.threads[at.thread].unclaimed_lines.into_iter().flatten() {
+            response.reach(line);
+        }
+        self.threads[at.thread] = ThreadState {
+            last_response: Some(index),
+            asked_at: at.time,
+            has_answered: true,
+            unclaimed_lines: None,
+            usage_came_first: usage.precedes_blocks,
+        };
         self.add(response, usage.tokens);
         Some(Measurement { window: usage.context, response: index })
     }

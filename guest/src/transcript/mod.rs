@@ -106,6 +106,8 @@ pub struct At {
     /// Whether anything will quote or compare what was said. That is most of the work.
     pub keeps_words: bool,
     pub place: Place,
+    /// Which block of its line it is, from 0.
+    pub part: u32,
     /// The record's id, or a stand-in for it.
     pub record: Key,
     pub time: Option<Time>,
@@ -203,6 +205,7 @@ impl Transcript {
             quoter: self.quoter,
             keeps_words: self.detail >= Detail::Activity,
             place,
+            part: 0,
             record: envelope.id.unwrap_or(self.own_key.and(place.line)),
             time: envelope.time(),
             thread: self.router.route(&envelope, place.line, &mut self.threads),
@@ -213,19 +216,17 @@ impl Transcript {
         if self.detail == Detail::Blocks {
             self.threads[at.thread].blocks.note(&envelope, at);
         }
-        let mut index = 0;
-        record.events(&mut |event| {
+        record.numbered_events(|part, event| {
+            at.part = part;
             if let Event::Clock(time) = event {
                 at.time = Some(time);
                 self.threads[at.thread].note_time(time);
             }
-            self.apply(at, index, &event);
-            index += 1;
+            self.apply(at, &event);
         });
     }
 
-    /// `index` says which of its line's events it is.
-    fn apply(&mut self, at: At, index: u32, event: &Event) {
+    fn apply(&mut self, at: At, event: &Event) {
         let thread = &mut self.threads[at.thread];
         thread.apply(at, event);
         match event {
@@ -245,7 +246,7 @@ impl Transcript {
             self.notices.apply(at, event);
         }
         if self.detail >= Detail::Conversation && !at.is_copied {
-            self.outline.apply(at, index, event, call);
+            self.outline.apply(at, event, call);
             self.check_runs.apply(at, event, call, &self.calls, &thread.cwd);
             thread.work.apply(at, event, call, &self.calls);
         }

@@ -22,8 +22,8 @@ pub struct Outline {
 #[derive(Clone, Copy)]
 pub struct Passage {
     pub place: Place,
-    /// Which of its line's events it is, from 0.
-    pub event: u32,
+    /// Which block of its line it is, from 0.
+    pub part: u32,
     pub kind: TextKind,
     /// The call that it is, or that it is the result of, as an index into the log's calls.
     pub call: Option<u32>,
@@ -44,7 +44,7 @@ impl Outline {
     }
 
     /// `call` is the call that the event begins or ends.
-    pub(super) fn apply(&mut self, at: At, index: u32, event: &Event, call: Option<usize>) {
+    pub(super) fn apply(&mut self, at: At, event: &Event, call: Option<usize>) {
         let Some(kind) = event.kind_in_conversation() else { return };
         match event {
             // The line only repeats a call.
@@ -62,7 +62,7 @@ impl Outline {
         let call = call.map(|call| call as u32);
         self.passages.push(Passage {
             place: at.place,
-            event: index,
+            part: at.part,
             kind,
             call,
             is_delivered: false,

@@ -17,8 +17,11 @@ pub struct Response {
     pub model: Rc<str>,
     pub tokens: Tokens,
     pub thread: usize,
-    /// Its first line.
+    /// The first line with its usage.
     pub line: u64,
+    /// How far its texts, thinking and calls reach on each side of that line.
+    pub lines_before: u32,
+    pub lines_after: u32,
     pub time: Option<Time>,
     pub latency_ms: u32,
     /// False while the output count may still be a placeholder.
@@ -37,6 +40,8 @@ impl Response {
             tokens: Tokens::default(),
             thread: at.thread,
             line: at.place.line,
+            lines_before: 0,
+            lines_after: 0,
             time: at.time,
             latency_ms: 0,
             is_final: true,
@@ -60,6 +65,8 @@ impl Response {
             tokens,
             thread: 0,
             line: total.line,
+            lines_before: 0,
+            lines_after: 0,
             time: total.time,
             latency_ms: 0,
             is_final: true,
@@ -67,6 +74,13 @@ impl Response {
             is_inherited: false,
             side_request: Some(SideRequest::Remainder),
         }
+    }
+
+    /// Notes that the line holds something that it wrote.
+    pub(super) fn reach(&mut self, line: u64) {
+        let distance = u32::try_from(self.line.abs_diff(line)).unwrap_or(u32::MAX);
+        let side = if line < self.line { &mut self.lines_before } else { &mut self.lines_after };
+        *side = distance.max(*side);
     }
 
     pub fn is_remainder(&self) -> bool {

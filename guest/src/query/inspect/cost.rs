@@ -15,7 +15,7 @@ use crate::path;
 use crate::prelude::*;
 use crate::query::page::Page;
 use crate::query::scan::{self, Part, Scan};
-use crate::query::scope::{self, Period, Project};
+use crate::query::scope::{self, Period, Project, RECORDED_SOURCE, Sources};
 use crate::query::{Answer, QueryContext};
 use crate::session::{Reader, Session};
 use crate::shard::Shard;
@@ -39,11 +39,14 @@ impl Answer for CostEstimate {
         let Some(name) = &self.session_id else { return self.in_one_shard(context) };
         period(&self, context)?;
         let project = Project::of(self.project.as_deref())?;
+        let sources = Sources::of(self.client.as_deref())?;
         match Subject::named(context, name, Detail::Activity)? {
             Subject::Transcript(session) => {
                 context.recorded.clear();
                 let mut responses = UniqueResponses::of_session(&session);
-                if project.is_some_and(|it| !it.holds(session.folder.as_deref())) {
+                if project.is_some_and(|it| !it.holds(session.folder.as_deref()))
+                    || !sources.hold(session.top().client.map(|client| client.name()))
+                {
                     responses = UniqueResponses::default();
                 }
                 report(context, &self, &responses, Some(&session))
@@ -66,6 +69,8 @@ impl Scan for CostEstimate {
         let since = period(&Self { until: None, ..self.clone() }, context)?.since;
         let since = since.map(|since| since.minus_millis(slack));
         let project = Project::of(self.project.as_deref())?;
+        // A wrong name fails before any log is read.
+        Sources::of(self.client.as_deref())?;
         let needs_folders = project.is_some() || self.by == Some(CostSplit::Project);
         summaries::read_shard::<LogCosts, _>(context, shard, part, &mut |reader, log, stat| {
             if !may_matter_since(reader, log, stat, since) {
@@ -78,9 +83,13 @@ impl Scan for CostEstimate {
 
     fn merge(self, context: &mut QueryContext, parts: &[Part]) -> Result<CostReply> {
         let bytes: usize = parts.iter().map(Part::size).sum();
+        let sources = Sources::of(self.client.as_deref())?;
         let mut unique = UniqueResponses::with_room_for(bytes / BYTES_PER_RESPONSE);
         for summary in summaries::in_order::<LogCosts, Option<Rc<str>>>(parts)? {
             let (costs, folder) = summary?;
+            if !sources.hold(costs.client.as_deref()) {
+                continue;
+            }
             unique.folders.extend(folder.map(|folder| (costs.session, folder)));
             costs.add_to(&mut unique)?;
         }
@@ -203,7 +212,9 @@ fn add_up(
     }
     let mut recorded_sessions = 0;
     // A recorded session has no folder, so it is of no project.
-    for recorded in context.recorded.iter().filter(|_| query.project.is_none()) {
+    let counts_recorded = query.project.is_none()
+        && Sources::of(query.client.as_deref())?.hold(Some(RECORDED_SOURCE));
+    for recorded in context.recorded.iter().filter(|_| counts_recorded) {
         let time = Time::from_seconds(recorded.timestamp);
         if period.holds(time) {
             let sum = tally.charge_recorded(&mut prices, recorded);

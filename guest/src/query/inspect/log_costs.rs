@@ -18,6 +18,7 @@ use crate::transcript::{Detail, Response, Transcript};
 #[derive(Serialize, Deserialize)]
 pub struct LogCosts {
     pub session: Key,
+    pub client: Option<String>,
     models: Vec<Rc<str>>,
     charges: Vec<Charge>,
     /// All but the responses.
@@ -58,7 +59,7 @@ impl Summary for LogCosts {
             });
             charges.push(Charge { key, model, tokens, time, is_final, premiums, side_request });
         }
-        Self { session, models, charges, rest }
+        Self { session, client: client.map(|client| client.name().into()), models, charges, rest }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::notes::Note;
 use crate::prelude::*;
 use crate::price::Prices;
 use crate::query::page::Page;
+use crate::query::scope::RECORDED_SOURCE;
 use crate::query::{Answer, QueryContext};
 use crate::session::Session;
 use crate::transcript::Detail;
@@ -19,7 +20,6 @@ const MAX_PROMPT_CHARS: usize = 4000;
 
 /// The source of a log that has no record, and whose name is no client's.
 const UNKNOWN_SOURCE: &str = "unknown";
-const RECORDED_SOURCE: &str = "recorded";
 
 impl Answer for SessionMetrics {
     fn answer(self, context: &mut QueryContext) -> Result<MetricsReply> {

@@ -3,6 +3,7 @@
 
 mod cost;
 pub mod glance;
+mod inputs;
 mod log_costs;
 mod metrics;
 mod recent;

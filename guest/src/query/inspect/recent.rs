@@ -19,7 +19,7 @@ use crate::path;
 use crate::prelude::*;
 use crate::query::page::Page;
 use crate::query::scan::{self, Part, Scan};
-use crate::query::scope::{self, Period, Project};
+use crate::query::scope::{self, Period, Project, RECORDED_SOURCE, Sources};
 use crate::query::{Answer, QueryContext};
 use crate::session::{self, Owner, Reader, Session};
 use crate::shard::Shard;
@@ -50,6 +50,7 @@ enum Candidate<Path> {
 struct Filter<'a> {
     period: Period,
     project: Option<Project<'a>>,
+    sources: Sources<'a>,
     /// In small letters.
     words: Option<String>,
 }
@@ -59,6 +60,7 @@ impl<'a> Filter<'a> {
         Ok(Self {
             period: Period::of(query.since.as_deref(), query.until.as_deref(), context)?,
             project: Project::of(query.project.as_deref())?,
+            sources: Sources::of(query.client.as_deref())?,
             words: query.query.as_deref().map(str::to_lowercase),
         })
     }
@@ -144,6 +146,7 @@ impl Scan for RecentSessions {
                 Candidate::Recorded { index, .. } => {
                     let session = context.recorded.get(index).ok_or_else(scan::damaged)?;
                     if filter.admits_place(time, None)
+                        && filter.sources.hold(Some(RECORDED_SOURCE))
                         && filter.admits_names([&session.session_id, &session.prompt, ""])
                     {
                         rows.push(row(Summary::of_recorded(session, &mut prices, tally)));
@@ -212,7 +215,9 @@ fn session_to_list(
         return Ok(None);
     };
     let folder = filter.project.and_then(|_| scope::folder_of_session(reader, main_log));
-    if !filter.admits_place(last_active, folder.as_deref()) {
+    if !filter.admits_place(last_active, folder.as_deref())
+        || !filter.sources.hold_log(reader, main_log)
+    {
         seen.insert(owner.session);
         return Ok(None);
     }

@@ -2,7 +2,8 @@
 
 use core::cmp::Reverse;
 
-use super::{Choice, RECORDED, Subject, window};
+use super::responses::UniqueResponses;
+use super::{Choice, RECORDED, Subject, tokens, window};
 use crate::api::{
     Category, CategoryTotal, ContextBlock, ContextTimeline, LabelTotal, RecordedSession,
     TimelineReply,
@@ -102,13 +103,19 @@ fn size_of_window(context: &mut QueryContext, timeline: &Timeline) -> Result<u64
 
 fn of_transcript(session: &Session, query: &ContextTimeline) -> Result<Timeline> {
     let id = query.agent_id.as_ref().unwrap_or(&session.top().id);
-    let agent = session.agents.iter().find(|agent| agent.answers_to(id) && !agent.is_superseded);
-    let agent = agent.ok_or_else(|| no_such_agent(id))?;
+    let index = session.agents.iter().position(|it| it.answers_to(id) && !it.is_superseded);
+    let index = index.ok_or_else(|| no_such_agent(id))?;
+    let agent = &session.agents[index];
     let thread = agent.thread();
     let phases = thread.blocks.compactions.len() as u32 + 1;
     let phase = chosen_phase(query, phases)?;
+    let mut blocks = window::sized_blocks(&thread.blocks, &agent.log, phase as usize - 1);
+    let session_turns = session_turns(session, index);
+    for block in &mut blocks {
+        block.session_turn_n = block.turn_n.and_then(|turn| *session_turns.get(turn as usize)?);
+    }
     Ok(Timeline {
-        blocks: window::sized_blocks(&thread.blocks, &agent.log, phase as usize - 1),
+        blocks,
         phase,
         phases,
         model: thread.model.clone(),
@@ -117,6 +124,21 @@ fn of_transcript(session: &Session, query: &ContextTimeline) -> Result<Timeline>
         agent_id: Some(agent.id.clone()),
         path: Some(agent.path.clone()),
     })
+}
+
+/// For each response in the window of the agent with this index, its number in the whole session.
+/// One that another session has paid for has none.
+fn session_turns(session: &Session, agent: usize) -> Vec<Option<u32>> {
+    let mut by_line = Map::<u64, u32>::default();
+    for (turn, counted) in (0..).zip(tokens::in_turn(UniqueResponses::of_session(session))) {
+        if counted.agent == agent && counted.response.side_request.is_none() {
+            by_line.entry(counted.response.line).or_insert(turn);
+        }
+    }
+    let agent = &session.agents[agent];
+    let measured = agent.thread().blocks.list.iter().filter_map(|block| block.measurement);
+    let lines = measured.map(|measurement| agent.log.ledger.responses[measurement.response].line);
+    lines.map(|line| by_line.get(&line).copied()).collect()
 }
 
 fn of_recorded(session: RecordedSession, query: &ContextTimeline) -> Result<Timeline> {
@@ -136,10 +158,12 @@ fn of_recorded(session: RecordedSession, query: &ContextTimeline) -> Result<Time
             char_count: block.char_count,
             token_estimate: block.token_estimate,
             turn_n: block.turn_n,
+            session_turn_n: None,
             status: block.status,
             cumulative_tokens: total,
             cumulative_pct: 0.0,
             line: None,
+            part: None,
         });
     }
     Ok(Timeline {

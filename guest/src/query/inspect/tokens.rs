@@ -1,7 +1,7 @@
 //! `get_token_breakdown`.
 
 use super::responses::{CountedResponse, UniqueResponses};
-use super::tally::{self, CostTally, rounded};
+use super::tally::{self, CostTally, Sum, rounded};
 use super::{Choice, Subject, interleave};
 use crate::api::{RecordedSession, TokenBreakdown, TokensReply, Turn};
 use crate::event::Tokens;
@@ -12,6 +12,7 @@ use crate::query::page::{Page, Rows};
 use crate::query::{Answer, QueryContext};
 use crate::session::Session;
 use crate::transcript::Detail;
+use crate::words::flag;
 
 impl Answer for TokenBreakdown {
     fn answer(self, context: &mut QueryContext) -> Result<TokensReply> {
@@ -58,21 +59,31 @@ fn of_transcript(
     let unique = UniqueResponses::of_session(session);
     let mut tally = CostTally::default();
     tally.begin(&unique);
-    let responses = interleave(unique.all, |counted| (counted.agent, counted.response.time));
-    let charge = |counted: &CountedResponse| tally.charge(prices, &counted.response).dollars;
-    let costs: Vec<f64> = responses.iter().map(charge).collect();
+    let responses = in_turn(unique);
+    let charge = |counted: &CountedResponse| tally.charge(prices, &counted.response);
+    let costs: Vec<Sum> = responses.iter().map(charge).collect();
     tally.caveats(notes);
     page.noted_rows(responses, "responses", notes, |number, counted| {
         let CountedResponse { agent, response, .. } = counted;
+        let first_line = response.line - u64::from(response.lines_before);
+        let last_line = response.line + u64::from(response.lines_after);
         Turn {
             agent_id: Some(session.agents[agent].id.clone()),
             line: Some(response.line),
+            first_line: Some(first_line).filter(|line| *line != response.line),
+            last_line: Some(last_line).filter(|line| *line != response.line),
             model: Some(response.model.to_string()),
-            estimated_cost: prices.of(&response.model).map(|_| rounded(costs[number])),
+            estimated_cost: prices.of(&response.model).map(|_| rounded(costs[number].dollars)),
+            lower_bound: flag(costs[number].is_lower_bound),
             kind: response.side_request,
             ..turn(number, response.tokens, response.latency_ms.into())
         }
     })
+}
+
+/// A session's responses, each at the place that is its `turn_n`.
+pub fn in_turn(responses: UniqueResponses) -> Vec<CountedResponse> {
+    interleave(responses.all, |counted| (counted.agent, counted.response.time))
 }
 
 fn turn(number: usize, tokens: Tokens, latency_ms: f64) -> Turn {
@@ -85,8 +96,11 @@ fn turn(number: usize, tokens: Tokens, latency_ms: f64) -> Turn {
         cache_write_input_tokens: tokens.cache_write,
         agent_id: None,
         line: None,
+        first_line: None,
+        last_line: None,
         model: None,
         estimated_cost: None,
+        lower_bound: None,
         kind: None,
     }
 }

@@ -1,30 +1,32 @@
-//! `get_agent_trace`. Arguments are not remembered: those of one page are read from the logs again.
+//! `get_agent_trace`.
 
 use alloc::collections::BTreeSet;
 
+use super::inputs::InputReader;
 use super::{Choice, RECORDED, Subject, interleave};
-use crate::api::{AgentTrace, AnyJson, RecordedSession, TraceReply, TraceStep};
+use crate::api::{AgentTrace, AnyJson, RecordedCall, RecordedSession, TraceReply, TraceStep};
 use crate::excerpt::{self, Excerpt, Part, Quoter};
 use crate::json::Json;
-use crate::log::Log;
 use crate::notes::Note;
 use crate::prelude::*;
 use crate::query::page::{Page, Rows};
-use crate::query::{Answer, QueryContext};
+use crate::query::{Answer, QueryContext, readable};
 use crate::session::{Agent, Reader, Session};
-use crate::source::Files;
 use crate::transcript::{CallRecord, Detail};
-use crate::words::{self, flag};
+use crate::words::{self, flag, unless_first};
 
 /// The cuts to try, as characters of each string, until the arguments fit.
 const CUTS: [usize; 2] = [200, 40];
 const MAX_ARGUMENT_BYTES: usize = 2000;
 
-/// How many calls' arguments are read at a time.
-const READ_AHEAD: usize = 256;
+/// With `max_chars`. A row of this size still fits into a reply.
+const MAX_BYTES_ON_REQUEST: usize = 6 << 20;
 
 impl Answer for AgentTrace {
     fn answer(self, context: &mut QueryContext) -> Result<TraceReply> {
+        if self.max_chars == Some(0) {
+            return Err(Error::InvalidArgument("`max_chars` is 0. Pass 1 or more.".into()));
+        }
         let (subject, Choice { session_id, chosen_by }) =
             Subject::named_or_own(context, self.session_id.as_ref(), Detail::Activity)?;
         let page = match &subject {
@@ -57,44 +59,59 @@ fn of_recorded(
     session: &RecordedSession,
     reader: &mut Reader,
 ) -> Rows<TraceStep> {
-    let notes = &mut reader.notes;
+    fn arguments(call: &RecordedCall) -> Option<Json<'_>> {
+        Json::parse(call.args.0.get().as_bytes()).ok()
+    }
     let mut calls: Vec<_> = session.trace.iter().collect();
     calls.retain(|call| admits(query, &call.tool, &call.status));
-    Page::new(query.offset, query.limit).noted_rows(calls, "calls", notes, |_, call| {
-        let arguments = Json::parse(call.args.0.get().as_bytes()).ok();
-        let arguments = arguments.and_then(|arguments| cut(arguments, RECORDED));
+    if let Some(sought) = &query.query {
+        calls.retain(|call| {
+            mentions(&call.tool, arguments(call).unwrap_or_default(), sought, RECORDED)
+        });
+    }
+    Page::new(query.offset, query.limit).noted_rows(calls, "calls", &mut reader.notes, |_, call| {
+        let arguments = arguments(call).and_then(|it| cut(it, query.max_chars, RECORDED));
         step(&call.tool, &call.status, arguments, &excerpt::composed("…"))
     })
 }
 
 fn of_transcript(query: &AgentTrace, session: &Session, reader: &mut Reader) -> Rows<TraceStep> {
+    let quoter = reader.quoter;
     let mut calls = Vec::new();
     for (index, agent) in session.agents.iter().enumerate() {
         let wanted = agent.calls().filter(|call| admits(query, &call.tool, call.status().name()));
         calls.extend(wanted.map(|call| (index, call)));
     }
-    let calls = interleave(calls, |(agent, call)| (*agent, call.time));
-    let mut arguments = ArgumentReader {
-        files: reader.files,
-        quoter: reader.quoter,
-        calls: &calls,
-        agents: &session.agents,
-        read: Map::default(),
-        errors: Vec::new(),
-    };
+    let mut calls = interleave(calls, |(agent, call)| (*agent, call.time));
+    if let Some(sought) = &query.query {
+        let has_it = |call: &CallRecord, input: Json| mentions(&call.tool, input, sought, quoter);
+        let mut inputs = InputReader::new(reader.files, session, &calls, &has_it);
+        let places = (0..calls.len()).filter(|place| inputs.take(*place) == Some(true));
+        let mentioning = places.map(|place| calls[place]).collect();
+        inputs.note_errors(&mut reader.notes);
+        calls = mentioning;
+    }
+    let shortened = |_: &CallRecord, input: Json| cut(input, query.max_chars, quoter);
+    let mut inputs = InputReader::new(reader.files, session, &calls, &shortened);
     let page = Page::new(query.offset, query.limit);
     let page =
-        page.noted_rows(&calls, "calls", &mut reader.notes, |index, (agent, call)| TraceStep {
+        page.noted_rows(&calls, "calls", &mut reader.notes, |place, (agent, call)| TraceStep {
             agent_id: Some(session.agents[*agent].id.clone()),
             line: Some(call.place.line),
+            part: unless_first(call.part),
             result_line: call.outcome.as_ref().map(|outcome| outcome.line),
+            result_part: call.outcome.as_ref().and_then(|outcome| unless_first(outcome.part)),
             latency_ms: call.millis().map(|millis| millis as f64),
-            ..step(&call.tool, call.status().name(), arguments.take(index), &call.summary)
+            ..step(&call.tool, call.status().name(), inputs.take(place).flatten(), &call.summary)
         });
-    for (path, error) in arguments.errors {
-        reader.notes.unreadable(path, &error);
-    }
+    inputs.note_errors(&mut reader.notes);
     page
+}
+
+fn mentions(tool: &str, input: Json, sought: &str, quoter: Quoter) -> bool {
+    let mut text = tool.to_owned();
+    readable::add_values(input, quoter, &mut text);
+    text.to_lowercase().contains(&sought.to_lowercase())
 }
 
 /// The tools and statuses that there are, if there are calls and the filter admits none.
@@ -131,52 +148,16 @@ fn step(
         status: status.into(),
         agent_id: None,
         line: None,
+        part: None,
         result_line: None,
+        result_part: None,
         latency_ms: None,
         truncated: flag(arguments.is_cut),
     }
 }
 
-fn cut(arguments: Json, quoter: Quoter) -> Option<Part<AnyJson>> {
-    CUTS.into_iter().find_map(|chars| quoter.json(arguments, chars, MAX_ARGUMENT_BYTES).ok())
-}
-
-/// It reads ahead within each log, because a compressed one is unpacked from its start each time.
-struct ArgumentReader<'a> {
-    files: &'a dyn Files,
-    quoter: Quoter,
-    /// Each with the index of its agent.
-    calls: &'a [(usize, &'a CallRecord)],
-    agents: &'a [Agent],
-    /// By the index of the call.
-    read: Map<usize, Option<Part<AnyJson>>>,
-    errors: Vec<(&'a str, Error)>,
-}
-
-impl ArgumentReader<'_> {
-    fn take(&mut self, index: usize) -> Option<Part<AnyJson>> {
-        if !self.read.contains_key(&index)
-            && let Err(error) = self.read_from(index)
-        {
-            self.errors.push((&self.agents[self.calls[index].0].path, error));
-        }
-        self.read.remove(&index).flatten()
-    }
-
-    fn read_from(&mut self, first: usize) -> Result<()> {
-        let agent = self.calls[first].0;
-        let log = Log::open(self.files, &self.agents[agent].path)?;
-        let mut entries = log.entries()?;
-        let ahead = self.calls.iter().enumerate().skip(first).take(READ_AHEAD);
-        for (index, (_, call)) in ahead.filter(|(_, (other, _))| *other == agent) {
-            let mut arguments = None;
-            if let Some(record) = entries.record_at(call.place)? {
-                record.with_call(call.index_in_line, |made| {
-                    arguments = made.input.with(|input| cut(input, self.quoter));
-                });
-            }
-            self.read.insert(index, arguments);
-        }
-        Ok(())
-    }
+fn cut(arguments: Json, max_chars: Option<u32>, quoter: Quoter) -> Option<Part<AnyJson>> {
+    let as_asked = |chars| quoter.json(arguments, chars as usize, MAX_BYTES_ON_REQUEST).ok();
+    let small = |chars| quoter.json(arguments, chars, MAX_ARGUMENT_BYTES).ok();
+    max_chars.and_then(as_asked).or_else(|| CUTS.into_iter().find_map(small))
 }

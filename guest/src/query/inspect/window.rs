@@ -8,6 +8,7 @@ use crate::api::{Category, ContextBlock};
 use crate::excerpt;
 use crate::prelude::*;
 use crate::transcript::{Block, Blocks, Transcript};
+use crate::words::unless_first;
 
 /// Code and tool output are denser than prose.
 const CHARS_PER_TOKEN_OF_PROSE: u64 = 4;
@@ -159,11 +160,13 @@ impl Row {
             char_count: block.size.chars,
             token_estimate: of_text + block.size.media * TOKENS_PER_IMAGE,
             turn_n,
+            session_turn_n: None,
             status: block.status.map(|status| status.name().into()),
             cumulative_tokens: 0,
             cumulative_pct: 0.0,
             visible: is_visible(block.category),
             line: Some(block.line),
+            part: unless_first(block.part),
         };
         Self { category: block.category, block: sized }
     }
@@ -176,11 +179,13 @@ impl Row {
             char_count: 0,
             token_estimate,
             turn_n: None,
+            session_turn_n: None,
             status: None,
             cumulative_tokens: 0,
             cumulative_pct: 0.0,
             visible: false,
             line: None,
+            part: None,
         };
         Self { category: Category::System, block }
     }

@@ -14,7 +14,7 @@ use crate::query::readable;
 use crate::query::{Answer, QueryContext};
 use crate::session::{self, Owner};
 use crate::transcript::{Detail, Passage, Transcript};
-use crate::words::flag;
+use crate::words::{flag, unless_first};
 
 const DEFAULT_COUNT: u32 = 30;
 const DEFAULT_CHARS: u32 = 400;
@@ -122,12 +122,10 @@ impl Decoder<'_> {
     /// `passages` are those of the record that are wanted.
     fn decode(&self, record: &Record, passages: &[&Passage], entries: &mut Vec<LogEntry>) {
         let mut wanted = passages.iter().peekable();
-        let mut index = 0;
-        record.events(&mut |event| {
-            if let Some(passage) = wanted.next_if(|passage| passage.event == index) {
+        record.numbered_events(|part, event| {
+            if let Some(passage) = wanted.next_if(|it| event.is_part() && it.part == part) {
                 entries.push(self.entry(passage, &event));
             }
-            index += 1;
         });
     }
 
@@ -146,6 +144,7 @@ impl Decoder<'_> {
         let text = self.text(event);
         LogEntry {
             line: passage.place.line,
+            part: unless_first(passage.part),
             kind: passage.kind,
             text: text.content,
             tool: call.map(|call| call.tool.to_string()),

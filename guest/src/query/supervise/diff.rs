@@ -12,8 +12,7 @@ pub fn of_call(log: &mut Entries, call: &CallRecord, file: &str, quoter: Quoter)
     let mut edits = Vec::new();
     let mut asked_edits = Vec::new();
     if let Some(record) = log.record_at(call.place)? {
-        record
-            .with_call(call.index_in_line, |made| asked_edits = record.client.tools().edits(made));
+        record.with_call(call.part, |made| asked_edits = record.client.tools().edits(made));
     }
     for place in call.editing_steps() {
         let Some(record) = log.record_at(*place)? else { continue };

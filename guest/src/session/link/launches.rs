@@ -139,7 +139,7 @@ impl<'a> Launches<'a> {
         let mut launches: Vec<_> =
             self.by_agent.values().chain(known_only_by_name).copied().collect();
         launches.retain(|launch| !self.claimed.contains(&launch.call.key));
-        launches.sort_by_key(|launch| (launch.call.place.line, launch.call.index_in_line));
+        launches.sort_by_key(|launch| (launch.call.place.line, launch.call.part));
         launches
     }
 }

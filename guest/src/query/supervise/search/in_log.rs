@@ -14,6 +14,7 @@ use crate::session::{self, MAIN, Owner, Reader};
 use crate::source::Stat;
 use crate::time::{Time, span_argument};
 use crate::transcript::{Detail, Transcript};
+use crate::words::unless_first;
 
 const DEFAULT_KINDS: [TextKind; 5] = [
     TextKind::Prompt,
@@ -34,6 +35,7 @@ pub struct Search<'a> {
 }
 
 struct Hit {
+    part: u32,
     kind: TextKind,
     snippet: Excerpt,
     /// It is in a prompt that was typed during a turn, which most often is logged once more.
@@ -105,6 +107,7 @@ impl<'a> Search<'a> {
                     agent_id,
                     path: path.to_owned(),
                     line: place.line,
+                    part: unless_first(hit.part),
                     timestamp: envelope.timestamp.string(),
                     kind: hit.kind,
                     snippet: hit.snippet,
@@ -147,13 +150,14 @@ impl<'a> Search<'a> {
         if record.is_copied {
             return first;
         }
-        record.events(&mut |event| {
+        record.numbered_events(|part, event| {
             if matches!(first, Ok(None))
                 && let Some(kind) =
                     event.kind_in_conversation().filter(|it| self.kinds.contains(it))
                 && let Some(snippet) = self.matcher.snippet(&event)
             {
-                let hit = Hit { kind, snippet, is_queued: matches!(event, Event::QueuedPrompt(_)) };
+                let is_queued = matches!(event, Event::QueuedPrompt(_));
+                let hit = Hit { part, kind, snippet, is_queued };
                 first =
                     own_traffic.holds(record, &event).map(|is_own| Some(hit).filter(|_| !is_own));
             }
