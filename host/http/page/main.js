@@ -1,58 +1,66 @@
 // Signs in, then shows the view that the address names.
 
-import { ApiError, auth, whoAmI } from "./lib/api.js";
-import { h } from "./lib/dom.js";
+import { auth } from "./lib/api.js";
+import { h, patch } from "./lib/dom.js";
+import { live } from "./lib/live.js";
+import { enterPlace } from "./lib/place.js";
 import { currentRoute, link } from "./lib/route.js";
-import { empty, failure } from "./parts/panel.js";
-import { topBar } from "./parts/top-bar.js";
+import { server } from "./lib/server.js";
+import { setTitle } from "./lib/title.js";
+import { empty } from "./parts/panel.js";
+import { fillSearchBox, topBar } from "./parts/top-bar.js";
+import { homeView } from "./views/home/home.js";
 import { searchView } from "./views/search.js";
-import { sessionView } from "./views/session.js";
-import { sessionsView } from "./views/sessions.js";
+import { sessionView } from "./views/session/session.js";
 import { signInView } from "./views/sign-in.js";
-
-/** @import { Me } from "./replies" */
-/** @import { Route } from "./lib/route.js" */
 
 const header = /** @type {HTMLElement} */ (document.querySelector("header"));
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+let signingOut = new AbortController();
 let leaving = new AbortController();
 
-/** @param {Route} route @param {Me} me @param {AbortSignal} signal */
-function viewOf({ path: [name, id, tab], query }, me, signal) {
-  if (!name) return sessionsView(query, me, signal);
-  if (name === "search") return searchView(query, signal);
-  if (name === "session" && id) return sessionView(id, tab, query, signal);
+/** @param {AbortSignal} signal */
+function viewOfAddress(signal) {
+  const [name, id, tab] = currentRoute().path;
+  if (!name) return homeView(signal);
+  if (name === "search") return searchView(signal);
+  if (name === "session" && id) return sessionView(id, tab, signal);
   return empty("There is no such page. ", h("a", { href: link([]) }, "See the sessions."));
 }
 
-/** @param {string} [refusal] why the last token did not do */
-async function show(refusal) {
+function showView() {
+  if (!server.me) return;
   leaving.abort();
   leaving = new AbortController();
-  const { signal } = leaving;
-  auth.takeTokenFromLink();
-  document.title = "subwatch";
+  setTitle("");
+  fillSearchBox();
+  enterPlace(main, () => viewOfAddress(leaving.signal));
+  // Whoever has just searched may want to search again.
+  if (document.activeElement?.id !== "search") main.focus({ preventScroll: true });
+}
+
+/** @param {unknown} [refusal] why the last token did not do */
+async function start(refusal) {
+  const refusalOfLink = await auth.takeTokenFromLink();
+  leaving.abort();
+  signingOut.abort();
+  signingOut = new AbortController();
+  const { signal } = signingOut;
+  server.forget();
+  live.forget();
+  setTitle("");
+  patch(header, topBar());
+  main.replaceChildren();
   if (!auth.hasToken()) {
-    header.replaceChildren(...topBar());
-    main.replaceChildren(signInView(refusal));
+    main.append(signInView(refusalOfLink ?? refusal));
     main.querySelector("input")?.focus();
     return;
   }
-  try {
-    const me = await whoAmI(signal);
-    const focusedKey = document.activeElement?.getAttribute("data-keep-focus");
-    header.replaceChildren(...topBar(me));
-    main.replaceChildren(viewOf(currentRoute(), me, signal));
-    const again =
-      focusedKey && document.querySelector(`[data-keep-focus="${CSS.escape(focusedKey)}"]`);
-    (again instanceof HTMLElement ? again : main).focus({ preventScroll: true });
-  } catch (error) {
-    if (signal.aborted || !(error instanceof ApiError)) return;
-    header.replaceChildren(...topBar());
-    main.replaceChildren(failure(error, () => show()));
-  }
+  const me = await server.watch(signal, () => patch(header, topBar()));
+  if (me.reads_logs) live.watch(signal);
+  showView();
 }
 
-auth.onChange = show;
-addEventListener("hashchange", () => show());
-show();
+auth.onChange = start;
+addEventListener("hashchange", () => (auth.isInAddress() ? start() : showView()));
+start();

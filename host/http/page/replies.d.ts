@@ -12,6 +12,10 @@ interface List<Row> extends Noted {
 export interface Me {
   user: string;
   reads_logs: boolean;
+  /** The server's date, as YYYY-MM-DD. */
+  today: string;
+  utc_offset: string;
+  roots?: string[];
 }
 
 export interface Identity {
@@ -31,7 +35,63 @@ export interface Priced {
 
 export interface Summary extends Identity, Priced {
   prompt: string;
+  title?: string;
   total_tokens: number;
+}
+
+/** One block of a log. Most are the first of their line, and have no `part`. */
+export interface Position {
+  line: number;
+  part?: number;
+}
+
+export interface LiveSession {
+  session_id: string;
+  source: string;
+  cwd?: string;
+  title: string;
+  state: string;
+  reason?: string;
+  attention?: boolean;
+  agent_id?: string;
+  evidence: string;
+  idle_seconds: number;
+  subagents?: Record<string, number>;
+  context_pct?: number;
+  cost?: number;
+  lower_bound?: boolean;
+}
+
+export interface Brief extends Noted {
+  task: string;
+  last_prompt?: string;
+  last_text?: string;
+  todo?: { done: number; open: string[] };
+  checks: { command: string; line: number; outcome: string; output: string; edits_since: number }[];
+  resume?: string;
+}
+
+export interface Entry extends Position {
+  kind: string;
+  text: string;
+  tool?: string;
+  status?: string;
+  agent_id?: string;
+  truncated?: boolean;
+}
+
+export interface ChangedFile {
+  path: string;
+  agents: string[];
+  edits: number;
+  certain: boolean;
+  changes?: {
+    agent_id: string;
+    line: number;
+    diff: string;
+    command?: string;
+    truncated?: boolean;
+  }[];
 }
 
 export interface Tokens {
@@ -62,6 +122,7 @@ export interface Cost extends Noted {
   by_model: Usage[];
   by_agent?: Usage[];
   by_day?: Usage[];
+  by_project?: { project: string; cost: number; lower_bound?: boolean }[];
   unpriced_models?: string[];
 }
 
@@ -70,8 +131,11 @@ export interface Turn extends Tokens {
   latency_ms: number;
   agent_id?: string;
   line?: number;
+  first_line?: number;
+  last_line?: number;
   model?: string;
   estimated_cost?: number;
+  lower_bound?: boolean;
   kind?: string;
 }
 
@@ -81,7 +145,9 @@ export interface Step {
   status: string;
   agent_id?: string;
   line?: number;
+  part?: number;
   result_line?: number;
+  result_part?: number;
   latency_ms?: number;
   truncated?: boolean;
 }
@@ -92,11 +158,13 @@ export interface Block {
   char_count: number;
   token_estimate: number;
   turn_n: number | null;
+  session_turn_n?: number;
   status: string | null;
   cumulative_tokens: number;
   cumulative_pct: number;
   visible: boolean;
   line?: number;
+  part?: number;
 }
 
 export interface Timeline extends List<Block> {
@@ -118,6 +186,7 @@ export interface Agent {
   attention?: boolean;
   evidence: string;
   idle_seconds: number;
+  last_line: number;
   last_text?: string;
   pending?: { tool: string; summary: string; line: number; seconds: number };
   calls: number;
@@ -140,11 +209,10 @@ export interface Problems extends Noted {
   slow: (Problem & { seconds: number; line: number; pending?: boolean })[];
 }
 
-export interface Match {
+export interface Match extends Position {
   session_id: string;
   agent_id: string;
   path: string;
-  line: number;
   kind: string;
   snippet: string;
 }
@@ -159,12 +227,12 @@ export interface Replies extends Lists {
   get_recent_sessions: List<Summary>;
   get_session_metrics: Metrics;
   get_cost_estimate: Cost;
-  get_agent_states: Noted & { agents: Agent[] };
+  get_live_sessions: Noted & { cursor: string; sessions: LiveSession[] };
+  get_agent_states: Noted & { cursor: string; agents: Agent[] };
+  get_agent_brief: Brief;
   get_problems: Problems;
-  get_changed_files: Noted & {
-    files: { path: string; agents: string[]; edits: number; certain: boolean }[];
-  };
-  get_last_status: Noted & { entries: { line: number; timestamp?: string; texts: string[] }[] };
+  get_changed_files: Noted & { files: ChangedFile[] };
+  read_log: Noted & { entries: Entry[]; more_before?: boolean; more_after?: boolean };
   search_logs: Noted & { matches: Match[] };
   read_line: Noted & { kind: string; text: string };
 }

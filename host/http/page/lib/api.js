@@ -9,10 +9,11 @@ const TOKEN_KEY = "subwatch-token";
 export const ALL = 2 ** 32 - 1;
 
 export class ApiError extends Error {
-  /** @param {string} kind @param {string} message */
-  constructor(kind, message) {
+  /** @param {string} kind @param {string} message @param {number} [status] */
+  constructor(kind, message, status) {
     super(message);
     this.kind = kind;
+    this.status = status;
   }
 }
 
@@ -20,40 +21,54 @@ export class ApiError extends Error {
 addEventListener("storage", ({ key }) => key === TOKEN_KEY && auth.onChange());
 
 export const auth = {
-  /** @type {(refusal?: string) => void} */
+  /** @type {(refusal?: unknown) => void} */
   onChange: () => {},
 
   hasToken: () => localStorage.getItem(TOKEN_KEY) !== null,
 
-  /** The token leaves the address at once, so that no bookmark holds it. */
-  takeTokenFromLink() {
-    const token = new URLSearchParams(location.hash.slice(1)).get("token");
-    if (!token || !location.hash.startsWith("#token=")) return;
-    localStorage.setItem(TOKEN_KEY, token);
+  isInAddress: () => location.hash.startsWith("#token="),
+
+  /** The token leaves the address at once, so that no bookmark holds it. Returns any refusal. */
+  async takeTokenFromLink() {
+    if (!this.isInAddress()) return undefined;
+    const token = new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
     history.replaceState(null, "", "#/");
+    return keepIfAccepted(token);
   },
 
   /** @param {string} token */
-  signIn(token) {
-    localStorage.setItem(TOKEN_KEY, token);
-    this.onChange();
+  async signIn(token) {
+    this.onChange(await keepIfAccepted(token));
   },
 
-  /** @param {string} [refusal] */
+  /** @param {unknown} [refusal] */
   signOut(refusal) {
     localStorage.removeItem(TOKEN_KEY);
-    signedIn = undefined;
     this.onChange(refusal);
   },
 };
 
-/** @param {string} path @param {RequestInit} options */
-async function request(path, options) {
-  const token = localStorage.getItem(TOKEN_KEY);
+/**
+ * All tabs share the token, so an old link must not replace a good one. Returns any refusal.
+ * @param {string} token
+ * @returns {Promise<unknown>}
+ */
+async function keepIfAccepted(token) {
+  try {
+    await requestAs(token, "api/me", {});
+    localStorage.setItem(TOKEN_KEY, token);
+    return undefined;
+  } catch (refusal) {
+    return refusal;
+  }
+}
+
+/** @param {string} token @param {string} path @param {RequestInit} options */
+async function requestAs(token, path, options) {
   // A character that no header can carry would fail like a lost connection. This way it is a wrong
   // token.
   const headers = {
-    Authorization: `Bearer ${token?.replace(/[^ -~]/g, "?")}`,
+    Authorization: `Bearer ${token.replace(/[^ -~]/g, "?")}`,
     "Content-Type": "application/json",
   };
   let response, body;
@@ -62,31 +77,27 @@ async function request(path, options) {
     body = await response.json();
   } catch {
     options.signal?.throwIfAborted();
-    throw new ApiError(
-      "offline",
-      "the server does not answer. Check that `subwatch serve` is running.",
-    );
+    throw new ApiError("offline", "check that `subwatch serve` is running.");
   }
-  if (response.ok) return body;
-  // Another tab may have signed in anew meanwhile.
-  if (response.status === 401 && (localStorage.getItem(TOKEN_KEY) ?? token) === token)
-    auth.signOut(body.error);
-  throw new ApiError(body.kind, body.error);
+  if (!response.ok) throw new ApiError(body.kind, body.error, response.status);
+  return body;
 }
 
-/** @type {{ token: string | null, me: Me } | undefined} */
-let signedIn;
-
-/**
- * Asks once for each token, so that moving between views does not wait for it.
- * @param {AbortSignal} signal
- */
-export async function whoAmI(signal) {
-  const token = localStorage.getItem(TOKEN_KEY);
-  if (!signedIn || signedIn.token !== token)
-    signedIn = { token, me: await request("api/me", { signal }) };
-  return signedIn.me;
+/** @param {string} path @param {RequestInit} options */
+async function request(path, options) {
+  const token = localStorage.getItem(TOKEN_KEY) ?? "";
+  try {
+    return await requestAs(token, path, options);
+  } catch (error) {
+    const isRefused = error instanceof ApiError && error.status === 401;
+    // Another tab may have signed in anew meanwhile.
+    if (isRefused && localStorage.getItem(TOKEN_KEY) === token) auth.signOut(error);
+    throw error;
+  }
 }
+
+/** @param {AbortSignal} signal @returns {Promise<Me>} */
+export const whoAmI = (signal) => request("api/me", { signal });
 
 /**
  * @template {keyof Replies} Tool
@@ -112,4 +123,13 @@ export async function callForAll(tool, args, signal) {
     pages.push(page.result);
   }
   return { ...page, result: pages.flat() };
+}
+
+/**
+ * For an answer that the page can do without.
+ * @template Reply
+ * @param {Promise<Reply>} answer
+ */
+export function unlessRefused(answer) {
+  return answer.catch((error) => (error instanceof ApiError ? undefined : Promise.reject(error)));
 }

@@ -1,7 +1,7 @@
 // Building and updating elements. A string only ever becomes a text node or an attribute's value.
 
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
-/** @typedef {Leaf | (Leaf | Leaf[])[]} Content */
+/** @typedef {Leaf | Content[]} Content */
 
 /** Handlers are properties, so that `patch` can carry them over. */
 const HANDLERS = [
@@ -14,6 +14,13 @@ const HANDLERS = [
   "onpointerleave",
 ];
 
+/** Colours, moves of the cursor, and a window's title or a link, as a terminal is told them. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is sought.
+const TERMINAL_CODES = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|\(B)/g;
+
+/** @param {string} text */
+export const withoutTerminalCodes = (text) => text.replace(TERMINAL_CODES, "");
+
 /**
  * @template {HTMLElement | SVGElement} Made
  * @param {Made} element @param {Record<string, unknown>} attributes @param {Content[]} children
@@ -24,10 +31,12 @@ function fill(element, attributes, children) {
     if (HANDLERS.includes(name)) Reflect.set(element, name, value);
     // The content security policy refuses style attributes, but not the style object.
     else if (name === "style") element.style.cssText = String(value);
-    else element.setAttribute(name, value === true ? "" : String(value));
+    else element.setAttribute(name, value === true ? "" : withoutTerminalCodes(String(value)));
   }
-  for (const child of children.flat(2)) {
-    if (child || child === 0) element.append(child instanceof Node ? child : String(child));
+  for (const child of children) {
+    if (Array.isArray(child)) fill(element, {}, child);
+    else if (child instanceof Node) element.append(child);
+    else if (child || child === 0) element.append(withoutTerminalCodes(String(child)));
   }
   return element;
 }
@@ -55,7 +64,11 @@ export function svg(tag, attributes, ...children) {
  * @param {Element} parent @param {Content} content
  */
 export function patch(parent, content) {
+  const focused = document.activeElement;
   patchChildren(parent, h("div", {}, content));
+  // An element that moves among its siblings loses the focus.
+  if (focused instanceof HTMLElement && focused !== document.activeElement)
+    focused.focus({ preventScroll: true });
 }
 
 /**
@@ -96,7 +109,10 @@ function patchElement(shown, wanted) {
   // Once a person has changed a field, its attributes no longer decide what it shows.
   const value = isField(wanted) ? wanted.value : undefined;
   patchChildren(shown, wanted);
-  if (isField(shown) && value !== undefined && shown.value !== value) shown.value = value;
+  // What is being typed may be no value yet, as half a date is.
+  const isBeingTyped = shown instanceof HTMLInputElement && shown === document.activeElement;
+  if (isField(shown) && value !== undefined && shown.value !== value && !isBeingTyped)
+    shown.value = value;
 }
 
 /** @param {Element} element */

@@ -14,25 +14,63 @@ export const compact = (value) => short.format(value);
 export const money = (value) =>
   value > 0 && value < 0.01 ? `$${value.toFixed(4)}` : dollars.format(value);
 
-/** Stands for a figure that is not known. */
-export const UNKNOWN = "–";
+/**
+ * Dollars that may be only a part of the true cost, or none of it.
+ * @param {{ estimated_cost?: number, lower_bound?: boolean, total_tokens?: number }} priced
+ */
+export function cost({ estimated_cost, lower_bound, total_tokens }) {
+  if (estimated_cost === undefined) return "no price";
+  if (!lower_bound) return money(estimated_cost);
+  if (estimated_cost > 0) return `at least ${money(estimated_cost)}`;
+  return total_tokens ? "no price" : "unknown";
+}
 
 /**
- * Dollars that may be only a part of the true cost. If they are none of it, the cost is unknown.
- * @param {{ estimated_cost?: number, lower_bound?: boolean }} priced
+ * The same for a reply that leaves out a cost of which it knows nothing.
+ * @param {{ cost?: number, lower_bound?: boolean }} priced
  */
-export function cost({ estimated_cost, lower_bound }) {
-  if (estimated_cost === undefined) return UNKNOWN;
-  if (!lower_bound) return money(estimated_cost);
-  return estimated_cost > 0 ? `at least ${money(estimated_cost)}` : UNKNOWN;
-}
+export const costIfKnown = (priced) =>
+  priced.cost === undefined ? undefined : cost({ ...priced, estimated_cost: priced.cost });
 
 /**
  * A total of tokens. A lower bound of none is unknown.
  * @param {{ total_tokens: number, lower_bound?: boolean }} usage
  */
 export const tokenTotal = ({ total_tokens, lower_bound }) =>
-  lower_bound && total_tokens === 0 ? UNKNOWN : compact(total_tokens);
+  lower_bound && total_tokens === 0 ? "unknown" : compact(total_tokens);
+
+const NEEDS = new Map([
+  ["approval", "Needs your approval"],
+  ["question", "Asks you a question"],
+  ["usage_limit", "Hit its usage limit"],
+  ["turn_limit", "Ran out of turns"],
+  ["killed", "Was killed"],
+  ["suspended", "Is suspended"],
+  ["failed", "Has failed"],
+  ["stalled", "Has stalled"],
+  ["looping", "Is in a loop"],
+  ["interrupted", "Was interrupted"],
+]);
+
+/** Why an agent needs attention. @param {{ state: string, reason?: string }} agent */
+export const need = ({ state, reason = "" }) =>
+  NEEDS.get(reason) ?? NEEDS.get(state) ?? "Needs attention";
+
+/** By the `source` of a session. */
+export const CLIENTS = new Map([
+  ["claude", "Claude Code"],
+  ["stream-json", "Claude Code, captured"],
+  ["codex", "Codex"],
+  ["gemini", "Gemini CLI"],
+  ["copilot", "Copilot CLI"],
+  ["pi", "pi"],
+  ["qwen", "Qwen Code"],
+  ["opencode", "OpenCode"],
+  ["recorded", "Recorded"],
+]);
+
+/** @param {string} source */
+export const clientName = (source) => CLIENTS.get(source) ?? source;
 
 /** @param {number} value from 0 to 100 */
 export const percent = (value) =>

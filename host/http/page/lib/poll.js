@@ -1,42 +1,51 @@
-// Asking again, for as long as someone looks.
-
-/** A slow answer earns a longer rest, so that an open page never keeps the server busy. */
-const REST_PER_WORK = 100;
-const LONGEST_REST = 60_000;
+// Asking again, for as long as someone looks. A slow answer earns a longer rest, so that an open
+// page never keeps the server busy.
 
 /**
- * Runs `step` now and then every so often, until `signal` ends it. A hidden tab asks nothing.
- * @param {number} milliseconds @param {AbortSignal} signal @param {() => Promise<unknown>} step
+ * @typedef {object} Source What tells that an answer may be out of date.
+ * @property {() => unknown} version differs after a change
+ * @property {number} shortestRest in milliseconds
+ * @property {number} restPerWork how many times as long as an answer takes
  */
-export async function poll(milliseconds, signal, step) {
+
+const LONGEST_REST = 60_000;
+const LOOK_AT_VERSION_EVERY = 200;
+
+/** No version shows every change, so an answer is renewed now and then without one. */
+const IDLE = { shortestRest: 5000, restPerWork: 1000, longestRest: 600_000 };
+
+/** @param {number} milliseconds */
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** @param {number} value @param {number} least @param {number} most */
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
+/**
+ * Runs `step` now and after each change, until `signal` ends it. A hidden tab asks nothing.
+ * @param {Source} source @param {AbortSignal} signal
+ * @param {() => Promise<boolean>} step tells whether it succeeded, and is repeated if not
+ */
+export async function follow({ version, shortestRest, restPerWork }, signal, step) {
   let workBefore = 0;
   while (!signal.aborted) {
-    const began = performance.now();
-    await step();
+    const [shown, began] = [version(), performance.now()];
+    const hasSucceeded = await step();
     const work = performance.now() - began;
     // One slow answer, such as the first, says little about the next.
-    const usualWork = Math.min(work, workBefore);
+    await sleep(clamp(Math.min(work, workBefore) * restPerWork, shortestRest, LONGEST_REST));
     workBefore = work;
-    const rest = Math.max(milliseconds, Math.min(usualWork * REST_PER_WORK, LONGEST_REST));
-    await new Promise((resolve) => setTimeout(resolve, rest));
-    if (document.hidden) {
-      await new Promise((resolve) =>
-        document.addEventListener("visibilitychange", resolve, { once: true, signal }),
-      );
-    }
+    const renewAt = began + clamp(work * IDLE.restPerWork, IDLE.shortestRest, IDLE.longestRest);
+    const isDue = () => !hasSucceeded || version() !== shown || performance.now() > renewAt;
+    while (!signal.aborted && (document.hidden || !isDue())) await sleep(LOOK_AT_VERSION_EVERY);
   }
 }
 
 /**
- * Runs `step` now, and again whenever `version` gives something new. If `step` says that it failed,
- * it is repeated.
- * @param {() => unknown} version @param {AbortSignal} signal @param {() => Promise<boolean>} step
+ * For what changes without a sign.
+ * @param {number} milliseconds @returns {Source}
  */
-export function follow(version, signal, step) {
-  /** @type {unknown} */
-  let shown = Symbol("nothing yet");
-  poll(1500, signal, async () => {
-    const latest = version();
-    if (latest !== shown && (await step())) shown = latest;
-  });
-}
+export const every = (milliseconds) => ({
+  version: () => performance.now(),
+  shortestRest: milliseconds,
+  restPerWork: 50,
+});

@@ -34,24 +34,28 @@ export function link(path, settings = {}) {
   return `#/${path.map(encodeURIComponent).join("/")}${query.size ? `?${query}` : ""}`;
 }
 
-/** This view with other settings. @param {Settings} changes */
-export function linkWith(changes) {
-  const { path, query } = currentRoute();
-  return link(path, { ...Object.fromEntries(query), ...changes });
+/** Goes there, and shows it anew if the browser is there already. @param {string} address */
+export function go(address) {
+  if (location.hash === address) dispatchEvent(new HashChangeEvent("hashchange"));
+  else location.hash = address;
 }
 
-/** Notes in the address what the view already shows. @param {Settings} changes */
+/** Changes settings of this view, which stays as it is until it reads them. @param {Settings} changes */
 export function remember(changes) {
-  const [before, after] = [location.hash, linkWith(changes)];
+  const { path, query } = currentRoute();
+  const wanted = link(path, { ...Object.fromEntries(query), ...changes });
   try {
-    if (before !== after) history.replaceState(null, "", after);
+    if (wanted !== location.hash) history.replaceState(history.state, "", wanted);
   } catch {
     // Safari refuses more than a hundred in ten seconds, which a held arrow key reaches.
   }
 }
 
-/** @param {URLSearchParams} query @param {string} name */
-export function wholeNumber(query, name) {
-  const text = query.get(name) ?? "";
+/** @param {string} name */
+export const setting = (name) => currentRoute().query.get(name) || undefined;
+
+/** @param {string} name */
+export function wholeNumber(name) {
+  const text = setting(name) ?? "";
   return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
 }

@@ -1,59 +1,41 @@
-// What a line of a log says, in place or in a dialog.
+// All the text of one block of a log.
 
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { empty, notes, Slot } from "./panel.js";
+import { marked } from "./controls.js";
+import { empty, notes } from "./panel.js";
 
-/** @import { Content } from "../lib/dom.js" */
+/** @import { Position, Replies } from "../replies" */
+/** @import { Fetched } from "./fetched.js" */
 
 /**
  * @typedef {string | ((signal: AbortSignal) => Promise<string>)} Log a path, or a way to find it
  */
 
-/** @param {Log} log @param {number} line @param {AbortSignal} signal */
-export function logText(log, line, signal) {
-  const slot = new Slot(signal);
-  const text = h("pre", { class: "log-text", tabindex: 0 });
-  /** @param {number} offset */
-  const readFrom = (offset) =>
-    slot.load(async () => {
-      const path = typeof log === "string" ? log : await log(signal);
-      const reply = await call("read_line", { path, line, offset }, signal);
-      const next = reply.next_offset;
-      const more = h("button", { type: "button" }, "Show more");
-      more.addEventListener("click", () => next && readFrom(next), { once: true });
-      text.append(reply.text);
-      const shown = text.textContent
-        ? text
-        : (notes(reply.notes) ?? empty("The log holds no text for this."));
-      if (!shown.isConnected) slot.body.append(shown);
-      slot.body.querySelector(":scope > button")?.remove();
-      if (next) slot.body.append(more);
-    });
-  readFrom(0);
-  return slot.element;
-}
+const PAGE_CHARS = 100_000;
 
-/** @param {string} title @param {(signal: AbortSignal) => Content} content */
-export function openDialog(title, content) {
-  const closing = new AbortController();
-  const close = h("button", { type: "button", onclick: () => dialog.close() }, "Close");
-  const head = h("div", { class: "panel-head" }, h("h2", { class: "clipped" }, title), close);
-  const dialog = h(
-    "dialog",
-    { "aria-label": title, closedby: "any" },
-    head,
-    content(closing.signal),
-  );
-  dialog.addEventListener("close", () => {
-    closing.abort();
-    dialog.remove();
+/** It stays the same however the log grows. @param {Position} position */
+export const keyOfBlock = ({ line, part = 0 }) => `${line}.${part}`;
+
+/**
+ * @param {Fetched} fetched @param {Log} log @param {Position} position
+ * @param {string} [words] to mark
+ */
+export function logText(fetched, log, { line, part = 0 }, words) {
+  const name = { key: keyOfBlock({ line, part }) };
+  /** @param {AbortSignal} signal @param {Replies["read_line"]} [before] */
+  const readOn = async (signal, before) => {
+    const path = typeof log === "string" ? log : await log(signal);
+    const asked = { path, line, part, offset: before?.next_offset, max_chars: PAGE_CHARS };
+    const page = await call("read_line", asked, signal);
+    return { ...page, text: (before?.text ?? "") + page.text };
+  };
+  return fetched.show(name, readOn, (read) => {
+    if (!read.text) return notes(read.notes) ?? empty("The log holds no text for this.");
+    const onclick = () => fetched.fetch(name, (signal) => readOn(signal, read));
+    return [
+      h("pre", { class: "log-text" }, marked(read.text, words)),
+      read.next_offset && h("button", { type: "button", class: "more", onclick }, "Show more"),
+    ];
   });
-  document.querySelector("main")?.append(dialog);
-  dialog.showModal();
-}
-
-/** @param {string} title @param {Log} log @param {number} line */
-export function openLine(title, log, line) {
-  openDialog(`Line ${line}: ${title}`, (signal) => logText(log, line, signal));
 }

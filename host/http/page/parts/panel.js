@@ -2,21 +2,11 @@
 
 import { ApiError } from "../lib/api.js";
 import { h, patch } from "../lib/dom.js";
+import { follow } from "../lib/poll.js";
+import { capitalized, inPageWords, titleOf } from "../lib/wording.js";
 
 /** @import { Content } from "../lib/dom.js" */
-
-/** The page's own controls, by the argument that each one sets. */
-const CONTROLS = new Map([
-  ["`context_window`", "“Size”"],
-  ["`phase`", "“Phase”"],
-]);
-
-/**
- * The server marks an argument's name with backticks. Nothing else in its words is ever changed.
- * @param {string} message
- */
-const withControlNames = (message) =>
-  message.replace(/`\w+`/g, (marked) => CONTROLS.get(marked) ?? marked);
+/** @import { Source } from "../lib/poll.js" */
 
 /** @param {string} title @param {Content} body @param {Content} [controls] */
 export function panel(title, body, controls) {
@@ -27,21 +17,26 @@ export function panel(title, body, controls) {
 /** @param {Content[]} words */
 export const empty = (...words) => h("p", { class: "empty" }, ...words);
 
+export const loading = () => h("p", { class: "empty loading", role: "status" }, "Loading…");
+
 /** @param {unknown} error @param {() => void} [retry] */
 export function failure(error, retry) {
   return h(
     "p",
     { class: "failure", role: "alert" },
-    error instanceof ApiError && h("strong", {}, `${error.kind}: `),
-    withControlNames(error instanceof Error ? error.message : String(error)),
+    h("strong", {}, titleOf(error instanceof ApiError ? error.kind : ""), " "),
+    capitalized(inPageWords(error instanceof Error ? error.message : String(error))),
     retry && h("button", { type: "button", onclick: retry }, "Try again"),
   );
 }
 
+/** The top bar says this once for the whole page. @param {unknown} error */
+export const isOffline = (error) => error instanceof ApiError && error.kind === "offline";
+
 /** The server's caveats. @param {string[] | undefined} texts */
 export function notes(texts) {
   if (!texts?.length) return undefined;
-  return h("p", { class: "notes" }, texts.map(withControlNames).join(" "));
+  return h("p", { class: "notes" }, texts.map(inPageWords).join(" "));
 }
 
 /**
@@ -49,58 +44,59 @@ export function notes(texts) {
  * error.
  */
 export class Slot {
-  #status = h("div", {}, h("p", { class: "empty loading", role: "status" }, "Loading…"));
+  #status = h("div", {}, loading());
   body = h("div", { class: "slot-body" });
   element = h("div", { class: "slot" }, this.#status, this.body);
-
-  /** @param {AbortSignal} signal */
-  constructor(signal) {
-    this.signal = signal;
-  }
+  #round = new AbortController();
+  #leaving;
+  #work;
+  #source;
 
   /**
-   * Runs `work`, which fills `body`, and tells whether it succeeded.
-   * @param {() => Promise<void>} work
+   * @param {AbortSignal} leaving
+   * @param {Source | undefined} source without one, it is loaded only on request
+   * @param {(signal: AbortSignal) => Promise<void>} work fills `body`
    */
-  async load(work) {
-    try {
-      await work();
-      this.ready();
-      return true;
-    } catch (error) {
-      const retry = () => this.load(work);
-      if (!this.signal.aborted) patch(this.#status, failure(error, retry));
-      return false;
-    }
+  constructor(leaving, source, work) {
+    this.#leaving = leaving;
+    this.#source = source;
+    this.#work = work;
+    // By then its owner is built, and `work` may use all of that.
+    queueMicrotask(this.refresh);
   }
+
+  /** Asks now, and drops an answer that is still on its way. */
+  refresh = () => {
+    this.#round.abort();
+    this.#round = new AbortController();
+    const signal = AbortSignal.any([this.#leaving, this.#round.signal]);
+    if (this.#source) follow(this.#source, signal, () => this.#load(signal));
+    else this.#load(signal);
+  };
+
+  /** As `refresh`, after a setting has changed. What is shown fades, since it no longer holds. */
+  reload = () => {
+    this.body.ariaBusy = "true";
+    this.refresh();
+  };
 
   /** Ends the loading state, for work that has something to show before it is done. */
   ready() {
     this.#status.replaceChildren();
+    this.body.ariaBusy = null;
   }
 
-  /** @param {() => Promise<Content>} draw */
-  show(draw) {
-    return this.load(async () => patch(this.body, await draw()));
+  /** @param {AbortSignal} signal */
+  async #load(signal) {
+    try {
+      await this.#work(signal);
+      signal.throwIfAborted();
+      this.ready();
+      return true;
+    } catch (error) {
+      const isSaidAbove = this.#source && isOffline(error);
+      if (!signal.aborted && !isSaidAbove) patch(this.#status, failure(error, this.refresh));
+      return false;
+    }
   }
-}
-
-/**
- * A slot for the first `limit` rows of a list, with a button that asks for more.
- * @param {number} limit @param {AbortSignal} signal
- * @param {(limit: number) => Promise<{ content: Node | Node[], hasMore: boolean }>} draw
- */
-export function growingList(limit, signal, draw) {
-  const slot = new Slot(signal);
-  const showMore = () => {
-    limit *= 4;
-    refresh();
-  };
-  /** @returns {Promise<boolean>} */
-  const refresh = () =>
-    slot.show(async () => {
-      const { content, hasMore } = await draw(limit);
-      return [content, hasMore && h("button", { type: "button", onclick: showMore }, "Show more")];
-    });
-  return { element: slot.element, refresh };
 }

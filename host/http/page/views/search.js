@@ -1,16 +1,20 @@
-// Search across all logs.
+// Search: the sessions that the words name, and the places in all logs that hold them.
 
-import { call } from "../lib/api.js";
+import { call, unlessRefused } from "../lib/api.js";
 import { h, patch } from "../lib/dom.js";
 import { baseName, when } from "../lib/format.js";
-import { link, linkWith } from "../lib/route.js";
-import { badge, choice } from "../parts/controls.js";
-import { openLine } from "../parts/log-text.js";
+import { link, remember, setting } from "../lib/route.js";
+import { setTitle } from "../lib/title.js";
+import { marked, rowLimit, settingChoice } from "../parts/controls.js";
+import { kindBadge } from "../parts/entry.js";
+import { keyOfBlock } from "../parts/log-text.js";
 import { empty, notes, panel, Slot } from "../parts/panel.js";
+import { sessionTable } from "../parts/session-table.js";
 
-/** @import { Match, Metrics, Noted } from "../replies" */
+/** @import { Match, Metrics, Replies } from "../replies" */
 
-const PAGE = 50;
+const MATCHES = rowLimit("rows", 50);
+const SESSIONS = rowLimit("sessions", 5);
 
 /** @type {[string, string][]} */
 const KINDS = [
@@ -23,124 +27,142 @@ const KINDS = [
 ];
 
 /** The server's regular expressions are not the browser's, so only plain text is marked. */
-function marked(/** @type {string} */ snippet, /** @type {URLSearchParams} */ query) {
-  if (query.has("regex")) return snippet;
-  const literal = (query.get("q") ?? "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const pieces = snippet.split(new RegExp(`(${literal})`, query.has("case") ? "" : "i"));
-  return pieces.map((piece, index) => (index % 2 ? h("mark", {}, piece) : piece));
+const wordsToMark = () => (setting("regex") ? undefined : setting("q"));
+
+/** @param {string} session its id, or a log's path @param {Match} match */
+function matchRow(session, match) {
+  const { agent_id, path, kind, line, snippet } = match;
+  const target = { agent: agent_id, log: path, at: keyOfBlock(match), q: wordsToMark() };
+  const href = link(["session", session, "conversation"], target);
+  return h(
+    "a",
+    { class: "entry match", href, title: path, "data-key": `${path} ${line}` },
+    kindBadge(kind),
+    h("span", { class: "snippet" }, marked(snippet, wordsToMark(), Boolean(setting("case")))),
+    h("small", {}, agent_id !== "main" && "subagent, ", `line ${line}`),
+  );
 }
 
 /**
- * What is known of the sessions that matched, kept from search to search.
- * @type {Map<string, Metrics | undefined>}
+ * @param {string} id @param {Match[]} matches
+ * @param {Map<string, Metrics | undefined>} described
  */
-const sessions = new Map();
-
-/** @param {string} id @param {Match[]} matches @param {URLSearchParams} query */
-function sessionMatches(id, matches, query) {
-  const rows = matches.map(({ agent_id, path, kind, line, snippet }) =>
-    h(
-      "button",
-      {
-        type: "button",
-        class: "entry match",
-        title: path,
-        onclick: () => openLine(baseName(path), path, line),
-      },
-      badge(kind === "prompt" ? "user" : kind === "text" ? "answer" : kind, kind.replace("_", " ")),
-      h("span", { class: "snippet" }, marked(snippet, query)),
-      h("small", {}, agent_id !== "main" && "subagent, ", `line ${line}`),
-    ),
-  );
-  const { session, prompt_metrics } = sessions.get(id) ?? {};
+function sessionMatches(id, matches, described) {
+  const { session, prompt_metrics } = described.get(id) ?? {};
+  // A subagent's log may have outlived its session's. Then it opens by itself.
+  const nameOf = (/** @type {Match | undefined} */ match) =>
+    described.has(id) && !session && match ? match.path : id;
   const head = h(
     "h3",
     { class: "match-head" },
     h(
       "a",
-      { href: link(["session", id]), class: "clipped" },
+      { href: link(["session", nameOf(matches[0])]), class: "clipped" },
       prompt_metrics?.prompt || `Session ${id}`,
     ),
     session &&
       h("small", {}, session.cwd && `${baseName(session.cwd)} · `, when(session.timestamp)),
   );
-  return h("div", {}, head, rows);
+  const rows = matches.map((match) => matchRow(nameOf(match), match));
+  return h("div", { "data-key": id }, head, rows);
 }
 
-/** @param {string} id @param {AbortSignal} signal */
-async function describeSession(id, signal) {
-  if (sessions.has(id)) return;
-  // A subagent's log may have outlived its session's. Then the id has to do.
-  const metrics = await call("get_session_metrics", { session_id: id, limit: 0 }, signal).catch(
-    () => undefined,
-  );
-  signal.throwIfAborted();
-  sessions.set(id, metrics);
-}
-
-/** @param {URLSearchParams} query @param {string} name @param {string} label */
-function option(query, name, label) {
-  const onchange = () => location.assign(linkWith({ [name]: query.has(name) ? null : 1 }));
-  const box = h("input", {
-    type: "checkbox",
-    checked: query.has(name),
-    onchange,
-    "data-keep-focus": name,
-  });
+/** @param {string} name @param {string} label @param {() => void} onChange */
+function option(name, label, onChange) {
+  const onchange = () => {
+    remember({ [name]: setting(name) ? null : 1 });
+    onChange();
+  };
+  const box = h("input", { type: "checkbox", checked: Boolean(setting(name)), onchange });
   return h("label", { class: "choice" }, box, label);
 }
 
-/** @param {URLSearchParams} query @param {AbortSignal} signal */
-export function searchView(query, signal) {
-  const [text, kind] = [query.get("q") ?? "", query.get("kind") ?? ""];
-  if (!text) return panel("Search", empty("Type what to look for in the box above."));
-  document.title = `${text} · subwatch`;
-  const asked = {
-    query: text,
-    regex: query.has("regex"),
-    case_sensitive: query.has("case"),
-    limit: PAGE,
-  };
-  const slot = new Slot(signal);
-  /** @type {Match[]} */
-  let matches = [];
-  /** @type {Noted} */
-  let latest = {};
-  /** @param {number} offset @returns {Promise<boolean>} */
-  const readFrom = (offset) =>
-    slot.load(async () => {
-      const reply = await call(
-        "search_logs",
-        { ...asked, kinds: kind ? [kind] : null, offset },
-        signal,
-      );
-      matches = [...matches.slice(0, offset), ...reply.matches];
-      latest = reply;
-      draw();
-      slot.ready();
-      for (const id of new Set(reply.matches.map(({ session_id }) => session_id))) {
-        await describeSession(id, signal);
-        draw();
-      }
-    });
-  function draw() {
-    const next = latest.next_offset;
+/** @param {string} text @param {AbortSignal} leaving */
+function matchesPanel(text, leaving) {
+  /** @type {Map<string, Metrics | undefined>} */
+  const described = new Map();
+  /** @param {Replies["search_logs"]} reply */
+  const draw = ({ matches, next_offset, notes: caveats }) => {
     const bySession = [...Map.groupBy(matches, ({ session_id }) => session_id)];
     patch(slot.body, [
-      matches.length === 0 && empty(`No log holds “${text}”.`),
-      bySession.map(([id, own]) => sessionMatches(id, own, query)),
-      next !== undefined &&
-        h("button", { type: "button", onclick: () => readFrom(next) }, "Show more matches"),
-      notes(latest.notes),
+      matches.length === 0 && empty(`No match for “${text}”.`),
+      bySession.map(([id, own]) => sessionMatches(id, own, described)),
+      next_offset !== undefined && MATCHES.button("Show more matches", slot.refresh),
+      notes(caveats),
     ]);
-  }
-  readFrom(0);
-  const kinds = choice("In", KINDS, kind, (value) => location.assign(linkWith({ kind: value })));
-  kinds.lastElementChild?.setAttribute("data-keep-focus", "kind");
+  };
+  /** @type {Slot} */
+  const slot = new Slot(leaving, undefined, async (signal) => {
+    // A log that is written moves to the front, so pages would overlap. More is a longer first page.
+    const asked = {
+      query: text,
+      regex: Boolean(setting("regex")),
+      case_sensitive: Boolean(setting("case")),
+      kinds: setting("kind")?.split(","),
+      limit: MATCHES.limit(),
+    };
+    const reply = await call("search_logs", asked, signal);
+    draw(reply);
+    slot.ready();
+    for (const { session_id } of reply.matches) {
+      if (described.has(session_id)) continue;
+      const describing = call("get_session_metrics", { session_id, limit: 0 }, signal);
+      described.set(session_id, await unlessRefused(describing));
+      draw(reply);
+    }
+  });
   const controls = [
-    kinds,
-    option(query, "case", "Match case"),
-    option(query, "regex", "Regular expression"),
+    settingChoice("In", "kind", KINDS, slot.reload),
+    option("case", "Match case", slot.reload),
+    option("regex", "Regular expression", slot.reload),
   ];
-  return panel("Search", slot.element, controls);
+  return panel("In the logs", slot.element, controls);
+}
+
+/**
+ * The sessions of the project with this name, and those with these words in their title, their
+ * first prompt or their id. A subagent's id stands for its session's.
+ * @param {string} text @param {AbortSignal} signal
+ */
+async function sessionsNamed(text, signal) {
+  const limit = SESSIONS.limit();
+  const mayBeId = /^(?=.*\d)[\w-]{8,}$/.test(text);
+  const named = { session_id: text, limit: 0 };
+  const byId = mayBeId
+    ? await unlessRefused(call("get_session_metrics", named, signal))
+    : undefined;
+  const query = byId?.session.session_id ?? text;
+  // Few texts can be the name of a folder, and the server refuses the others.
+  const inProject = await unlessRefused(
+    call("get_recent_sessions", { project: text, limit }, signal),
+  );
+  const byWords = await call("get_recent_sessions", { query, limit }, signal);
+  const found = [...(inProject?.result ?? []), ...byWords.result];
+  const sessions = [...new Map(found.map((session) => [session.session_id, session])).values()];
+  sessions.sort((a, b) => b.timestamp - a.timestamp);
+  const hasMore = sessions.length > limit || Boolean(inProject?.next_offset ?? byWords.next_offset);
+  return { sessions: sessions.slice(0, limit), hasMore };
+}
+
+/** @param {string} text @param {AbortSignal} leaving */
+function sessionsPanel(text, leaving) {
+  /** @type {Slot} */
+  const slot = new Slot(leaving, undefined, async (signal) => {
+    const { sessions, hasMore } = await sessionsNamed(text.trim(), signal);
+    patch(slot.body, [
+      sessions.length
+        ? sessionTable(sessions)
+        : empty("No session's title, id or project has this."),
+      hasMore && SESSIONS.button("Show more sessions", slot.refresh),
+    ]);
+  });
+  return panel("Sessions", slot.element);
+}
+
+/** @param {AbortSignal} signal */
+export function searchView(signal) {
+  const text = setting("q");
+  if (!text) return panel("Search", empty("Type what to look for in the box above."));
+  setTitle(text);
+  return h("div", { class: "stack" }, sessionsPanel(text, signal), matchesPanel(text, signal));
 }

@@ -4,7 +4,7 @@ import { auth } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { failure, panel } from "../parts/panel.js";
 
-/** @param {string} [refusal] why the last token did not do */
+/** @param {unknown} [refusal] why the last token did not do */
 export function signInView(refusal) {
   const token = h("input", {
     type: "password",
@@ -17,13 +17,15 @@ export function signInView(refusal) {
     auth.signIn(token.value.trim());
   };
   const body = [
-    refusal && failure(refusal),
+    refusal !== undefined && failure(refusal),
     h(
       "p",
       {},
       "Open the link that ",
       h("code", {}, "subwatch serve"),
-      " printed, or paste a token here.",
+      " printed, or paste a token here. If the server was started with ",
+      h("code", {}, "MCP_AUTH_TOKEN"),
+      ", that is the token.",
     ),
     h("form", { onsubmit }, token, h("button", { type: "submit" }, "Sign in")),
   ];

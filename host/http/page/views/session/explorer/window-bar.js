@@ -1,11 +1,11 @@
 // How full the window is, and of what.
 
-import { h } from "../../lib/dom.js";
-import { compact, exact, percent } from "../../lib/format.js";
-import { swatch } from "../../parts/controls.js";
+import { h } from "../../../lib/dom.js";
+import { compact, exact, percent } from "../../../lib/format.js";
+import { swatch } from "../../../parts/controls.js";
 import { add, inOrder, nameOf, scaledTo } from "./kinds.js";
 
-/** @import { Timeline } from "../../replies" */
+/** @import { Timeline } from "../../../replies" */
 
 /**
  * Below this share of the window, segments are too thin to compare, and a second bar magnifies

@@ -1,17 +1,19 @@
 // The window at the end of each turn, over all phases.
 
-import { compact, exact, percent } from "../../lib/format.js";
-import { columnChart } from "../../parts/chart.js";
-import { empty } from "../../parts/panel.js";
-import { add, inOrder, scaledTo } from "./kinds.js";
+import { compact, exact, percent } from "../../../lib/format.js";
+import { columnChart } from "../../../parts/chart.js";
+import { empty } from "../../../parts/panel.js";
+import { keyOf } from "./blocks.js";
+import { add, inOrder, scaledTo, turnOf } from "./kinds.js";
 
-/** @import { Timeline } from "../../replies" */
+/** @import { Timeline } from "../../../replies" */
 
 /**
  * @typedef {object} Column
  * @property {number} phase
- * @property {number} turn
+ * @property {number | null} turn as the session numbers it
  * @property {number} firstBlock
+ * @property {string} firstKey
  * @property {number} tokens
  * @property {Map<string, number>} byKind
  */
@@ -30,7 +32,15 @@ export function columnsOf({ result: blocks, phase }) {
     const nextTurn = next?.turn_n ?? turn;
     if (next && nextTurn === turn) return;
     const tokens = block.cumulative_tokens;
-    columns.push({ phase, turn, firstBlock, tokens, byKind: scaledTo(sums, tokens) });
+    const own = blocks.slice(firstBlock, place + 1);
+    columns.push({
+      phase,
+      turn: own.map(turnOf).find((number) => number !== null) ?? null,
+      firstBlock,
+      firstKey: keyOf(own[0] ?? block, firstBlock, blocks),
+      tokens,
+      byKind: scaledTo(sums, tokens),
+    });
     [turn, firstBlock] = [nextTurn, place + 1];
   });
   return columns;
@@ -54,7 +64,7 @@ export function growthChart(byPhase, { phase, context_window }, onPick) {
       values: columns.map(({ byKind }) => byKind.get(tone) ?? 0),
     })),
     format: compact,
-    name: (column) => `Turn ${at(column).turn}`,
+    name: (column) => (at(column).turn === null ? "No counted turn" : `Turn ${at(column).turn}`),
     describe: (column) => {
       const { tokens } = at(column);
       return `about ${exact(tokens)} tokens, ${percent((tokens / context_window) * 100)}`;

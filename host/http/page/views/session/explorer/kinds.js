@@ -1,6 +1,6 @@
 // The kinds of block: the server's categories, with failed results apart.
 
-/** @import { Block } from "../../replies" */
+/** @import { Block } from "../../../replies" */
 
 /** In the order in which bars stack them. A recorded session may bring others. */
 const NAMES = new Map([
@@ -18,6 +18,14 @@ const NAMES = new Map([
 /** @param {Block} block */
 export const kindOf = ({ category, status }) =>
   status === "error" || status === "failed" ? "error" : category;
+
+/**
+ * The number that the block's turn has in the whole session, as in the list of turns. A log's block
+ * has none until its response is counted there. A recorded session has only one agent.
+ * @param {Block} block
+ */
+export const turnOf = ({ session_turn_n, turn_n, line }) =>
+  session_turn_n ?? (line === undefined ? turn_n : null);
 
 /** @param {string} kind */
 export const nameOf = (kind) => NAMES.get(kind) ?? kind;
