@@ -101,9 +101,11 @@ impl AsSheet for TokensReply {
                 turn.cache_write_input_tokens.to_string(),
                 optional(Some(turn.latency_ms).filter(|millis| *millis > 0.0)),
                 optional(turn.estimated_cost),
+                optional(turn.lower_bound),
             ]
         });
-        let titles = format!("turn agent_id line model kind {TOKEN_TITLES} latency_ms cost");
+        let titles =
+            format!("turn agent_id line model kind {TOKEN_TITLES} latency_ms cost lower_bound");
         Sheet { titles, rows: rows.collect(), notes: &self.notes }
     }
 }

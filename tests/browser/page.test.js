@@ -2,7 +2,17 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { details, pageTests, region, row, sees } from "./browser.js";
+import {
+  details,
+  fitsSideways,
+  hasFocus,
+  markedEntry,
+  openTab,
+  pageTests,
+  region,
+  row,
+  sees,
+} from "./browser.js";
 import {
   answers,
   answersAs,
@@ -18,7 +28,8 @@ import {
 import { inRepository } from "./server.js";
 
 const pageTest = pageTests();
-const fixtureTest = (name, body) => pageTest(name, body, "--root", inRepository("fixtures"));
+const fixtureTest = (name, body) =>
+  pageTest(name, body, { flags: ["--root", inRepository("fixtures")] });
 
 function recordExample(server, token) {
   const env = { PATH: process.env.PATH, HOME: process.env.HOME, MCP_AUTH_TOKEN: token };
@@ -27,10 +38,8 @@ function recordExample(server, token) {
 
 fixtureTest("the printed link signs in, and leaves the address", async ({ page, server }) => {
   await page.goto(server.link);
-  await sees(page.getByRole("row").filter({ hasText: "Add rate limiting" }), "1 failed, 2 stalled");
+  await sees(region(page, "Recent sessions"), "1 failed, 2 stalled");
   assert.equal(page.url(), `${server.url}/#/`);
-  await page.getByRole("link", { name: "All", exact: true }).click();
-  await page.locator("[aria-current]", { hasText: "All" }).waitFor();
   await page.getByRole("slider", { name: "Cost by day" }).press("Home");
   await sees(region(page, "Cost"), /Mar 2(, 2026)?: \$0\.\d+, .+ tokens/);
   await page.getByRole("button", { name: "Sign out" }).click();
@@ -42,6 +51,7 @@ fixtureTest(
   "a bookmark asks for a token, refuses a wrong one, and then opens",
   async ({ page, server }) => {
     await page.goto(`${server.url}/#/session/5d0c0de5/trace?status=error`);
+    await sees(region(page, "Sign in"), "MCP_AUTH_TOKEN");
     await page.getByLabel("Token").fill("wröng ✓");
     await page.keyboard.press("Enter");
     await sees(page.getByRole("alert"), "wrong or revoked");
@@ -53,16 +63,25 @@ fixtureTest(
   },
 );
 
+fixtureTest("an old link signs no tab out", async ({ page, server, open }) => {
+  await open();
+  const other = await page.context().newPage();
+  await other.goto(`${server.url}/#token=0123abcd`);
+  await sees(other, "Add rate limiting");
+  await page.reload();
+  await sees(page, "Add rate limiting");
+});
+
 fixtureTest("a transcript shows its agents, problems, files and turns", async ({ page, open }) => {
   await open();
-  await page.getByRole("link", { name: "Add rate limiting" }).click();
+  await region(page, "Recent sessions").getByRole("link", { name: "Add rate limiting" }).click();
   await sees(page.getByRole("article", { name: "Document the limits" }), "529 Overloaded");
   await sees(page.getByRole("article", { name: "Migrate the quota table" }), "psql orchard");
   await sees(region(page, "Changed files"), "src/limiter.py");
-  await region(page, "Problems").getByRole("button", { name: "failed ×" }).click();
-  await sees(page.getByRole("dialog"), /FAILED/);
-  await page.keyboard.press("Escape");
-  await page.getByRole("link", { name: "Tokens and cost" }).click();
+  await region(page, "Problems").getByRole("link", { name: "failed ×" }).click();
+  await sees(markedEntry(page), /FAILED/);
+  await page.goBack();
+  await openTab(page, "Tokens and cost");
   await sees(region(page, "By agent"), "Write the limiter");
   await row(page, "Fix the tests").first().click();
   await sees(details(page), /Turn \d+: Fix the tests/);
@@ -128,9 +147,12 @@ pageTest(
   async ({ page, server, open }) => {
     await open();
     await sees(page, "No sessions yet");
+    await sees(region(page, "Recent sessions"), `${server.home}/claude/projects`);
     write(server, [user("Build it"), ...launches("a1", "Run the tests")]);
-    write(server, [user("Run the tests"), calls("c1", "Bash", { command: "make test" })], "a1");
-    await page.getByRole("link", { name: "Build it" }).click();
+    write(server, [user("Run the tests"), calls("c1", "Bash", { command: "make test" })], {
+      agentId: "a1",
+    });
+    await region(page, "Live sessions").getByRole("link", { name: "Build it" }).click();
     const agent = page.getByRole("article", { name: "Run the tests" });
     await sees(agent, /^working$/);
     await sees(agent, "make test");
@@ -138,10 +160,10 @@ pageTest(
       .getByRole("article", { name: "Main agent" })
       .getByRole("link", { name: "Context window" });
     await main.focus();
-    write(server, [result("c1", "ok"), answers("All 12 pass.")], "a1");
+    write(server, [result("c1", "ok"), answers("All 12 pass.")], { agentId: "a1" });
     await sees(agent, /^finished$/);
     await sees(agent, "All 12 pass.");
-    assert(await main.evaluate((link) => link === document.activeElement));
+    assert(await hasFocus(main));
   },
 );
 
@@ -160,39 +182,60 @@ pageTest("markup in a log stays text in every view", async ({ page, server, open
     assert.equal(await page.locator("main img, main b").count(), 0);
   };
   await open();
-  await staysText(region(page, "Recent sessions"));
+  for (const name of ["Live sessions", "Recent sessions"]) await staysText(region(page, name));
   await page.goto(`${server.url}/#/session/${SESSION}`);
-  for (const name of ["Agents", "Problems", "Changed files"]) await staysText(region(page, name));
+  for (const name of ["Brief", "Agents", "Problems", "Changed files"])
+    await staysText(region(page, name));
   for (const tab of ["Trace", "Context window"]) {
-    await page.getByRole("navigation").getByRole("link", { name: tab }).click();
+    await openTab(page, tab);
     await page.getByRole("listbox", { name: tab === "Trace" ? "calls" : "blocks" }).press("Home");
     await staysText(details(page));
   }
   await page.keyboard.press("/");
   await page.keyboard.type("<b>bold");
   await page.keyboard.press("Enter");
-  await region(page, "Search").getByRole("button", { name: "tool result" }).click();
-  await staysText(page.getByRole("dialog"));
+  await region(page, "In the logs")
+    .getByRole("link", { name: /^Result/ })
+    .click();
+  await staysText(markedEntry(page));
 });
 
-pageTest("a cost is a dash with no price, and a lower bound with some", async (test) => {
-  const { page, server, open } = test;
-  const showsCostAs = async (figure) => {
-    await page.goto(`${server.url}/#/`);
-    await sees(region(page, "Cost").locator(".headline"), figure);
-    await sees(region(page, "Recent sessions"), figure);
-    const overview = await page.locator("main").innerText();
-    await page.goto(`${server.url}/#/session/${SESSION}/tokens`);
-    await sees(page.locator(".session-head"), figure);
-    await sees(region(page, "By agent"), figure);
-    await sees(region(page, "By turn"), /^–$/);
-    return overview + (await page.locator("main").innerText());
-  };
-  write(server, [user("Count the pears"), answersAs("homemade-7b", "Twelve.")]);
+pageTest("colour codes are not shown, and a long name widens no view", async (test) => {
+  const { page, server, open, goTo } = test;
+  const tool = `mcp__${"very_long_name_".repeat(20)}`;
+  write(server, [
+    user("Go"),
+    calls("c1", tool, { path: "x" }),
+    result("c1", "\x1b[31mred\x1b[0m alert", true),
+    calls("c2", tool, { path: "y" }),
+  ]);
   await open();
-  assert.doesNotMatch(await showsCostAs(/^–$/), /\$/);
-  write(server, [user("And the plums"), answers("Forty.", 100_000)]);
-  await showsCostAs(/^at least \$0\.50$/);
+  await sees(region(page, "Live sessions"), "very_long_name");
+  assert(await fitsSideways(page));
+  for (const tab of ["agents", "conversation", "context?block=3.0", "trace?call=main.2.0"]) {
+    await goTo(`/session/${SESSION}/${tab}`);
+    await sees(page, "red alert");
+    assert.doesNotMatch(await page.locator("main").innerText(), /\[31m/, tab);
+    assert(await fitsSideways(page), tab);
+  }
+});
+
+pageTest("turns are sorted by cost", async ({ page, server, open }) => {
+  write(server, [user("Go"), answers("a", 2000), answers("b", 90_000), answers("c", 30_000)]);
+  await open(`/session/${SESSION}/tokens`);
+  await page.getByLabel("Order").selectOption({ label: "Costliest first" });
+  await sees(row(page, "").first(), "$0.45");
+  assert.deepEqual(await row(page, "").locator(".place").allTextContents(), ["1", "2", "0"]);
+});
+
+pageTest("the trace's filter sees whole arguments", async ({ page, server, open }) => {
+  const command = `echo ${"word ".repeat(200)}quokka`;
+  write(server, [...longJob(3), calls("long", "Bash", { command })]);
+  await open(`/session/${SESSION}/trace`);
+  await page.getByLabel("Filter calls").fill("Quokka");
+  await sees(page, "1 of 4 calls");
+  await row(page, "echo word").click();
+  await sees(details(page), "word quokka");
 });
 
 pageTest("the server's notes are whole, but for marked names", async ({ page, server, open }) => {
@@ -254,9 +297,10 @@ fixtureTest("every view fits a narrow window, in the dark too", async ({ page, s
   await page.getByRole("button", { name: "Theme" }).click();
   assert.equal(await background(), light);
   const views = [
-    ["/?days=all", "at list prices"],
+    ["/", "at list prices"],
     ["/search?q=limiter", "line "],
     ["/session/5d0c0de5/agents", "psql orchard"],
+    ["/session/5d0c0de5/conversation", "Still waiting"],
     ["/session/5d0c0de5/context", "Est. tokens"],
     ["/session/5d0c0de5/tokens", "Choose a turn"],
     ["/session/5d0c0de5/trace", "Choose a call"],
@@ -264,7 +308,7 @@ fixtureTest("every view fits a narrow window, in the dark too", async ({ page, s
   for (const [fragment, text] of views) {
     await page.goto(`${server.url}/#${fragment}`);
     await sees(page, text);
-    assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), fragment);
+    assert(await fitsSideways(page), fragment);
   }
 });
 
@@ -272,15 +316,17 @@ fixtureTest(
   "errors say what is wrong, and what was shown stays when the server goes",
   async ({ page, server, open }) => {
     await open("/session/00000000-none");
-    await sees(page.getByRole("alert"), "not-found");
+    await sees(page.getByRole("alert"), "Not found.");
+    assert.doesNotMatch(await page.getByRole("alert").innerText(), /not-found|`/);
     await page.goto(`${server.url}/#/search?q=(&regex=1`);
-    await sees(page.getByRole("alert"), "invalid-argument");
+    await sees(page.getByRole("alert"), "That cannot be asked.");
+    assert.doesNotMatch(await page.getByRole("alert").innerText(), /invalid-argument|`/);
     await page.goto(`${server.url}/#/search?q=no+such+words`);
-    await sees(page, "No log holds");
+    await sees(page, "No match for");
     await page.goto(`${server.url}/#/`);
     await sees(page, "Add rate limiting");
     await server.stop();
-    await sees(region(page, "Recent sessions"), "does not answer");
+    await sees(page.getByRole("alert"), "The server has not answered");
     await sees(page, "Add rate limiting");
   },
 );

@@ -12,14 +12,14 @@ export const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, imp
 
 const BINARY = inRepository("target/release/subwatch");
 
-export async function startServer(...flags) {
+export async function startServer({ flags = [], zone = "UTC" } = {}) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "subwatch-")));
   const env = {
     HOME: home,
     CLAUDE_CONFIG_DIR: join(home, "claude"),
     CODEX_HOME: join(home, "codex"),
     XDG_CACHE_HOME: inRepository("target/tmp"),
-    TZ: "UTC",
+    TZ: zone,
   };
   const child = spawn(BINARY, ["serve", "--port", "0", ...flags], {
     env,
@@ -28,13 +28,14 @@ export async function startServer(...flags) {
   const ended = once(child, "exit");
   const stop = async () => {
     child.kill();
+    child.kill("SIGCONT");
     await ended;
     rmSync(home, { recursive: true, force: true });
   };
   const run = (...words) => execFileSync(BINARY, words, { env, encoding: "utf8" }).trim();
   for await (const line of createInterface(child.stdout)) {
     const [link, url, token] = line.match(/(http:\S+)\/#token=(\w+)/) ?? [];
-    if (link) return { home, link, url, token, run, stop };
+    if (link) return { home, link, url, token, run, stop, signal: (name) => child.kill(name) };
   }
   throw new Error("subwatch serve ended without printing its link");
 }

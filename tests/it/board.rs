@@ -115,6 +115,18 @@ fn a_wait_ends_with_a_new_session_and_gives_only_that() {
 }
 
 #[test]
+fn a_wait_sees_what_came_since_the_wait_before_it() {
+    let home = Home::new();
+    home.other_session(1, "api", &[user("First")]);
+    let mut server = home.server();
+    let before = server.call("get_live_sessions", json!({"wait_seconds": 0.1}));
+    home.other_session(2, "web", &[user("Second")]);
+    let waiting = json!({"cursor": before["cursor"], "wait_seconds": 600});
+    let expected = json!({"state_changed": true, "sessions": [{"title": "Second"}]});
+    assert_like(&server.call("get_live_sessions", waiting), expected);
+}
+
+#[test]
 fn a_followed_line_is_printed_anew_for_a_first_log_a_prompt_and_a_kill() {
     let home = Home::new();
     let board = Running::start(home.command().args(["now", "--follow", "--line"]));

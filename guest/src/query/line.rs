@@ -53,8 +53,8 @@ impl Answer for ReadLine {
     }
 }
 
-/// The texts that are asked for with a blank line between them, and the kind of the first that is no
-/// aside.
+/// The texts that are asked for with a blank line between them, and the kind of the first that is
+/// no aside.
 fn text_of<'a>(
     content: &Content<'a>,
     query: &ReadLine,

@@ -3,5 +3,6 @@
 mod edits;
 mod masking;
 mod narrowing;
+mod places;
 mod scans;
 mod strain;

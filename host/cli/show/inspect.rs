@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::text::{self, UNKNOWN, cost, count, dollars, duration, tokens};
+use super::text::{self, UNKNOWN, cost, count, duration, tokens};
 use super::{ACCENT, BOLD, Screen, Show, Table, dim, optional, plain, span, status_style};
 use crate::api::{
     CostReply, MetricsReply, SessionsReply, SideRequest, TokensReply, ToolMetricsReply, TraceReply,
@@ -86,7 +86,7 @@ impl Show for TokensReply {
                 plain(count(turn.cache_read_input_tokens)),
                 plain(count(turn.cache_write_input_tokens)),
                 plain(time_taken(turn.latency_ms)),
-                plain(turn.estimated_cost.map_or(UNKNOWN.into(), dollars)),
+                plain(turn.estimated_cost.map_or(UNKNOWN.into(), |it| cost(it, turn.lower_bound))),
                 dim(turn.kind.map_or("", SideRequest::name)),
             ]
         });

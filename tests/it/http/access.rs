@@ -220,6 +220,17 @@ fn a_named_user_learns_nothing_of_transcripts() {
 }
 
 #[test]
+fn only_the_owner_is_told_the_folders_that_are_read() {
+    let home = Home::new();
+    home.session(&[user("go")]);
+    let guest = home.printed(&["token", "add", "guest"]).trim().to_owned();
+    let server = Served::start(&home, &[]);
+    let roots = server.get("/api/me").json()["roots"].take();
+    assert!(roots[0].as_str().unwrap().ends_with("projects"), "{roots}");
+    assert_eq!(server.get("/api/me").token(&guest).json().get("roots"), None);
+}
+
+#[test]
 fn a_named_user_gets_no_live_session() {
     let home = Home::new();
     home.session(&[user("private words")]);

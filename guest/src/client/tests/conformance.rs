@@ -155,6 +155,33 @@ fn the_tail_and_the_conversation_have_each_text_and_call_once() {
 }
 
 #[test]
+fn the_place_of_a_result_leads_to_its_text_alone() {
+    for Samples { client, failed_call: log, .. } in all_samples() {
+        let call = &about(&log, "get_agent_trace")["result"][0];
+        let part = call["result_part"].as_u64().unwrap_or(0);
+        let place = json!({"path": log.path(), "line": call["result_line"], "part": part});
+        let read = ask(&files(&[&log]), "read_line", place);
+        assert_eq!(read["kind"], "tool_result", "{client}");
+        assert!(read["text"].as_str().unwrap().contains("2 tests failed"), "{client}: {read}");
+    }
+}
+
+#[test]
+fn the_lines_of_a_turn_hold_its_answer() {
+    for Samples { client, finished_turn: log, .. } in all_samples() {
+        let turn = &about(&log, "get_token_breakdown")["result"][0];
+        // What only the client's totals hold has no response.
+        if turn["kind"] == "remainder" {
+            continue;
+        }
+        let [from, to] = ["first_line", "last_line"].map(|end| turn.get(end).or(turn.get("line")));
+        let asked = json!({"path": log.path(), "from_line": from, "to_line": to});
+        let entries = &ask(&files(&[&log]), "read_log", asked)["entries"];
+        assert_eq!(column(entries, "text"), json!(["Done."]), "{client}: {turn}");
+    }
+}
+
+#[test]
 fn a_call_without_a_result_is_pending() {
     for Samples { client, pending_call, .. } in all_samples() {
         let Some(pending_call) = pending_call else { continue };

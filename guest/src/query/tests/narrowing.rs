@@ -94,6 +94,23 @@ fn cost_is_narrowed_and_split_with_subagents_in_their_sessions_project() {
 }
 
 #[test]
+fn the_list_and_the_cost_are_narrowed_to_a_client() {
+    let codex = CodexLog::thread(&id(2)).prompt("Go").answer("Done.").using(100_000, 0);
+    let home = files(&[&session(1, "/dev/shop", "Go", 60, 1), &codex]);
+    for (client, sources, cost) in [
+        ("claude", json!(["claude"]), json!(3)),
+        ("codex", json!(["codex"]), json!(0.125)),
+        ("pi", json!([]), json!(0)),
+    ] {
+        let sessions = ask(&home, "get_recent_sessions", json!({"client": client}));
+        assert_eq!(column(&sessions["result"], "source"), sources);
+        assert_eq!(ask(&home, "get_cost_estimate", json!({"client": client}))["result"], cost);
+    }
+    let refusal = try_ask(&home, "get_cost_estimate", json!({"client": "Claude"})).unwrap_err();
+    assert!(refusal.to_string().contains("Pass one of claude, codex, "), "{refusal}");
+}
+
+#[test]
 fn a_search_is_narrowed_by_the_times_of_lines() {
     let found = |mut arguments: Value| {
         arguments["query"] = "login".into();

@@ -56,6 +56,12 @@ const NEEDS = new Map([
 export const need = ({ state, reason = "" }) =>
   NEEDS.get(reason) ?? NEEDS.get(state) ?? "Needs attention";
 
+/** @param {{ reason?: string }} agent */
+export const asksPerson = ({ reason }) => reason === "approval" || reason === "question";
+
+/** The colour of an agent's state. @param {{ state: string, reason?: string }} agent */
+export const toneOf = (agent) => (asksPerson(agent) ? "asks" : agent.state);
+
 /** By the `source` of a session. */
 export const CLIENTS = new Map([
   ["claude", "Claude Code"],

@@ -40,7 +40,10 @@ export function go(address) {
   else location.hash = address;
 }
 
-/** Changes settings of this view, which stays as it is until it reads them. @param {Settings} changes */
+/**
+ * Changes settings of this view, which stays as it is until it reads them.
+ * @param {Settings} changes
+ */
 export function remember(changes) {
   const { path, query } = currentRoute();
   const wanted = link(path, { ...Object.fromEntries(query), ...changes });

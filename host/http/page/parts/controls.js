@@ -1,12 +1,17 @@
 // Small things that many views use.
 
 import { h, withoutTerminalCodes } from "../lib/dom.js";
+import { asksPerson, need, toneOf } from "../lib/format.js";
 import { remember, setting, wholeNumber } from "../lib/route.js";
 
 /** @import { Content } from "../lib/dom.js" */
 
 /** A state or a status, in its colour. @param {string} tone @param {string} [text] */
 export const badge = (tone, text = tone) => h("span", { class: "badge", "data-tone": tone }, text);
+
+/** @param {{ state: string, reason?: string }} agent */
+export const stateBadge = (agent) =>
+  badge(toneOf(agent), asksPerson(agent) ? need(agent) : agent.state);
 
 /** @param {string} tone */
 export const swatch = (tone) => h("span", { class: "swatch", "data-tone": tone });

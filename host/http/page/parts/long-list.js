@@ -16,8 +16,8 @@ import { empty } from "./panel.js";
  * @typedef {object} Options
  * @property {string} noun what a row is; the address keeps the chosen one's key under this name
  * @property {(row: Row, index: number, rows: Row[]) => string} keyOf
- * @property {() => [string, string, (row: Row, index: number) => Content][]} columns each a heading,
- *   its cells' classes, and a cell
+ * @property {() => [string, string, (row: Row, index: number) => Content][]} columns each a
+ *   heading, its cells' classes, and a cell
  * @property {(row: Row, fetched: Fetched) => Content} details is called after every change
  * @property {(row: Row) => boolean} [hasFailed]
  * @property {() => void} [onChoose]

@@ -93,7 +93,7 @@ function matchesPanel(text, leaving) {
   };
   /** @type {Slot} */
   const slot = new Slot(leaving, undefined, async (signal) => {
-    // A log that is written moves to the front, so pages would overlap. More is a longer first page.
+    // A log that is written moves to the front, so pages would overlap. More is one longer page.
     const asked = {
       query: text,
       regex: Boolean(setting("regex")),

@@ -1,7 +1,7 @@
 // The live sessions, with those that need a person on top.
 
 import { h, patch } from "../../lib/dom.js";
-import { baseName, clientName, costIfKnown, duration, need } from "../../lib/format.js";
+import { baseName, clientName, costIfKnown, duration, need, toneOf } from "../../lib/format.js";
 import { live } from "../../lib/live.js";
 import { linkToNeed, notificationState, switchNotifications } from "../../lib/notifications.js";
 import { link } from "../../lib/route.js";
@@ -25,11 +25,10 @@ function whereabouts({ cwd, source, subagents = {} }) {
 
 /** @param {LiveSession} session */
 function needCard(session) {
-  const { session_id, state, reason, agent_id, evidence, idle_seconds } = session;
-  const asksPerson = reason === "approval" || reason === "question";
+  const { session_id, agent_id, evidence, idle_seconds } = session;
   const card = h(
     "a",
-    { class: "need", href: linkToNeed(session), "data-tone": asksPerson ? "asks" : state },
+    { class: "need", href: linkToNeed(session), "data-tone": toneOf(session) },
     h(
       "span",
       { class: "line" },

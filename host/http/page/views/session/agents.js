@@ -1,9 +1,9 @@
 // The live tree of a session's agents.
 
 import { h, patch } from "../../lib/dom.js";
-import { costIfKnown, counted, duration, need, within } from "../../lib/format.js";
+import { costIfKnown, counted, duration, toneOf, within } from "../../lib/format.js";
 import { capitalized } from "../../lib/wording.js";
-import { badge, clipped } from "../../parts/controls.js";
+import { clipped, stateBadge } from "../../parts/controls.js";
 import { empty, notes, panel } from "../../parts/panel.js";
 
 /** @import { Agent } from "../../replies" */
@@ -29,17 +29,16 @@ function links(session, agent) {
 
 /** @param {Session} session @param {Agent} agent */
 function card(session, agent) {
-  const { agent_id, state, reason, evidence, idle_seconds, last_text, pending } = agent;
+  const { agent_id, evidence, idle_seconds, last_text, pending } = agent;
   const name = session.nameOf(agent_id);
-  const asksPerson = reason === "approval" || reason === "question";
   const toPending = session.linkTo("conversation", { agent: agent_id, at: pending?.line });
   return h(
     "article",
-    { class: "agent", "data-tone": asksPerson ? "asks" : state, "aria-label": name },
+    { class: "agent", "data-tone": toneOf(agent), "aria-label": name },
     h(
       "div",
       { class: "agent-head" },
-      asksPerson ? badge("asks", need(agent)) : badge(state),
+      stateBadge(agent),
       h("h3", { class: "clipped", title: agent_id }, name),
       h("small", {}, `idle ${duration(idle_seconds)}`),
     ),

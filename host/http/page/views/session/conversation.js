@@ -5,11 +5,10 @@
 
 import { call } from "../../lib/api.js";
 import { h, patch } from "../../lib/dom.js";
-import { need } from "../../lib/format.js";
 import { place } from "../../lib/place.js";
 import { remember, setting } from "../../lib/route.js";
 import { capitalized } from "../../lib/wording.js";
-import { badge, choice, clipped, marked, settingChoice } from "../../parts/controls.js";
+import { choice, clipped, marked, settingChoice, stateBadge } from "../../parts/controls.js";
 import { entryHead, preview } from "../../parts/entry.js";
 import { Fetched } from "../../parts/fetched.js";
 import { keyOfBlock, logText } from "../../parts/log-text.js";
@@ -74,7 +73,10 @@ class Conversation {
     : place.isAtEnd
       ? undefined
       : target()?.line;
-  /** Where the next drawing scrolls to, if not to where it was. @type {"start" | "target" | undefined} */
+  /**
+   * Where the next drawing scrolls to, if not to where it was.
+   * @type {"start" | "target" | undefined}
+   */
   #jump = target() && !place.row && !place.isAtEnd ? "target" : undefined;
   #isReading = false;
   /** The keys of the entries that the reader has opened or closed. @type {Set<string>} */
@@ -171,14 +173,7 @@ class Conversation {
       h("button", { type: "button", ...follow }, "Follow the end"),
     ]);
     const agent = this.#session.stateOf(chosenAgent);
-    const asksPerson = agent?.reason === "approval" || agent?.reason === "question";
-    patch(
-      this.#state,
-      agent && [
-        asksPerson ? badge("asks", need(agent)) : badge(agent.state),
-        clipped(capitalized(agent.evidence), "muted"),
-      ],
-    );
+    patch(this.#state, agent && [stateBadge(agent), clipped(capitalized(agent.evidence), "muted")]);
   }
 
   #draw() {

@@ -54,7 +54,10 @@ function edits(session, { path, edits: count }, fetched) {
   );
 }
 
-/** @param {Session} session @param {ChangedFile} file @param {Fetched} fetched @param {() => void} redraw */
+/**
+ * @param {Session} session @param {ChangedFile} file @param {Fetched} fetched
+ * @param {() => void} redraw
+ */
 function row(session, file, fetched, redraw) {
   const { path, agents, certain } = file;
   const isOpen = setting("file") === path;

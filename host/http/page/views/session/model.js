@@ -10,7 +10,10 @@ import { link, setting } from "../../lib/route.js";
 export class Session extends EventTarget {
   /** A recorded session has none. @type {Replies["get_agent_states"] | undefined} */
   states;
-  /** In the order in which they were first seen, so that no menu reorders. @type {Map<string, string>} */
+  /**
+   * In the order in which they were first seen, so that no menu reorders.
+   * @type {Map<string, string>}
+   */
   #names = new Map();
   /** @type {Map<string, string>} */
   #logs = new Map();

@@ -1,4 +1,4 @@
-// A session at a glance: an agent's brief and the tree of agents, beside problems and changed files.
+// A session at a glance: a brief and the tree of agents, beside problems and changed files.
 
 import { h } from "../../lib/dom.js";
 import { agentsPanel } from "./agents.js";

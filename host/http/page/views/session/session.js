@@ -15,7 +15,7 @@ import {
 import { every } from "../../lib/poll.js";
 import { go, link, setting } from "../../lib/route.js";
 import { setTitle } from "../../lib/title.js";
-import { badge, facts } from "../../parts/controls.js";
+import { facts, stateBadge } from "../../parts/controls.js";
 import { Slot } from "../../parts/panel.js";
 import { conversationTab } from "./conversation.js";
 import { explorerTab } from "./explorer/explorer.js";
@@ -37,7 +37,7 @@ function heading({ metrics: { session, prompt_metrics: totals }, topAgent }) {
   return [
     h("h1", { title: totals.prompt }, totals.prompt || `Session ${session.session_id}`),
     facts([
-      ["State", topAgent && h("span", { title: topAgent.evidence }, badge(topAgent.state))],
+      ["State", topAgent && h("span", { title: topAgent.evidence }, stateBadge(topAgent))],
       ["Project", session.cwd && h("span", { title: session.cwd }, baseName(session.cwd))],
       ["Client", h("span", { title: session.path }, clientName(session.source))],
       ["Model", session.model],

@@ -17,7 +17,10 @@ import { notes, panel, Slot } from "../../parts/panel.js";
 /** The arguments that say most about a call, the best first. */
 const TELLING = ["command", "cmd", "file_path", "pattern", "path", "url", "query", "description"];
 
-/** A recorded call has no line, and its session never grows. @param {Step} step @param {number} index */
+/**
+ * A recorded call has no line, and its session never grows.
+ * @param {Step} step @param {number} index
+ */
 const keyOf = ({ agent_id, line, part }, index) =>
   line === undefined ? String(index) : `${agent_id}.${keyOfBlock({ line, part })}`;
 

@@ -22,7 +22,10 @@ export function keyOf({ line, part }, index, blocks) {
   return lineBefore === undefined ? String(index) : `${lineBefore}.after`;
 }
 
-/** @param {Session} session @param {Timeline} timeline @param {Block} block @param {Fetched} fetched */
+/**
+ * @param {Session} session @param {Timeline} timeline @param {Block} block
+ * @param {Fetched} fetched
+ */
 function details(session, { path, agent_id }, block, fetched) {
   const { line, part, category } = block;
   const withoutText = path
