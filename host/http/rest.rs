@@ -9,7 +9,8 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
-use jiff::Zoned;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::accounts::Account;
@@ -47,7 +48,7 @@ async fn me(account: User) -> Json<Value> {
     let call = account.call();
     let version = env!("CARGO_PKG_VERSION");
     // A reply's days are those of the server, which may be far from the browser.
-    let now = Zoned::now();
+    let now = Timestamp::now().to_zoned_datetime(TimeZone::system());
     let mut me = json!({
         "user": call.user,
         "reads_logs": call.reads_logs,
