@@ -31,8 +31,16 @@ class Live extends EventTarget {
   /** Why the last call failed, if it did. @type {ApiError | undefined} */
   error;
 
-  /** For reports on all logs, which are slow in a large home. @type {Source} */
-  source = { version: () => this.reply?.cursor, shortestRest: 3000, restPerWork: 100 };
+  /**
+   * For reports on all logs, which are slow in a large home. A named user has no live sessions to
+   * tell of a change, so their reports are always due.
+   * @type {Source}
+   */
+  source = {
+    version: () => this.reply?.cursor ?? performance.now(),
+    shortestRest: 3000,
+    restPerWork: 100,
+  };
 
   /** @returns {LiveSession[]} */
   get needy() {

@@ -30,10 +30,11 @@ export async function follow({ version, shortestRest, restPerWork }, signal, ste
   while (!signal.aborted) {
     const [shown, began] = [version(), performance.now()];
     const hasSucceeded = await step();
-    const work = performance.now() - began;
+    const workNow = performance.now() - began;
     // One slow answer, such as the first, says little about the next.
-    await sleep(clamp(Math.min(work, workBefore) * restPerWork, shortestRest, LONGEST_REST));
-    workBefore = work;
+    const work = Math.min(workNow, workBefore);
+    workBefore = workNow;
+    await sleep(clamp(work * restPerWork, shortestRest, LONGEST_REST));
     const renewAt = began + clamp(work * IDLE.restPerWork, IDLE.shortestRest, IDLE.longestRest);
     const isDue = () => !hasSucceeded || version() !== shown || performance.now() > renewAt;
     while (!signal.aborted && (document.hidden || !isDue())) await sleep(LOOK_AT_VERSION_EVERY);
