@@ -14,8 +14,9 @@ bench: build $(TOOLS)/python/installed $(CCUSAGE) $(RIPGREP)
 	$(PYTHON) bench/speed.py --corpus $(CORPUS) --baseline $(BASELINE) --ccusage $(CCUSAGE) --ripgrep $(RIPGREP)
 	$(PYTHON) bench/watching.py --corpus $(CORPUS)
 
-bench-heavy: build $(TOOLS)/python/installed
+bench-heavy: build $(TOOLS)/python/installed chromium tests/browser/node_modules/.package-lock.json
 	$(PYTHON) bench/heavy_home.py --corpus $(HEAVY_CORPUS)
+	node tests/browser/bench-heavy.js $(HEAVY_CORPUS)/projects
 
 bench-watch: build $(TOOLS)/python/installed
 	$(PYTHON) bench/watching.py --corpus $(CORPUS)

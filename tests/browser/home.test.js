@@ -131,6 +131,14 @@ pageTest("the period is stated, and its command gives the same cost", async (tes
   assert.match(server.run(...words), /\$1\.50/);
 });
 
+pageTest("a period of more than a year is charted by month", async ({ page, server, open }) => {
+  const on = (day) => ({ ...answers("Done.", 100_000), timestamp: `${day}T12:00:00Z` });
+  write(server, [on("2024-01-05"), on("2024-01-20"), on("2025-06-01")]);
+  await open();
+  await page.getByRole("slider", { name: "Cost by month" }).press("Home");
+  await sees(region(page, "Cost"), "Jan 2024: $1.00");
+});
+
 // These zones are 25 hours apart, so their dates differ at any time.
 pageTest(
   "the chart has the server's today, wherever the browser is",

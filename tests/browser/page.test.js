@@ -40,8 +40,10 @@ fixtureTest("the printed link signs in, and leaves the address", async ({ page, 
   await page.goto(server.link);
   await sees(region(page, "Recent sessions"), "1 failed, 2 stalled");
   assert.equal(page.url(), `${server.url}/#/`);
+  await page.getByLabel("To", { exact: true }).fill("2026-03-31");
+  await sees(region(page, "Cost"), "Mar 31");
   await page.getByRole("slider", { name: "Cost by day" }).press("Home");
-  await sees(region(page, "Cost"), /Mar 2(, 2026)?: \$0\.\d+, .+ tokens/);
+  await sees(region(page, "Cost"), /Mar 2: \$0\.\d+, .+ tokens/);
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.reload();
   await region(page, "Sign in").waitFor();

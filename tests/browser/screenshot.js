@@ -61,7 +61,7 @@ const browser = await launchChromium();
 try {
   writeHistory(server);
   writeLiveSessions(server);
-  const page = await browser.newPage({ viewport: { width: 1200, height: 1000 } });
+  const page = await browser.newPage({ viewport: { width: 1200, height: 985 } });
   await page.goto(server.link);
   await page.getByRole("button", { name: "30 days" }).click();
   await sees(page, "2 sessions need you");

@@ -35,7 +35,17 @@ export async function startServer({ flags = [], zone = "UTC" } = {}) {
   const run = (...words) => execFileSync(BINARY, words, { env, encoding: "utf8" }).trim();
   for await (const line of createInterface(child.stdout)) {
     const [link, url, token] = line.match(/(http:\S+)\/#token=(\w+)/) ?? [];
-    if (link) return { home, link, url, token, run, stop, signal: (name) => child.kill(name) };
+    if (link)
+      return {
+        home,
+        pid: child.pid,
+        link,
+        url,
+        token,
+        run,
+        stop,
+        signal: (name) => child.kill(name),
+      };
   }
   throw new Error("subwatch serve ended without printing its link");
 }

@@ -141,6 +141,7 @@ fn help_shows_the_operands_and_options_even_beside_a_mistake() {
 
     What one line of a log says.
 
+      --part NUMBER
       --offset NUMBER
       --max-chars NUMBER
     ");

@@ -95,7 +95,8 @@ fn cost_is_narrowed_and_split_with_subagents_in_their_sessions_project() {
 
 #[test]
 fn the_list_and_the_cost_are_narrowed_to_a_client() {
-    let codex = CodexLog::thread(&id(2)).prompt("Go").answer("Done.").using(100_000, 0);
+    let codex =
+        CodexLog::thread(&id(2)).header(json!({})).prompt("Go").answer("Done.").using(100_000, 0);
     let home = files(&[&session(1, "/dev/shop", "Go", 60, 1), &codex]);
     for (client, sources, cost) in [
         ("claude", json!(["claude"]), json!(3)),

@@ -1,5 +1,7 @@
 // Numbers, times and names, for people.
 
+import { capitalized } from "./wording.js";
+
 const whole = new Intl.NumberFormat("en");
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
@@ -10,9 +12,9 @@ export const exact = (value) => whole.format(value);
 /** @param {number} value */
 export const compact = (value) => short.format(value);
 
-/** @param {number} value */
+/** With as many digits as the command line gives. @param {number} value */
 export const money = (value) =>
-  value > 0 && value < 0.01 ? `$${value.toFixed(4)}` : dollars.format(value);
+  value > 0 && value < 0.1 ? `$${value.toFixed(4)}` : dollars.format(value);
 
 /**
  * Dollars that may be only a part of the true cost, or none of it.
@@ -40,21 +42,28 @@ export const tokenTotal = ({ total_tokens, lower_bound }) =>
   lower_bound && total_tokens === 0 ? "unknown" : compact(total_tokens);
 
 const NEEDS = new Map([
-  ["approval", "Needs your approval"],
-  ["question", "Asks you a question"],
-  ["usage_limit", "Hit its usage limit"],
-  ["turn_limit", "Ran out of turns"],
-  ["killed", "Was killed"],
-  ["suspended", "Is suspended"],
-  ["failed", "Has failed"],
-  ["stalled", "Has stalled"],
-  ["looping", "Is in a loop"],
-  ["interrupted", "Was interrupted"],
+  ["approval", "needs your approval"],
+  ["question", "asks you a question"],
+  ["usage_limit", "hit its usage limit"],
+  ["turn_limit", "ran out of turns"],
+  ["killed", "was killed"],
+  ["suspended", "is suspended"],
+  ["failed", "has failed"],
+  ["stalled", "has stalled"],
+  ["looping", "is in a loop"],
+  ["interrupted", "was interrupted"],
 ]);
 
 /** Why an agent needs attention. @param {{ state: string, reason?: string }} agent */
 export const need = ({ state, reason = "" }) =>
-  NEEDS.get(reason) ?? NEEDS.get(state) ?? "Needs attention";
+  NEEDS.get(reason) ?? NEEDS.get(state) ?? "needs attention";
+
+/**
+ * The same for a live session, which names the agent if that is not its main one.
+ * @param {{ state: string, reason?: string, agent_id?: string }} session
+ */
+export const needOfSession = (session) =>
+  session.agent_id ? `A subagent ${need(session)}` : capitalized(need(session));
 
 /** @param {{ reason?: string }} agent */
 export const asksPerson = ({ reason }) => reason === "approval" || reason === "question";

@@ -1,7 +1,7 @@
 // Telling a person who has asked for it that a session needs them.
 
 import { withoutTerminalCodes } from "./dom.js";
-import { need } from "./format.js";
+import { needOfSession } from "./format.js";
 import { link } from "./route.js";
 
 /** @import { LiveSession } from "../replies" */
@@ -36,7 +36,7 @@ export function notifyOfNew(before, now) {
   if (notificationState() !== "on") return;
   const known = new Set(before.map(keyOfNeed));
   for (const session of now.filter((session) => !known.has(keyOfNeed(session)))) {
-    const title = withoutTerminalCodes(`${need(session)}: ${session.title}`);
+    const title = withoutTerminalCodes(`${needOfSession(session)}: ${session.title}`);
     const body = withoutTerminalCodes(session.evidence);
     const notification = new Notification(title, { body, icon: "icon.svg" });
     notification.addEventListener("click", () => {

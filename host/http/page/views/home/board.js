@@ -1,7 +1,14 @@
 // The live sessions, with those that need a person on top.
 
 import { h, patch } from "../../lib/dom.js";
-import { baseName, clientName, costIfKnown, duration, need, toneOf } from "../../lib/format.js";
+import {
+  baseName,
+  clientName,
+  costIfKnown,
+  duration,
+  needOfSession,
+  toneOf,
+} from "../../lib/format.js";
 import { live } from "../../lib/live.js";
 import { linkToNeed, notificationState, switchNotifications } from "../../lib/notifications.js";
 import { link } from "../../lib/route.js";
@@ -25,16 +32,16 @@ function whereabouts({ cwd, source, subagents = {} }) {
 
 /** @param {LiveSession} session */
 function needCard(session) {
-  const { session_id, agent_id, evidence, idle_seconds } = session;
+  const { session_id, evidence, idle_seconds } = session;
   const card = h(
     "a",
     { class: "need", href: linkToNeed(session), "data-tone": toneOf(session) },
     h(
       "span",
       { class: "line" },
-      h("strong", { class: "need-name" }, agent_id && "Subagent: ", need(session)),
+      h("strong", { class: "need-name" }, needOfSession(session)),
       h("strong", { class: "clipped" }, titleOf(session)),
-      h("small", {}, `for ${duration(idle_seconds)}`),
+      h("small", {}, `idle ${duration(idle_seconds)}`),
     ),
     h("span", { class: "need-evidence" }, capitalized(evidence)),
     h("small", { class: "clipped", title: session.cwd }, whereabouts(session)),
@@ -54,7 +61,7 @@ function calmTable(sessions) {
     ["State", "state", ({ state }) => badge(state)],
     ["Evidence", "wide-only evidence muted", ({ evidence }) => clipped(evidence)],
     ["Window", "wide-only number", ({ context_pct }) => context_pct && `${context_pct}%`],
-    ["Cost", "wide-only number", costIfKnown],
+    ["Cost", "wide-only number", (session) => costIfKnown(session) ?? "unknown"],
     ["Idle", "number muted", ({ idle_seconds }) => duration(idle_seconds)],
   ]);
 }

@@ -16,6 +16,8 @@ import { asDate, costCommand, isNarrowed, narrowing, periodInWords } from "./nar
 
 const DAY = 86_400_000;
 const MOST_DAYS = 3660;
+/** More days would be too thin to see, and are shown by month. */
+const MOST_COLUMNS = 370;
 const MOST_RANKED = 5;
 
 /** The server's name for the project of a session that has no folder. */
@@ -39,27 +41,33 @@ function calendar(used) {
   return Array.from({ length }, (_, index) => new Date(last - (length - 1 - index) * DAY));
 }
 
+/** @param {(Priced & { total_tokens?: number })[]} rows */
+const together = (rows) => ({
+  estimated_cost: rows.reduce((sum, row) => sum + row.estimated_cost, 0),
+  total_tokens: rows.reduce((sum, row) => sum + (row.total_tokens ?? 0), 0),
+  lower_bound: rows.some((row) => row.lower_bound),
+});
+
 /** @param {Cost} reply */
 function dayChart({ by_day = [] }) {
   const days = calendar(by_day);
-  const byDay = new Map(by_day.map((usage) => [usage.day, usage]));
-  const used = days.map((date) => byDay.get(date.toISOString().slice(0, 10)));
-  const year = days.length > 300 ? "numeric" : undefined;
+  const isByMonth = days.length > MOST_COLUMNS;
+  const naming = new Intl.DateTimeFormat("en", {
+    timeZone: "UTC",
+    year: days.length > 300 ? "numeric" : undefined,
+    month: "short",
+    day: isByMonth ? undefined : "numeric",
+  });
+  const names = [...new Set(days.map((date) => naming.format(date)))];
+  const dated = by_day.filter(({ day = "" }) => Date.parse(day) >= Number(days[0]));
+  const byName = Map.groupBy(dated, ({ day = "" }) => naming.format(Date.parse(day)));
+  const usageAt = (/** @type {number} */ column) => together(byName.get(names[column] ?? "") ?? []);
   return columnChart({
-    label: "Cost by day",
-    series: [{ tone: "cost", values: used.map((usage) => usage?.estimated_cost ?? 0) }],
+    label: isByMonth ? "Cost by month" : "Cost by day",
+    series: [{ tone: "cost", values: names.map((_, column) => usageAt(column).estimated_cost) }],
     format: money,
-    name: (at) =>
-      days[at]?.toLocaleDateString("en", {
-        timeZone: "UTC",
-        year,
-        month: "short",
-        day: "numeric",
-      }) ?? "",
-    describe: (at) => {
-      const usage = used[at] ?? { estimated_cost: 0, total_tokens: 0 };
-      return `${cost(usage)}, ${tokenTotal(usage)} tokens`;
-    },
+    name: (column) => names[column] ?? "",
+    describe: (column) => `${cost(usageAt(column))}, ${tokenTotal(usageAt(column))} tokens`,
   });
 }
 
@@ -70,9 +78,8 @@ function dayChart({ by_day = [] }) {
 function ranking(noun, all, total) {
   const rest = all.slice(MOST_RANKED - 1);
   const restTogether = {
+    ...together(rest),
     name: clipped(`${rest.length} other ${noun}s`, "muted"),
-    estimated_cost: rest.reduce((sum, row) => sum + row.estimated_cost, 0),
-    lower_bound: rest.some((row) => row.lower_bound),
   };
   const rows = [...all.slice(0, MOST_RANKED - 1), ...(rest.length > 1 ? [restTogether] : rest)];
   const items = rows.map((row) =>
@@ -141,8 +148,7 @@ function spending(reply, byProject, onNarrow) {
 }
 
 function statedPeriod() {
-  const zone = `days in UTC${server.me?.utc_offset}`;
-  return [`${periodInWords()}, ${zone} · `, h("code", {}, costCommand())];
+  return [`${periodInWords()} (UTC${server.me?.utc_offset}) · `, h("code", {}, costCommand())];
 }
 
 /**

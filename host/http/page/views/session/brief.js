@@ -2,7 +2,7 @@
 
 import { call } from "../../lib/api.js";
 import { h, patch } from "../../lib/dom.js";
-import { counted } from "../../lib/format.js";
+import { counted, within } from "../../lib/format.js";
 import { remember } from "../../lib/route.js";
 import { badge, choice, clipped, facts } from "../../parts/controls.js";
 import { notes, panel, Slot } from "../../parts/panel.js";
@@ -27,7 +27,7 @@ function checkRow(session, agent, { command, line, outcome, output, edits_since 
       "span",
       { class: "line" },
       badge(outcome),
-      clipped(command, "code"),
+      clipped(within(command, session.folder), "code"),
       edits_since > 0 && badge("stalled", `${counted(edits_since, "edit")} since`),
     ),
     output && h("span", { class: "excerpt lines" }, output),

@@ -15,7 +15,7 @@ import {
 import { every } from "../../lib/poll.js";
 import { go, link, setting } from "../../lib/route.js";
 import { setTitle } from "../../lib/title.js";
-import { facts, stateBadge } from "../../parts/controls.js";
+import { clipped, facts, stateBadge } from "../../parts/controls.js";
 import { Slot } from "../../parts/panel.js";
 import { conversationTab } from "./conversation.js";
 import { explorerTab } from "./explorer/explorer.js";
@@ -46,7 +46,7 @@ function heading({ metrics: { session, prompt_metrics: totals }, topAgent }) {
       ["Calls", exact(totals.tool_call_count)],
       ["Duration", totals.latency_ms > 0 && duration(totals.latency_ms / 1000)],
       ["Last active", h("time", { title: moment(session.timestamp) }, when(session.timestamp))],
-      ["Id", h("code", {}, session.session_id)],
+      ["Id", clipped(session.session_id, "code session-id")],
     ]),
   ];
 }
