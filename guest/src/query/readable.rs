@@ -89,7 +89,9 @@ fn describe(value: Json, path: &mut String, quoter: Quoter, text: &mut String) {
     let mut has_children = false;
     for (name, child) in members.chain(items) {
         has_children = true;
-        path.extend([if is_top { "" } else { "." }, &name]);
+        path.push_str(if is_top { "" } else { "." });
+        // A line end in a name would make its rest pass for another argument.
+        path.extend(name.chars().map(|it| if it.is_control() { ' ' } else { it }));
         describe(child, path, quoter, text);
         path.truncate(own_length);
     }
