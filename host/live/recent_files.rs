@@ -3,6 +3,7 @@
 //! It goes by names and times alone. A sweep visits every file. Between sweeps only the recent
 //! files and their folders are looked at, and a folder that has changed is swept again.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
@@ -18,12 +19,23 @@ use crate::roots::{database_around, guest_path, real_path, write_ahead_log_of};
 
 const MAX_NOTES: usize = 5;
 
+/// An agent's log grows over time, while a copy is written in one go. This many such files are a
+/// copied home, which would take seconds to look into and a core to watch.
+const FILES_OF_A_COPY: usize = 2000;
+const ONE_GO: Duration = Duration::from_secs(1);
+
+/// A log that has only just begun looks like a copy too, so the newest of them stay.
+const KEPT_OF_A_COPY: usize = 200;
+const ABOUT_A_COPY: &str = "files that look copied, since each was written in one go. Their \
+    sessions show here once they are written to again.";
+
 /// What a file or a folder was like. That of a missing one is `None`.
 #[derive(Clone, Copy, PartialEq)]
 struct Stamp {
     modified: SystemTime,
     size: u64,
     is_folder: bool,
+    is_written_in_one_go: bool,
 }
 
 type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
@@ -55,10 +67,10 @@ impl RecentFiles {
         for root in roots.folders().iter().map(|root| real_path(root)) {
             if let Some(database) = database_around(&root) {
                 let files = [database.to_owned(), write_ahead_log_of(database)];
-                found.recent.extend(files.map(|file| (file.clone(), stamp_of(&file))));
+                recent.watched.extend(files.map(|file| (file.clone(), stamp_of(&file))));
                 continue;
             }
-            found.recent.insert(root.clone(), stamp_of(&root));
+            recent.watched.insert(root.clone(), stamp_of(&root));
             recent.list(&root, &mut found, &mut folders);
         }
         // Each query says so of a root itself.
@@ -81,7 +93,8 @@ impl RecentFiles {
         recent
     }
 
-    fn watch(&mut self, found: Found) {
+    fn watch(&mut self, mut found: Found) {
+        self.leave_out_a_copy(&mut found.recent);
         self.watched.extend(found.recent);
         let parts = self.watched.keys().flat_map(|path| path.iter());
         let ids: HashSet<String> = parts.filter_map(id_at_end).map(str::to_owned).collect();
@@ -91,6 +104,34 @@ impl RecentFiles {
                 self.watched.insert(folder, stamp);
             }
         }
+    }
+
+    fn leave_out_a_copy(&mut self, recent: &mut Stamps) {
+        let mut copied: Vec<_> = recent
+            .iter()
+            .filter_map(|(path, stamp)| Some((path, stamp.filter(|it| it.is_written_in_one_go)?)))
+            .filter(|(path, stamp)| !stamp.is_folder && !self.is_of_live_session(path))
+            .map(|(path, stamp)| (Reverse(stamp.modified), path.clone()))
+            .collect();
+        if copied.len() < FILES_OF_A_COPY {
+            return;
+        }
+        copied.sort_unstable();
+        for (_, path) in &copied[KEPT_OF_A_COPY..] {
+            recent.remove(path);
+        }
+        let is_file = |stamp: &Option<Stamp>| stamp.is_some_and(|it| !it.is_folder);
+        let files = recent.iter().filter(|(_, stamp)| is_file(stamp));
+        let folders: HashSet<PathBuf> =
+            files.filter_map(|(path, _)| path.parent().map(Path::to_owned)).collect();
+        recent.retain(|path, stamp| is_file(stamp) || folders.contains(path));
+        self.notes.retain(|note| !note.ends_with(ABOUT_A_COPY));
+        self.notes.push(format!("Left out: {} {ABOUT_A_COPY}", copied.len() - KEPT_OF_A_COPY));
+    }
+
+    fn is_of_live_session(&self, path: &Path) -> bool {
+        !self.live_ids.is_empty()
+            && path.iter().filter_map(id_at_end).any(|id| self.live_ids.contains(id))
     }
 
     /// As the guest knows them.
@@ -177,7 +218,8 @@ impl Stamp {
     /// `None` for a link, which the guest does not follow either.
     fn of(file: &Metadata) -> Option<Self> {
         let modified = file.modified().ok().filter(|_| !file.is_symlink())?;
-        Some(Self { modified, size: file.len(), is_folder: file.is_dir() })
+        let is_written_in_one_go = file.created().is_ok_and(|created| modified < created + ONE_GO);
+        Some(Self { modified, size: file.len(), is_folder: file.is_dir(), is_written_in_one_go })
     }
 }
 

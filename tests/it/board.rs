@@ -97,6 +97,30 @@ fn the_line_counts_more_sessions_than_fit_in_one_reply() {
 }
 
 #[test]
+fn a_home_that_was_just_copied_is_left_out_with_a_note_and_hides_no_live_session() {
+    let home = Home::new();
+    let growing = home.session(&[user("Has grown")]);
+    home.other_session(1, "api", &[user("Has a client")]);
+    let client = StandIn::start();
+    home.register(client.pid(), json!({"sessionId": numbered(1)}));
+    // What is written within a second of its making counts as written in one go.
+    std::thread::sleep(Duration::from_millis(1100));
+    append(&growing, jsonl(&[answers("Yes.")]));
+    for number in 0..2200 {
+        let id = format!("{number:08}-0000-4000-8000-00000000c0b1");
+        let old = user("Old").ago(86_400).with(json!({"sessionId": id}));
+        home.write(&format!("claude/projects/copy/{id}.jsonl"), jsonl(&[old]));
+    }
+    home.other_session(2, "api", &[user("Has just begun")]);
+
+    let reply = home.server().call("get_live_sessions", json!({}));
+    let mut titles = column(&reply["sessions"], "title");
+    titles.as_array_mut().unwrap().sort_by_key(Value::to_string);
+    assert_eq!(titles, json!(["Has a client", "Has grown", "Has just begun"]));
+    assert!(reply["notes"].to_string().contains(" files that look copied"), "{reply}");
+}
+
+#[test]
 fn a_wait_ends_with_a_new_session_and_gives_only_that() {
     let home = Home::new();
     home.other_session(1, "api", &[user("First")]);

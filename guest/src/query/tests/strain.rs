@@ -62,6 +62,14 @@ fn the_logs_before_a_period_are_not_read() {
 }
 
 #[test]
+fn the_board_reads_only_the_end_of_an_old_log_that_was_just_copied() {
+    let log = session(SESSION, 30 * DAY).times(200, |log, _| log.ran("make", "ok"));
+    let home = Strained::new(files(&[&log])).dated(&log.log.name, 60, 60);
+    assert_eq!(ask_anew(&home, "get_live_sessions", json!({}))["sessions"], json!([]));
+    assert!(home.bytes_read() < log.log.text().len() / 2);
+}
+
+#[test]
 fn the_newest_sessions_do_not_depend_on_the_limit() {
     let id = |number: i64| format!("{number:08}-0000-4000-8000-000000000000");
     let mut home = Strained::new(files(&[]));

@@ -54,7 +54,8 @@ fn is_alive(process: ProcessState) -> bool {
     matches!(process, ProcessState::Running | ProcessState::Stopped)
 }
 
-/// A file is never older than its lines, so its time rules most logs out.
+/// A file is never older than its lines, so its time rules most logs out. A copy's time is new, and
+/// its last lines rule it out.
 fn recent_logs(context: &mut QueryContext, since: Time) -> Vec<LogRef> {
     let mut logs: Vec<LogRef> = match &context.reader.recent {
         Some(recent) => recent.files.iter().filter_map(|path| LogRef::found_at(path)).collect(),
@@ -70,8 +71,10 @@ fn recent_logs(context: &mut QueryContext, since: Time) -> Vec<LogRef> {
     let alive = context.live.sightings.iter().filter(|sighting| is_alive(sighting.process));
     let alive: Set<&str> = alive.map(|sighting| sighting.id.as_str()).collect();
     let mut recent = Vec::new();
-    for DatedLog { log, written, .. } in context.reader.by_age(&logs) {
-        if written >= since || log.id.as_deref().is_some_and(|id| alive.contains(id)) {
+    for DatedLog { log, stat, written } in context.reader.by_age(&logs) {
+        let is_recent = written >= since
+            && context.reader.last_time_in(&log.path, stat).is_none_or(|last| last >= since);
+        if is_recent || log.id.as_deref().is_some_and(|id| alive.contains(id)) {
             recent.push(log.clone());
         }
     }
