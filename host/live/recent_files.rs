@@ -38,13 +38,11 @@ struct Stamp {
     is_written_in_one_go: bool,
 }
 
-type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
-
 pub struct RecentFiles {
     since: SystemTime,
     /// A file that is named after one of these counts however old it is.
     live_ids: HashSet<String>,
-    watched: Stamps,
+    watched: BTreeMap<PathBuf, Option<Stamp>>,
     /// A note for each folder that the last sweep could not read.
     pub notes: Vec<String>,
 }
@@ -52,7 +50,7 @@ pub struct RecentFiles {
 /// What a walk has met.
 #[derive(Default)]
 struct Found {
-    recent: Stamps,
+    recent: Vec<(PathBuf, Stamp)>,
     /// Those that are named by a UUID, however old. A session's folders may lie far apart.
     id_folders: Vec<PathBuf>,
     notes: Vec<String>,
@@ -61,7 +59,7 @@ struct Found {
 impl RecentFiles {
     pub fn sweep(roots: &Roots, period: Duration, live_ids: HashSet<String>) -> Self {
         let since = SystemTime::now().checked_sub(period).unwrap_or(SystemTime::UNIX_EPOCH);
-        let mut recent = Self { since, live_ids, watched: Stamps::new(), notes: Vec::new() };
+        let mut recent = Self { since, live_ids, watched: BTreeMap::new(), notes: Vec::new() };
         let mut found = Found::default();
         let mut folders = Vec::new();
         for root in roots.folders().iter().map(|root| real_path(root)) {
@@ -95,7 +93,7 @@ impl RecentFiles {
 
     fn watch(&mut self, mut found: Found) {
         self.leave_out_a_copy(&mut found.recent);
-        self.watched.extend(found.recent);
+        self.watched.extend(found.recent.into_iter().map(|(path, stamp)| (path, Some(stamp))));
         let parts = self.watched.keys().flat_map(|path| path.iter());
         let ids: HashSet<String> = parts.filter_map(id_at_end).map(str::to_owned).collect();
         for folder in found.id_folders {
@@ -106,27 +104,24 @@ impl RecentFiles {
         }
     }
 
-    fn leave_out_a_copy(&mut self, recent: &mut Stamps) {
-        let mut copied: Vec<_> = recent
-            .iter()
-            .filter_map(|(path, stamp)| Some((path, stamp.filter(|it| it.is_written_in_one_go)?)))
-            .filter(|(path, stamp)| !stamp.is_folder && !self.is_of_live_session(path))
-            .map(|(path, stamp)| (Reverse(stamp.modified), path.clone()))
-            .collect();
-        if copied.len() < FILES_OF_A_COPY {
+    fn leave_out_a_copy(&mut self, recent: &mut Vec<(PathBuf, Stamp)>) {
+        let looks_copied = |(path, stamp): &(PathBuf, Stamp)| {
+            stamp.is_written_in_one_go && !stamp.is_folder && !self.is_of_live_session(path)
+        };
+        if recent.iter().filter(|file| looks_copied(file)).count() < FILES_OF_A_COPY {
             return;
         }
-        copied.sort_unstable();
-        for (_, path) in &copied[KEPT_OF_A_COPY..] {
-            recent.remove(path);
-        }
-        let is_file = |stamp: &Option<Stamp>| stamp.is_some_and(|it| !it.is_folder);
-        let files = recent.iter().filter(|(_, stamp)| is_file(stamp));
-        let folders: HashSet<PathBuf> =
-            files.filter_map(|(path, _)| path.parent().map(Path::to_owned)).collect();
-        recent.retain(|path, stamp| is_file(stamp) || folders.contains(path));
+        let (mut copied, others): (Vec<_>, Vec<_>) = recent.drain(..).partition(looks_copied);
+        copied.sort_by_key(|(_, stamp)| Reverse(stamp.modified));
+        let left_out = copied.drain(KEPT_OF_A_COPY..).len();
+        let (folders, mut files): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|(_, stamp)| stamp.is_folder);
+        files.extend(copied);
+        let in_use: HashSet<&Path> = files.iter().filter_map(|(path, _)| path.parent()).collect();
+        recent.extend(folders.into_iter().filter(|(path, _)| in_use.contains(path.as_path())));
+        recent.extend(files);
         self.notes.retain(|note| !note.ends_with(ABOUT_A_COPY));
-        self.notes.push(format!("Left out: {} {ABOUT_A_COPY}", copied.len() - KEPT_OF_A_COPY));
+        self.notes.push(format!("Left out: {left_out} {ABOUT_A_COPY}"));
     }
 
     fn is_of_live_session(&self, path: &Path) -> bool {
@@ -198,11 +193,11 @@ impl RecentFiles {
             }
             if stamp.modified >= self.since || id.is_some_and(|id| self.live_ids.contains(id)) {
                 has_recent_file |= !stamp.is_folder;
-                found.recent.insert(entry.path(), Some(stamp));
+                found.recent.push((entry.path(), stamp));
             }
         }
         if has_recent_file {
-            found.recent.entry(folder.to_owned()).or_insert_with(|| stamp_of(folder));
+            found.recent.extend(stamp_of(folder).map(|stamp| (folder.to_owned(), stamp)));
         }
     }
 }

@@ -22,6 +22,7 @@ const NAME = "subwatch-live";
 /** A change of state ends a wait at once. Other figures are this fresh. */
 const WAIT_SECONDS = 3;
 const REST_AFTER_FAILURE = 2000;
+const LONGEST_HEAD_START = 2000;
 
 const otherTabs = new BroadcastChannel(NAME);
 
@@ -42,6 +43,13 @@ class Live extends EventTarget {
     restPerWork: 100,
   };
 
+  #firstAnswer = Promise.resolve();
+
+  /** Reports on all logs take every core, so they let the first answer go ahead. */
+  giveWay() {
+    return Promise.race([this.#firstAnswer, sleep(LONGEST_HEAD_START)]);
+  }
+
   /** @returns {LiveSession[]} */
   get needy() {
     return this.reply?.sessions.filter((session) => session.attention) ?? [];
@@ -55,7 +63,9 @@ class Live extends EventTarget {
   /** @param {AbortSignal} signal */
   async watch(signal) {
     otherTabs.addEventListener("message", ({ data }) => this.#take(data), { signal });
-    const first = await ask(0, signal);
+    const asking = ask(0, signal);
+    this.#firstAnswer = asking.then(() => {});
+    const first = await asking;
     if (signal.aborted) return;
     this.#take(first);
     // A page from another machine has no locks without TLS, and then each tab asks for itself.

@@ -90,6 +90,7 @@ export function historyPanel(leaving, onNarrow) {
     ]);
   /** @type {Slot} */
   const slot = new Slot(leaving, live.source, async (signal) => {
+    await live.giveWay();
     const asked = { ...narrowing(), query: setting("words"), limit: ROWS.limit() };
     if (asked.query) await sleep(TYPING_PAUSE);
     const reply = await call("get_recent_sessions", asked, signal);

@@ -161,6 +161,7 @@ export function spendingPanel(leaving, onNarrow, onProjects) {
   let byProject;
   /** @type {Slot} */
   const slot = new Slot(leaving, live.source, async (signal) => {
+    await live.giveWay();
     const asked = { ...narrowing(), limit: ALL };
     const byDay = await call("get_cost_estimate", asked, signal);
     patch(slot.body, spending(byDay, byProject, onNarrow));
