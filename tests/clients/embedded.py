@@ -24,6 +24,7 @@ PRICES = json.dumps({"models": {"claude-sonnet-4-6": {"input": 700, "output": 90
 
 # The records of the typed exports cannot gain these.
 UNTYPED_FIELDS = {"lower_bound", "reason", "attention", "descriptions", "resume"}
+UNTYPED_FIELDS |= {"part", "result_part", "first_line", "last_line", "session_turn_n"}
 # Nor can the rows of these lists, although other records have fields with such names.
 UNTYPED_IN_ROWS = {"agents": {"context_pct", "cost"}, "matches": {"timestamp"}}
 
