@@ -2,19 +2,12 @@
 
 #![no_main]
 
-use std::cell::RefCell;
-
 use serde_json::json;
 use subwatch_fuzz::{LOG, one_log};
 use subwatch_guest::api::Context;
 use subwatch_guest::in_memory::{InMemory, NOW, call_in_shards};
 use subwatch_guest::query::{Caches, QueryContext, scan};
 use subwatch_guest::shard::Shard;
-
-thread_local! {
-    /// They are kept between runs, so that the prices are read once.
-    static CACHES: RefCell<[Caches; 4]> = RefCell::default();
-}
 
 fn calls() -> [(&'static str, String); 6] {
     [
@@ -45,11 +38,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The other logs hold copies of the first one's lines, which must count once.
     let (start, end) = bytes.split_at(bytes.len() / 2);
     let files = one_log(bytes).with("b.jsonl", start).with("deeper/c.jsonl", end);
-    CACHES.with_borrow_mut(|[whole, shards @ ..]| {
-        for (tool, arguments) in calls() {
-            let reply = files.call_tool(whole, tool, &arguments);
-            assert_eq!(call_in_shards(&files, shards, tool, &arguments), reply, "{tool}");
-            merge_damaged(&files, whole, tool, &arguments, bytes);
-        }
-    });
+    let [whole, shards @ ..] = &mut <[Caches; 4]>::default();
+    for (tool, arguments) in calls() {
+        let reply = files.call_tool(whole, tool, &arguments);
+        assert_eq!(call_in_shards(&files, shards, tool, &arguments), reply, "{tool}");
+        merge_damaged(&files, whole, tool, &arguments, bytes);
+    }
 });
