@@ -4,8 +4,9 @@ import { call } from "../../lib/api.js";
 import { h, patch } from "../../lib/dom.js";
 import { counted, within } from "../../lib/format.js";
 import { remember } from "../../lib/route.js";
-import { badge, choice, clipped, facts } from "../../parts/controls.js";
+import { badge, clipped, facts } from "../../parts/controls.js";
 import { notes, panel, Slot } from "../../parts/panel.js";
+import { agentChoice } from "./agent-menus.js";
 
 /** @import { Brief } from "../../replies" */
 /** @import { Session } from "./model.js" */
@@ -60,9 +61,8 @@ export function briefPanel(session, leaving) {
   };
   /** @type {Slot} */
   const slot = new Slot(leaving, session.source, async (signal) => {
-    const { agents, chosenAgent, topId } = session;
-    const hasChoice = agents.length > 1 || chosenAgent !== topId;
-    patch(controls, hasChoice && choice("Agent", agents, chosenAgent, onChoose));
+    const { chosenAgent, topId } = session;
+    patch(controls, agentChoice(session, onChoose));
     const session_id = chosenAgent === topId ? session.id : chosenAgent;
     const brief = await call("get_agent_brief", { session_id }, signal);
     patch(slot.body, content(session, chosenAgent, brief));

@@ -8,12 +8,13 @@ import { h, patch } from "../../lib/dom.js";
 import { place } from "../../lib/place.js";
 import { remember, setting } from "../../lib/route.js";
 import { capitalized } from "../../lib/wording.js";
-import { choice, clipped, marked, settingChoice, stateBadge } from "../../parts/controls.js";
+import { clipped, marked, settingChoice, stateBadge } from "../../parts/controls.js";
 import { entryHead, preview } from "../../parts/entry.js";
 import { Fetched } from "../../parts/fetched.js";
 import { keyOfBlock, logText } from "../../parts/log-text.js";
 import { empty, panel, Slot } from "../../parts/panel.js";
 import { Scroller } from "../../parts/scroller.js";
+import { agentChoice } from "./agent-menus.js";
 
 /** @import { Entry, Replies } from "../../replies" */
 /** @import { Session } from "./model.js" */
@@ -162,17 +163,15 @@ class Conversation {
 
   /** The controls above the entries, and the agent's state below them. */
   #drawFrame() {
-    const { agents, chosenAgent, topId } = this.#session;
     const isFollowing = this.#around === undefined;
     const follow = { "aria-pressed": String(isFollowing), onclick: () => this.#jumpTo("end") };
     patch(this.#controls, [
-      (agents.length > 1 || chosenAgent !== topId) &&
-        choice("Agent", agents, chosenAgent, (agent) => this.#chooseAgent(agent)),
+      agentChoice(this.#session, (agent) => this.#chooseAgent(agent)),
       settingChoice("Show", "show", SHOWN, this.#slot.reload),
       h("button", { type: "button", onclick: () => this.#jumpTo("start") }, "Start"),
       h("button", { type: "button", ...follow }, "Follow the end"),
     ]);
-    const agent = this.#session.stateOf(chosenAgent);
+    const agent = this.#session.stateOf(this.#session.chosenAgent);
     patch(this.#state, agent && [stateBadge(agent), clipped(capitalized(agent.evidence), "muted")]);
   }
 

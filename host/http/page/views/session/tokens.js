@@ -9,6 +9,7 @@ import { clipped, facts, meter, settingChoice, swatch, table } from "../../parts
 import { entryHead } from "../../parts/entry.js";
 import { LongList } from "../../parts/long-list.js";
 import { empty, notes, panel, Slot } from "../../parts/panel.js";
+import { agentFilter } from "./agent-menus.js";
 
 /** @import { Fetched } from "../../parts/fetched.js" */
 /** @import { Entry, Tokens, Turn, Usage } from "../../replies" */
@@ -191,11 +192,7 @@ export function tokensTab(session, leaving) {
       draw();
       list.showStart();
     };
-    patch(controls, [
-      (session.agents.length > 1 || agent) &&
-        settingChoice("Agent", "agent", [["", "All"], ...session.agents], draw),
-      settingChoice("Order", "order", ORDERS, onOrder),
-    ]);
+    patch(controls, [agentFilter(session, draw), settingChoice("Order", "order", ORDERS, onOrder)]);
     patch(
       drawn,
       charts(turns.filter(passes), (turn) => list.reveal(turns.indexOf(turn))),

@@ -8,6 +8,7 @@ import { badge, clipped, facts, settingBox, settingChoice } from "../../parts/co
 import { keyOfBlock, logText } from "../../parts/log-text.js";
 import { LongList } from "../../parts/long-list.js";
 import { notes, panel, Slot } from "../../parts/panel.js";
+import { agentFilter } from "./agent-menus.js";
 
 /** @import { Content } from "../../lib/dom.js" */
 /** @import { Fetched } from "../../parts/fetched.js" */
@@ -151,8 +152,7 @@ export function traceTab(session, leaving) {
       h("small", {}, passed < steps.length ? `${exact(passed)} of ${count}` : count),
       settingBox("Filter calls", "text", slot.reload),
       settingChoice("Status", "status", [["", "All"], ...statuses], draw),
-      (session.agents.length > 1 || agent) &&
-        settingChoice("Agent", "agent", [["", "All"], ...session.agents], draw),
+      agentFilter(session, draw),
     ]);
   }
 

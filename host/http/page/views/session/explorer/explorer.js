@@ -6,6 +6,7 @@ import { counted, exact, within } from "../../../lib/format.js";
 import { remember, setting, wholeNumber } from "../../../lib/route.js";
 import { choice, settingBox } from "../../../parts/controls.js";
 import { empty, notes, panel, Slot } from "../../../parts/panel.js";
+import { agentChoice } from "../agent-menus.js";
 import { blockList, largestList } from "./blocks.js";
 import { columnsOf, growthChart } from "./growth.js";
 import { kindOf } from "./kinds.js";
@@ -133,7 +134,6 @@ class Explorer {
 
   /** They follow the address and not the last answer, which may be for an earlier choice. */
   #drawChoices() {
-    const { agents, chosenAgent, topId } = this.#session;
     const { phases = 1, context_window } = this.#timeline ?? {};
     const size = wholeNumber("window") ?? context_window;
     const phase = wholeNumber("phase") ?? phases;
@@ -153,7 +153,7 @@ class Explorer {
     patch(this.#controls, [
       size !== undefined &&
         choice("Size", allSizes, String(size), (window) => this.#go({ window })),
-      (agents.length > 1 || chosenAgent !== topId) && choice("Agent", agents, chosenAgent, onAgent),
+      agentChoice(this.#session, onAgent),
       (phases > 1 || phase > 1) && choice("Phase", allPhases, String(phase), onPhase),
     ]);
   }
