@@ -18,6 +18,8 @@ mod task_notification;
 mod tools;
 mod usual_tools;
 
+use alloc::collections::BTreeSet;
+
 pub use self::hook::transcript_path_in;
 pub use self::opencode::database;
 pub use self::place::{
@@ -48,6 +50,11 @@ pub const CLIENTS: [&dyn Client; 12] = [
     &qwen::Stream,
     &opencode::Stream,
 ];
+
+/// The names of all clients, each once and in alphabetical order.
+pub fn names() -> BTreeSet<&'static str> {
+    CLIENTS.iter().map(|client| client.name()).collect()
+}
 
 /// Makes lines of JSON from the whole text of a file. `None` if that is cut short or damaged.
 pub type Reshape = fn(&[u8]) -> Option<Vec<u8>>;

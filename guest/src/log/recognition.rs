@@ -71,12 +71,9 @@ impl Recognition {
         if self.client.is_some() || !self.has_foreign_objects {
             return Ok(());
         }
-        let mut names: Vec<_> = CLIENTS.iter().map(|client| client.name()).collect();
-        names.sort_unstable();
-        names.dedup();
         Err(Error::NotALog(format!(
             "{path} holds JSON, but in no format that subwatch reads ({}). Name an agent's log.",
-            names.join(", ")
+            Vec::from_iter(client::names()).join(", ")
         )))
     }
 }

@@ -1,14 +1,12 @@
 //! Narrowing a query to a project, a client and a period.
 
-use alloc::collections::BTreeSet;
-
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
 
 use super::QueryContext;
 use crate::api::UtcOffset;
-use crate::client::{CLIENTS, LogRef};
+use crate::client::{self, LogRef};
 use crate::prelude::*;
 use crate::session::{Owner, Reader};
 use crate::time::{DAY_MILLIS, Time};
@@ -128,16 +126,17 @@ pub struct Sources<'a>(Option<&'a str>);
 
 impl<'a> Sources<'a> {
     pub fn of(argument: Option<&'a str>) -> Result<Self> {
-        let names = CLIENTS.iter().map(|client| client.name()).chain([RECORDED_SOURCE]);
-        let names = Vec::from_iter(BTreeSet::from_iter(names));
-        match argument {
-            Some(given) if !names.contains(&given) => Err(Error::InvalidArgument(format!(
-                "`client` is {}. Pass one of {}.",
-                words::shortened(given, 40),
-                names.join(", ")
-            ))),
-            _ => Ok(Self(argument)),
+        let Some(given) = argument else { return Ok(Self(None)) };
+        let mut names = client::names();
+        names.insert(RECORDED_SOURCE);
+        if names.contains(given) {
+            return Ok(Self(argument));
         }
+        Err(Error::InvalidArgument(format!(
+            "`client` is {}. Pass one of {}.",
+            words::shortened(given, 40),
+            Vec::from_iter(names).join(", ")
+        )))
     }
 
     /// `source` is `None` for a log whose client is unknown.
