@@ -125,7 +125,7 @@ impl<'a> Logs<'a> {
         let began = Instant::now();
         let span = tracing::Span::current();
         let read = |index| {
-            let (subject, question) = (question.to_owned(), question.to_owned());
+            let (subject, question) = (question.to_owned(), Some(question.to_owned()));
             let affinity = Affinity { room: Room::Shard(index), subject, question };
             let affinity = Some(affinity).filter(|_| sharding.keeps_shards);
             let shard =

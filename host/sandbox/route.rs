@@ -36,7 +36,7 @@ impl Route {
         let in_room = |room, subject: &str| Affinity {
             room,
             subject: subject.to_owned(),
-            question: tool.to_owned(),
+            question: (tool != SearchLogs::NAME).then(|| tool.to_owned()),
         };
         let Some(subject) = subject else {
             return match tool {

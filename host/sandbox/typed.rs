@@ -15,6 +15,8 @@ const SHARES: Option<&str> = Some("subwatch:logs/shares@0.1.0");
 const READ_SHARE: Export = Export { interface: SHARES, name: "read-share" };
 const COST_OF_SHARES: Export = Export { interface: SHARES, name: "cost-of-shares" };
 
+const SEARCH_LOGS: &str = "search-logs";
+
 impl Logs<'_> {
     /// The last `count` assistant lines after `after_line` that hold text.
     pub fn last_status(
@@ -86,7 +88,7 @@ impl Logs<'_> {
         let session_id = self.locate(options.and_then(|options| options.session_id.as_deref()))?;
         let options = options.map(|options| SearchOptions { session_id, ..options.clone() });
         let session = options.as_ref().and_then(|options| options.session_id.as_deref());
-        self.about_one_or_all(session, "search-logs", (query, self.now, &options))
+        self.about_one_or_all(session, SEARCH_LOGS, (query, self.now, &options))
     }
 
     /// The newest sessions.
@@ -199,7 +201,8 @@ impl Logs<'_> {
         parameters: impl ComponentNamedList + Lower + Copy,
     ) -> Result<Reply> {
         let subject = subject.unwrap_or(export).to_owned();
-        let affinity = Affinity { room, subject, question: export.to_owned() };
+        let question = (export != SEARCH_LOGS).then(|| export.to_owned());
+        let affinity = Affinity { room, subject, question };
         self.call(Some(affinity), &self.limits()?, Export::of_world(export), || parameters)
     }
 

@@ -49,8 +49,9 @@ pub struct Affinity {
     pub room: Room,
     /// Queries with the same subject read the same logs.
     pub subject: String,
-    /// The name of the tool or the export.
-    pub question: String,
+    /// The name of the tool or the export. A search has none, since it reads anew each time and so
+    /// gains nothing from another search.
+    pub question: Option<String>,
 }
 
 /// What a query has left behind in its instance, in bytes.
@@ -209,7 +210,8 @@ impl<Instance> State<Instance> {
         };
         let time_to_read_again = TIME_TO_READ_A_BYTE.mul_f64(bytes as f64);
         // The same question is reading the very bytes that this one would.
-        !best.is_idle() && (best.affinity == *affinity || waited < time_to_read_again)
+        let is_same_question = affinity.question.is_some() && best.affinity == *affinity;
+        !best.is_idle() && (is_same_question || waited < time_to_read_again)
     }
 
     /// One subject may go by several names, so a new name goes to the instance that knows most.

@@ -6,7 +6,7 @@ type Names = Pool<&'static str>;
 const GIGABYTE: u64 = 1 << 30;
 
 fn about(subject: &str) -> Affinity {
-    Affinity { room: Room::Sessions, subject: subject.into(), question: "states".into() }
+    Affinity { room: Room::Sessions, subject: subject.into(), question: Some("states".into()) }
 }
 
 fn scan() -> Affinity {
@@ -71,11 +71,19 @@ fn the_same_question_waits_for_the_reading_that_is_under_way() {
 }
 
 #[test]
+fn a_search_does_not_wait_for_another_search() {
+    let pool = Names::new(usize::MAX);
+    let search = Affinity { question: None, ..about("a") };
+    let (_busy, _) = lease(&pool, &search);
+    assert!(pool.lease(&search, &limits(Duration::ZERO)).is_ok());
+}
+
+#[test]
 fn another_question_waits_only_as_long_as_reading_again_would_take() {
     let pool = Names::new(usize::MAX);
     ask(&pool, &about("a"), "first", GIGABYTE);
     let _busy = lease(&pool, &about("a"));
-    let tail = Affinity { question: "tail".into(), ..about("a") };
+    let tail = Affinity { question: Some("tail".into()), ..about("a") };
     let state = pool.shared.lock();
     assert!(state.is_worth_waiting(&tail, Duration::from_secs(1)));
     assert!(!state.is_worth_waiting(&tail, Duration::from_secs(6)));
