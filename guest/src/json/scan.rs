@@ -51,12 +51,6 @@ impl<'a> Json<'a> {
     pub fn parse(text: &'a [u8]) -> Result<Self, Fault> {
         Ok(Self::new(whole(text, &mut NoIndex)?, &[]))
     }
-
-    /// The value that `text` starts with, whatever follows it.
-    pub fn parse_start(text: &'a [u8]) -> Option<Self> {
-        let (_, start) = token(text, 0);
-        Some(Self::new(&text[start..walk(text, start, &mut NoIndex).ok()?], &[]))
-    }
 }
 
 /// The one value that `bytes` hold, without the space around it.
