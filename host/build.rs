@@ -49,9 +49,7 @@ fn build_guest(out: &Path) -> Result<Vec<u8>> {
         println!("cargo::rerun-if-changed={input}");
     }
     ensure_target()?;
-    // OUT_DIR is <target folder>/<profile>/build/<package>/out. Every profile shares one build of
-    // the guest.
-    let target_folder = out.ancestors().nth(4).ok_or("OUT_DIR lies in no target folder")?;
+    let target_folder = target_folder(out)?;
     let status = Command::new(env::var("CARGO")?)
         .args(["rustc", "--package", "subwatch-guest", "--crate-type", "cdylib"])
         .args(["--profile", "guest", "--target", TARGET, "--target-dir"])
@@ -64,6 +62,16 @@ fn build_guest(out: &Path) -> Result<Vec<u8>> {
         return Err("the guest did not build; its errors are above.".into());
     }
     with_docs(fs::read(target_folder.join(TARGET).join("guest/subwatch_guest.wasm"))?)
+}
+
+/// `out` is `<target folder>/[<platform>/]<profile>/build/<package>/out`. Every platform and
+/// profile shares one build of the guest.
+fn target_folder(out: &Path) -> Result<&Path> {
+    let above_profile = out.ancestors().nth(4).ok_or("OUT_DIR lies in no target folder")?;
+    match above_profile.parent() {
+        Some(above_platform) if above_profile.ends_with(env::var("TARGET")?) => Ok(above_platform),
+        _ => Ok(above_profile),
+    }
 }
 
 /// The linker drops the WIT's comments, and hosts such as Wassette describe their tools with them.

@@ -152,7 +152,7 @@ pub(crate) fn expand_home(path: &Path) -> PathBuf {
 /// The absolute `path` with its symlinks resolved, as far as it exists. Where a link leads must not
 /// depend on whether its target exists, or errors would tell what lies outside the roots.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
-    if let Ok(real) = dunce::canonicalize(path) {
+    if let Ok(real) = canonical(path) {
         return real;
     }
     let mut real = PathBuf::new();
@@ -167,6 +167,13 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
             Component::ParentDir => _ = real.pop(),
             _ => real.push(part),
         }
+        // On Windows a folder also answers to other letter case, and to a short name.
+        if cfg!(windows)
+            && matches!(part, Component::Normal(_))
+            && let Ok(usual) = canonical(&real)
+        {
+            real = usual;
+        }
         if links_followed < MAX_SYMLINKS
             && let Ok(target) = fs::read_link(&real)
         {
@@ -176,6 +183,16 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
         }
         rest = after;
     }
+}
+
+/// On Windows the system's answer begins with `\\?\`. Given a whole path, dunce keeps that above 260
+/// characters, and a deep log would then seem to lie outside its root. So it gets the drive alone.
+fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let drive = real.ancestors().last().unwrap_or(&real);
+    let mut usual = dunce::simplified(drive).to_owned();
+    usual.extend(real.components().skip(drive.components().count()));
+    Ok(usual)
 }
 
 /// The guest's paths are the host's, with `/` on every system.

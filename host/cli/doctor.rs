@@ -171,15 +171,15 @@ fn is_readable(root: &Path) -> Result<bool> {
 
 fn check_cache(sandbox: &Sandbox) -> Result<()> {
     let cause = match sandbox.cache_folder() {
-        Some(_) if sandbox.is_cached() => return Ok(()),
-        Some(folder) => {
-            let folder = folder.display();
-            format!("the cache {folder} cannot be written, or other users can write to it")
-        }
+        Some(folder) => match sandbox.check_cache(folder) {
+            Ok(()) => return Ok(()),
+            Err(error) => format!("the cache {} {error:#}", folder.display()),
+        },
         None => "there is no home folder for a cache".into(),
     };
+    let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" };
     Err(ErrorKind::Storage.because(format!(
-        "{cause}, so every start compiles the component. Make that folder your own, or set \
-         XDG_CACHE_HOME."
+        "{}. So every start compiles the component. Make that folder your own, or set {variable}.",
+        cause.trim_end_matches('.')
     )))
 }

@@ -23,9 +23,7 @@ impl Stop {
     pub fn report(self, marks: &Marks) -> ExitCode {
         match self {
             // `head` has seen enough.
-            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
-            }
+            Self::Io(error) if is_closed_pipe(&error) => return ExitCode::SUCCESS,
             Self::Shown => {}
             stop => {
                 _ = writeln!(io::stderr(), "{}", harmless_line(&marks.apply(&stop.to_string())))
@@ -33,6 +31,13 @@ impl Stop {
         }
         ExitCode::FAILURE
     }
+}
+
+fn is_closed_pipe(error: &io::Error) -> bool {
+    // Windows has three codes for it, and Rust gives a kind to the other two.
+    const PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == io::ErrorKind::BrokenPipe
+        || (cfg!(windows) && error.raw_os_error() == Some(PIPE_NOT_CONNECTED))
 }
 
 /// Styles are dropped unless standard output is a terminal that wants them.

@@ -12,6 +12,7 @@ use std::time::Duration;
 use tracing::{debug, warn};
 use wasmtime::Engine;
 use wasmtime::component::Component;
+use wasmtime::error::Context;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 const EXTENSION: &str = "cwasm";
@@ -42,9 +43,15 @@ pub fn load_or_compile(
     Ok(component)
 }
 
-/// Whether a start would find `wasm` compiled in `folder`.
-pub fn holds(engine: &Engine, wasm: &[u8], folder: &Path) -> bool {
-    load(engine, &file_for(engine, wasm, folder)).is_ok()
+/// Makes sure that the next start can load `compiled` from `folder`, or says which step fails.
+pub fn check(compiled: &Component, wasm: &[u8], folder: &Path) -> wasmtime::Result<()> {
+    let file = file_for(compiled.engine(), wasm, folder);
+    if load(compiled.engine(), &file).is_ok() {
+        return Ok(());
+    }
+    save(&compiled.serialize()?, folder, &file).context("cannot be written")?;
+    load(compiled.engine(), &file).context("cannot be used")?;
+    Ok(())
 }
 
 fn file_for(engine: &Engine, wasm: &[u8], folder: &Path) -> PathBuf {
@@ -58,7 +65,7 @@ fn file_for(engine: &Engine, wasm: &[u8], folder: &Path) -> PathBuf {
 fn load(engine: &Engine, path: &Path) -> io::Result<Component> {
     let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
     if !is_private(&fs::metadata(folder)?) {
-        return Err(io::Error::other("another user could write to its folder"));
+        return Err(io::Error::other("other users can write to the folder"));
     }
     if !fs::symlink_metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
@@ -66,7 +73,7 @@ fn load(engine: &Engine, path: &Path) -> io::Result<Component> {
     let mut file = File::open(path)?;
     let metadata = file.metadata()?;
     if !is_private(&metadata) {
-        return Err(io::Error::other("another user could write to it"));
+        return Err(io::Error::other("other users can write to the file"));
     }
     if !is_whole(&mut file, metadata.len())? {
         return Err(io::Error::other("its checksum is wrong"));
@@ -74,7 +81,8 @@ fn load(engine: &Engine, path: &Path) -> io::Result<Component> {
     // SAFETY: the file is what `save` wrote, since only this user can write to it or its folder,
     // and its checksum holds. It stays as it is while it is mapped, because `save` replaces a file
     // and never writes into one.
-    unsafe { Component::deserialize_file(engine, path) }.map_err(io::Error::other)
+    let loaded = unsafe { Component::deserialize_file(engine, path) };
+    loaded.map_err(|error| io::Error::other(format!("{error:#}")))
 }
 
 /// The last eight bytes are a checksum of the rest. The loader does not mind them.

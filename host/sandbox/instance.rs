@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use wasmtime::component::{ComponentNamedList, InstancePre, Lift, Linker, Lower};
+use wasmtime::component::{Component, ComponentNamedList, InstancePre, Lift, Linker, Lower};
 use wasmtime::{Config, Engine, ResourceLimiter, Store, Trap, UpdateDeadline, WasmBacktrace};
 
 use super::bindings::GuestError;
@@ -71,13 +71,13 @@ impl Program {
         Ok(Self { linked: linker.instantiate_pre(&component)?, ticker: Ticker::start(engine)? })
     }
 
-    pub fn engine(&self) -> &Engine {
-        self.linked.engine()
+    pub fn component(&self) -> &Component {
+        self.linked.component()
     }
 
     pub fn imports(&self) -> Vec<String> {
         let component = self.linked.component().component_type();
-        component.imports(self.engine()).map(|(name, _)| name.to_owned()).collect()
+        component.imports(self.linked.engine()).map(|(name, _)| name.to_owned()).collect()
     }
 
     /// Calls an export in `idle`, or in a new instance. An instance that trapped is not given back.
@@ -124,7 +124,7 @@ impl Program {
     }
 
     fn instantiate(&self, data: StoreData) -> Result<Instance> {
-        let mut store = Store::new(self.engine(), data);
+        let mut store = Store::new(self.linked.engine(), data);
         store.limiter(|data| data);
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|mut store| {

@@ -107,12 +107,9 @@ impl Sandbox {
         self.program().map(Program::imports)
     }
 
-    /// Whether the next process will find the compiled component in the cache folder.
-    pub(crate) fn is_cached(&self) -> bool {
-        let (Ok(program), Some(folder)) = (self.program(), self.cache_folder()) else {
-            return false;
-        };
-        cache::holds(program.engine(), &self.settings.component, folder)
+    /// Fails, with the cause, unless the next process will find the compiled component in `folder`.
+    pub(crate) fn check_cache(&self, folder: &Path) -> wasmtime::Result<()> {
+        cache::check(self.program()?.component(), &self.settings.component, folder)
     }
 
     pub(crate) fn cache_folder(&self) -> Option<&Path> {

@@ -33,8 +33,18 @@ fn json_is_the_tools_reply() {
 fn naming_a_file_grants_its_folder() {
     let home = Home::new();
     let log = home.write("elsewhere/run.jsonl", jsonl(&[says("hello")]));
+    for name in ["elsewhere/run.jsonl", log.to_str().unwrap()] {
+        assert!(home.printed(&["status", name]).contains("hello"), "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn naming_a_link_grants_the_folder_that_it_leads_to() {
+    let home = Home::new();
+    let log = home.write("elsewhere/run.jsonl", jsonl(&[says("hello")]));
     std::os::unix::fs::symlink(&log, home.path.join("link")).unwrap();
-    for name in ["elsewhere/run.jsonl", "./link", "link", log.to_str().unwrap()] {
+    for name in ["./link", "link"] {
         assert!(home.printed(&["status", name]).contains("hello"), "{name}");
     }
 }
@@ -138,6 +148,19 @@ fn following_waits_for_a_first_session() {
     follower.kill().unwrap();
     follower.wait().unwrap();
     assert!(warning.contains("waiting") && first.unwrap().unwrap().contains(SESSION), "{warning}");
+}
+
+#[test]
+fn a_reader_that_has_left_is_no_error() {
+    let home = Home::new();
+    home.session(&[user("go"), says("first")]);
+    for flags in [&[][..], &["--json"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = home.command();
+        let output = command.args(["status", SESSION]).args(flags).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    }
 }
 
 #[test]

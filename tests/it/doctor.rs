@@ -50,11 +50,18 @@ fn each_root_counts_its_own_logs() {
     let mut roots = vec![json!({"logs": 3, "bytes": bytes}), json!({"logs": 1, "bytes": 5})];
     roots.resize(ROOTS, json!({"logs": 0, "state": "missing"}));
     assert_like(&report(&home, &[]).1, json!({"roots": roots, "store": {"state": "ok"}}));
+}
 
+#[cfg(unix)]
+#[test]
+fn a_root_that_is_a_link_into_another_counts_its_logs_too() {
+    let home = Home::new();
+    home.session(&[user("go")]);
+    home.write("codex/sessions/2026/01/02/rollout.jsonl", "");
     std::os::unix::fs::symlink("codex", home.path.join("link")).unwrap();
     assert_eq!(
         column(&report(&home, &["--root", ".", "--root", "link"]).1["roots"], "logs"),
-        json!([4, 1])
+        json!([2, 1])
     );
 }
 
@@ -63,18 +70,32 @@ fn every_fault_is_named_and_fails_the_command() {
     let home = Home::new();
     home.write("file", "neither a folder, a store nor prices");
     let flags = ["doctor", "--root", "file", "--db", "file", "--prices", "file"];
-    let output =
-        home.command().env("XDG_CACHE_HOME", home.path.join("file")).args(flags).output().unwrap();
+    let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" };
+    let output = home.command().env(variable, home.path.join("file")).args(flags).output().unwrap();
     let printed = String::from_utf8(output.stdout).unwrap();
     assert_eq!(output.status.code(), Some(1));
     for words in [
         "file cannot be read",
         "is not a subwatch store",
+        "cannot be written: ",
         "every start compiles",
+        variable,
         "invalid-argument: ",
     ] {
         assert!(printed.contains(words), "{words}: {printed}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cache_that_others_can_write_to_is_named_as_that() {
+    use std::os::unix::fs::PermissionsExt;
+    let home = Home::new();
+    let cache = home.write("subwatch/other", "").with_file_name("");
+    std::fs::set_permissions(cache, PermissionsExt::from_mode(0o777)).unwrap();
+    let output = home.command().env("XDG_CACHE_HOME", &home.path).arg("doctor").output().unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert!(printed.contains("cannot be used: other users can write to the folder"), "{printed}");
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! Hostile input ends in a right answer or a clear error, and the next call works.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -212,8 +210,12 @@ fn a_log_that_is_cut_replaced_or_deleted_in_mid_read_is_never_misread() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn what_may_not_be_read_costs_a_note_or_a_clear_error() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+
     const NOBODY: u32 = 65534;
     let home = Home::new();
     home.session(&[user("go"), answers("done")]);

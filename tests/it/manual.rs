@@ -88,9 +88,3 @@ fn the_component_describes_each_of_its_queries() {
         assert!(text.is_some_and(|text| text.len() > 40), "{query}: {docs}");
     }
 }
-
-#[test]
-fn the_plugin_has_the_crates_version() {
-    let plugin: Value = include_str!("../../plugin/.claude-plugin/plugin.json").parse().unwrap();
-    assert_eq!(plugin["version"], env!("CARGO_PKG_VERSION"));
-}

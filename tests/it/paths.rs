@@ -1,6 +1,7 @@
 //! From a path or an id to a log, and never out of the roots.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
@@ -20,8 +21,11 @@ fn the_path_that_a_parent_is_given_works_in_every_form() {
     assert_eq!(texts(&mut server, &output), expected, "an empty file");
     fs::remove_file(&output).unwrap();
     assert_eq!(texts(&mut server, &output), expected, "missing");
-    symlink(&log, &output).unwrap();
-    assert_eq!(texts(&mut server, &output), expected, "a symlink");
+    #[cfg(unix)]
+    {
+        symlink(&log, &output).unwrap();
+        assert_eq!(texts(&mut server, &output), expected, "a symlink");
+    }
     assert_eq!(texts(&mut server, AGENT), expected, "the id");
     assert_eq!(
         texts(&mut server, format!("~/{}", log.strip_prefix(&home.path).unwrap().display())),
@@ -42,25 +46,23 @@ fn outside_the_roots_the_words_are_always_the_same() {
     let home = Home::new();
     let secret = home.write("claude/projects-other/secret.jsonl", jsonl(&[says("secret")]));
     let project = home.session(&[]).parent().unwrap().to_owned();
-    symlink(&secret, project.join("link.jsonl")).unwrap();
-    symlink(secret.with_file_name("absent.jsonl"), project.join("dangling.jsonl")).unwrap();
-    symlink(secret.parent().unwrap(), project.join("folder")).unwrap();
+    let links = ["link.jsonl", "dangling.jsonl", "folder/secret.jsonl", "folder/absent.jsonl"];
+    let mut paths = vec!["../../projects-other/secret.jsonl", "no/../../../x"];
+    #[cfg(unix)]
+    {
+        symlink(&secret, project.join("link.jsonl")).unwrap();
+        symlink(secret.with_file_name("absent.jsonl"), project.join("dangling.jsonl")).unwrap();
+        symlink(secret.parent().unwrap(), project.join("folder")).unwrap();
+    }
+    if cfg!(unix) {
+        paths.extend(links);
+    }
     let mut server = home.server();
-    let paths = [
-        "link.jsonl",
-        "dangling.jsonl",
-        "folder/secret.jsonl",
-        "folder/absent.jsonl",
-        "../../projects-other/secret.jsonl",
-        "no/../../../x",
-    ];
-    let errors = paths.map(|path| {
-        server.refuses(
-            "outside-roots",
-            "get_last_status",
-            json!({"path": project.join(path), "count": 1}),
-        )
-    });
+    let refusal = |path: &str| {
+        let arguments = json!({"path": project.join(path), "count": 1});
+        server.refuses("outside-roots", "get_last_status", arguments)
+    };
+    let errors: Vec<String> = paths.into_iter().map(refusal).collect();
     assert!(errors.iter().all(|error| *error == errors[0]), "{errors:?}");
     server.refuses("outside-roots", "get_agent_states", json!({"session_id": secret}));
     server.refuses(
@@ -76,6 +78,33 @@ fn outside_the_roots_the_words_are_always_the_same() {
     assert_eq!(server.call("search_logs", json!({"query": "secret"}))["matches"], json!([]));
 }
 
+/// Windows has another form for paths of over 260 characters.
+#[test]
+fn a_log_deep_in_a_root_is_read_and_a_missing_one_there_is_not_found() {
+    let home = Home::new();
+    let folder = "a-long-name-of-a-project-folder/".repeat(10);
+    let log = home.in_project(&format!("{folder}deep.jsonl"), jsonl(&[says("hi")]));
+    let mut server = home.server();
+    assert_eq!(texts(&mut server, &log), json!([[1, ["hi"]]]));
+    let matches = server.call("search_logs", json!({"query": "hi"}))["matches"].take();
+    assert_like(&matches, json!([{"path": log}]));
+    let missing = json!({"path": log.with_file_name("absent.jsonl"), "count": 1});
+    server.refuses("not-found", "get_last_status", missing);
+    assert!(home.printed(&["status", log.to_str().unwrap()]).contains("hi"));
+}
+
+#[cfg(windows)]
+#[test]
+fn either_slash_and_any_letter_case_lead_into_a_root() {
+    let home = Home::new();
+    let log = home.session(&[says("hi")]);
+    let shouted = log.to_str().unwrap().to_uppercase().replace('/', "\\");
+    let mut server = home.server();
+    assert_eq!(texts(&mut server, &shouted), json!([[1, ["hi"]]]));
+    server.refuses("not-found", "get_last_status", json!({"path": shouted + "X", "count": 1}));
+}
+
+#[cfg(unix)]
 #[test]
 fn a_symlink_into_a_root_works_and_a_cycle_ends() {
     let home = Home::new();

@@ -29,7 +29,7 @@ fn every_command_is_one_that_the_binary_has() {
 
     let home = Home::new();
     for entry in [&monitors[0], after("PostToolUse"), after("PostToolUseFailure")] {
-        let command = entry["command"].as_str().unwrap();
+        let command = entry["command"].as_str().unwrap().trim_end_matches("; exit 0");
         let words: Vec<_> = command.split(' ').chain(["--help"]).collect();
         assert_eq!(words[0], "subwatch");
         let usage = format!("Usage: subwatch {}", words[1]);
@@ -37,11 +37,40 @@ fn every_command_is_one_that_the_binary_has() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_missing_binary_is_explained_at_the_start_and_fails_no_hook() {
+    use std::os::unix::fs::symlink;
+    let home = Home::new();
+    let hooks = read("plugin/hooks/hooks.json")["hooks"].take();
+    let printed_at = |event: &str| {
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.args(["-c", hooks[event][0]["hooks"][0]["command"].as_str().unwrap()]);
+        shell.env_clear().env("PATH", &home.path);
+        shell.env("CLAUDE_PLUGIN_ROOT", concat!(env!("CARGO_MANIFEST_DIR"), "/plugin"));
+        let output = shell.output().unwrap();
+        assert!(output.status.success(), "{event}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    symlink("/bin/sh", home.path.join("sh")).unwrap();
+    let said: Value = printed_at("SessionStart").parse().unwrap();
+    assert!(said["systemMessage"].as_str().unwrap().contains("docs/installing.md"), "{said}");
+    assert_eq!([printed_at("PostToolUse"), printed_at("PostToolUseFailure")], ["", ""]);
+
+    symlink(env!("CARGO_BIN_EXE_subwatch"), home.path.join("subwatch")).unwrap();
+    assert_eq!(printed_at("SessionStart"), "");
+}
+
+#[test]
+fn the_plugin_has_the_crates_version() {
+    assert_eq!(read("plugin/.claude-plugin/plugin.json")["version"], env!("CARGO_PKG_VERSION"));
+}
+
 /// `asyncRewake` hangs `claude -p`, and what an `async` hook says goes to the parent instead.
 #[test]
 fn no_hook_runs_in_the_background() {
     let hooks = read("plugin/hooks/hooks.json");
-    assert_eq!(hooks["hooks"].as_object().unwrap().len(), 2);
+    assert_eq!(hooks["hooks"].as_object().unwrap().len(), 3);
     assert!(!hooks.to_string().contains("async"), "{hooks}");
 }
 

@@ -147,15 +147,20 @@ fn what_is_no_log_says_why() {
     let cr_only = jsonl(&[says("a"), says("b")]).replace('\n', "\r");
     let mut spoiled = gzip(jsonl(&[says("a")]));
     spoiled[10..30].fill(0xFF);
-    let pipe = home.in_project("cr.jsonl", &cr_only).with_file_name("pipe.jsonl");
-    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    let mut server = home.server();
-    for (path, cause) in [
-        (pipe.with_file_name("cr.jsonl"), "CR alone"),
+    let without_lines = home.in_project("cr.jsonl", &cr_only);
+    let folder = without_lines.parent().unwrap().to_owned();
+    let mut cases = vec![
+        (without_lines, "CR alone"),
         (home.in_project("spoiled.jsonl.gz", spoiled), "gzip"),
-        (pipe.parent().unwrap().to_owned(), "folder"),
-        (pipe, "FIFO"),
-    ] {
+        (folder.clone(), "folder"),
+    ];
+    if cfg!(unix) {
+        let pipe = folder.join("pipe.jsonl");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        cases.push((pipe, "FIFO"));
+    }
+    let mut server = home.server();
+    for (path, cause) in cases {
         assert!(
             server
                 .refuses("not-a-log", "get_last_status", json!({"path": path, "count": 1}))

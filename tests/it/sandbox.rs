@@ -1,7 +1,6 @@
 //! The sandbox itself: what the component imports, and what happens to a guest that misbehaves.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -70,8 +69,11 @@ fn a_guest_can_neither_write_nor_leave_its_roots() {
     let home = Home::new();
     let (log, secret) = (home.write("root/a.jsonl", "log"), home.write("secret", "secret"));
     let root = log.parent().unwrap();
-    symlink(&secret, root.join("absolute")).unwrap();
-    symlink("../secret", root.join("relative")).unwrap();
+    #[cfg(unix)]
+    for (link, target) in [("absolute", secret.as_path()), ("relative", Path::new("../secret"))] {
+        std::os::unix::fs::symlink(target, root.join(link)).unwrap();
+    }
+    let files_before = fs::read_dir(root).unwrap().count();
     let sandbox = rogue().build();
     let attempts = [
         ("write", "a.jsonl"),
@@ -87,7 +89,7 @@ fn a_guest_can_neither_write_nor_leave_its_roots() {
         let outcome = order(&sandbox, root, &format!("{verb} {name}")).unwrap();
         assert!(outcome.starts_with("refused"), "{verb} {name}: {outcome}");
     }
-    assert_eq!(fs::read_dir(root).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(root).unwrap().count(), files_before);
     assert_eq!(order(&sandbox, root, "read a.jsonl").unwrap(), "log");
     assert_eq!(order(&sandbox, root, "environment").unwrap(), "[]");
 }
@@ -138,8 +140,6 @@ fn the_compile_cache_is_used_only_while_it_is_whole_and_private() {
     });
     let files: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     let [file] = files.as_slice() else { panic!("{files:?}") };
-    let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
-    assert_eq!((mode(&folder), mode(file)), (0o700, 0o600));
     let (good, written) =
         (fs::read(file).unwrap(), || fs::metadata(file).unwrap().modified().unwrap());
 
@@ -154,9 +154,15 @@ fn the_compile_cache_is_used_only_while_it_is_whole_and_private() {
         start();
         assert!(fs::read(file).unwrap() == good, "a damaged file is replaced");
     }
-    fs::set_permissions(file, fs::Permissions::from_mode(0o666)).unwrap();
-    start();
-    assert_eq!(mode(file), 0o600, "a file that others could write is replaced");
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+        assert_eq!((mode(&folder), mode(file)), (0o700, 0o600));
+        fs::set_permissions(file, fs::Permissions::from_mode(0o666)).unwrap();
+        start();
+        assert_eq!(mode(file), 0o600, "a file that others could write is replaced");
+    }
 }
 
 #[test]
@@ -171,7 +177,7 @@ fn a_guests_panic_keeps_its_message_and_its_place() {
     let home = Home::new();
     let error = order(&rogue().build(), &home.path, "crash").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Internal);
-    for words in ["no such order", "src/lib.rs:", "SUBWATCH_LOG"] {
+    for words in ["no such order", "lib.rs:", "SUBWATCH_LOG"] {
         assert!(error.message().contains(words), "{error}");
     }
 }

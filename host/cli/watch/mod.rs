@@ -148,11 +148,24 @@ fn tell(alert: &Alert, watch: &Watch, as_json: bool) -> Result<(), Stop> {
 
 /// Log text goes to standard input alone. What the command prints is kept out of the alerts.
 fn start(command: &str, json: &str) -> std::io::Result<Child> {
-    let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-    let mut shell = Command::new(shell);
-    let mut child =
-        shell.args([flag, command]).stdin(Stdio::piped()).stdout(std::io::stderr()).spawn()?;
+    let mut child = in_shell(command).stdin(Stdio::piped()).stdout(std::io::stderr()).spawn()?;
     // An alert fits in any pipe, and a command may well end without reading it.
     _ = child.stdin.take().map(|mut input| input.write_all(format!("{json}\n").as_bytes()));
     Ok(child)
+}
+
+#[cfg(unix)]
+fn in_shell(command: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", command]);
+    shell
+}
+
+/// cmd does not undo the usual escaping of an argument. With `/S` it takes off the outer quotes.
+#[cfg(windows)]
+fn in_shell(command: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut shell = Command::new("cmd");
+    shell.raw_arg(format!("/S /C \"{command}\""));
+    shell
 }

@@ -2,7 +2,9 @@
 
 mod access;
 pub mod client;
-mod lifetime;
 mod limits;
 mod mcp;
 mod rest;
+mod starting;
+#[cfg(unix)]
+mod stopping;

@@ -51,22 +51,23 @@ pub struct Home {
 impl Home {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        Self { path: folder.path().canonicalize().unwrap(), _folder: folder }
+        Self { path: as_in_replies(dunce::canonicalize(folder.path()).unwrap()), _folder: folder }
     }
 
     /// `subwatch`, with nothing of this process's environment.
     pub fn command(&self) -> Command {
         LazyLock::force(&SANDBOX);
         let mut command = Command::new(env!("CARGO_BIN_EXE_subwatch"));
-        command
-            .env_clear()
-            .env("HOME", &self.path)
-            .env("XDG_CACHE_HOME", CACHE)
-            .env("TZ", "UTC")
-            .current_dir(&self.path);
-        command
-            .env("CLAUDE_CONFIG_DIR", self.path.join("claude"))
-            .env("CODEX_HOME", self.path.join("codex"));
+        command.env_clear().env("TZ", "UTC").current_dir(&self.path);
+        command.env("HOME", &self.path).env("XDG_CACHE_HOME", CACHE);
+        command.env("CLAUDE_CONFIG_DIR", self.path.join("claude"));
+        command.env("CODEX_HOME", self.path.join("codex"));
+        if cfg!(windows) {
+            command.env("USERPROFILE", &self.path).env("LOCALAPPDATA", CACHE);
+            command.env("APPDATA", self.path.join(".local/share"));
+            // No socket opens without it.
+            command.env("SYSTEMROOT", std::env::var_os("SYSTEMROOT").unwrap());
+        }
         command
     }
 
@@ -103,7 +104,7 @@ impl Home {
 
     /// Writes a file, making its folders.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.path.join(name);
+        let path = as_in_replies(self.path.join(name));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, bytes).unwrap();
         path
@@ -135,6 +136,11 @@ impl Home {
             jsonl(&claude::by_agent(id, records)),
         )
     }
+}
+
+/// Replies have `/` between a path's parts on every system.
+pub fn as_in_replies(path: impl AsRef<Path>) -> PathBuf {
+    path.as_ref().to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/").into()
 }
 
 pub fn jsonl(records: &[Value]) -> String {
