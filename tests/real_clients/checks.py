@@ -128,6 +128,14 @@ class Checks:
             expected = [int(name == agent and calls >= after_call) for calls in range(len(counts))]
             self._compare(f"the hook's words in each request of {name}", counts, expected)
 
+    def hook_results(self, kind: str, *expected: Containing) -> None:
+        """What Claude Code noted of its hooks, and shows to the person."""
+        logs = self.workspace.transcripts.rglob("*.jsonl")
+        records = [json.loads(line) for log in logs for line in log.read_bytes().splitlines()]
+        notes = [record.get("attachment", {}) for record in records]
+        found = [json.dumps(note) for note in notes if note.get("type") == kind]
+        self._compare(kind, found, list(expected))
+
     def problems(self, failures: Sequence[Json] = (), loops: Sequence[Json] = ()) -> None:
         """Rows are expected in the order of the agents' names, and then of their first lines."""
         answer = self._ask("problems", self.session_id)

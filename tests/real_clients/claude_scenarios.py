@@ -6,6 +6,7 @@ from checks import changed, state
 from clients import PLUGIN
 from comparison import Containing
 from model_script import ApiError, Call, Pause, Reply, prompt_for, wait_until
+from namespace import SYSTEM_PATH
 from scenario import Rig
 
 DONE = Reply("All done.")
@@ -308,6 +309,17 @@ def claude_told_of_loop(rig: Rig) -> None:
     rig.check.states(main=FINISHED, looper=state("finished", last_text="Stuck."))
 
 
+def claude_plugin_alone(rig: Rig) -> None:
+    """With the plugin and no subwatch on the PATH, the person is told, and no hook fails."""
+    rig.api.play(main=[Reply(bash("echo one")), DONE])
+    rig.clients.path = SYSTEM_PATH
+    run = rig.clients.claude_print("--plugin-dir", str(PLUGIN)).wait()
+    rig.check.states(main=FINISHED)
+    rig.check.hook_results("hook_system_message", Containing("no subwatch on the PATH"))
+    rig.check.hook_results("hook_non_blocking_error")
+    rig.check.cost(run.reported_cost())
+
+
 def claude_cleared(rig: Rig) -> None:
     """One process, and two sessions. The client's own totals start again with the second."""
     rig.api.play(main=[Reply(bash("echo one")), DONE])
@@ -338,4 +350,5 @@ SCENARIOS = [
     claude_permission_prompt,
     claude_killed,
     claude_told_of_loop,
+    claude_plugin_alone,
 ]

@@ -111,6 +111,7 @@ class Clients:
         self.workspace = workspace
         self.api_url = api_url
         self.runs: list[Run] = []
+        self.path = workspace.environment["PATH"]
 
     def claude_print(self, *options: str, captured: bool = True) -> Run:
         permissions = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"]
@@ -166,7 +167,7 @@ class Clients:
             process = subprocess.Popen(
                 command,
                 cwd=self.workspace.project,
-                env=self.workspace.environment | environment,
+                env=self.workspace.environment | environment | {"PATH": self.path},
                 stdin=stdin,
                 stdout=output,
                 stderr=errors,
