@@ -4,7 +4,7 @@ WASMTIME := $(TOOLS)/wasmtime-48/bin/wasmtime
 
 EMBED := examples/embed
 
-.PHONY: test-python-client test-wasmtime test-embedding transpiled
+.PHONY: test-python-client test-wasmtime test-embedding
 EXTRA_TESTS += test-python-client test-wasmtime test-embedding
 
 test-python-client: build $(TOOLS)/python/installed
@@ -13,12 +13,9 @@ test-python-client: build $(TOOLS)/python/installed
 test-wasmtime: build $(WASMTIME) $(TOOLS)/python/installed
 	$(PYTHON) tests/clients/wasmtime_command.py $(WASMTIME)
 
-test-embedding: transpiled $(TOOLS)/python/installed
+test-embedding: build $(EMBED)/node_modules/.package-lock.json $(TOOLS)/python/installed
 	cargo build --release --locked --example agents
 	$(PYTHON) tests/clients/embedded.py
-
-transpiled: build $(EMBED)/node_modules/.package-lock.json
-	cd $(EMBED) && npm run --silent transpile
 
 $(WASMTIME):
 	CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install wasmtime-cli --version '^48' --locked --root $(TOOLS)/wasmtime-48 \

@@ -1,18 +1,19 @@
 // Prints each agent of a session with its state, through jco. In this folder:
 //
-//   npm install && npm run transpile
-//   node agents.js ../../fixtures 5d0c0de5
+//   npm install
+//   node agents.js ../../target/subwatch.wasm ../../fixtures 5d0c0de5
 
-import { realpathSync } from "node:fs";
-import { _setPreopens } from "@bytecodealliance/preview2-shim/filesystem";
-import { getAgentStates } from "./generated/subwatch.js";
+import { openLogs } from "./open-logs.js";
 
-const [folder = ".", session] = process.argv.slice(2);
+const [component, folder, session] = process.argv.slice(2);
+if (!component || !folder) {
+  console.error("usage: node agents.js COMPONENT FOLDER [SESSION]");
+  process.exit(2);
+}
 
-// The shim does not make a folder read-only; see docs/embedding.md.
-const root = realpathSync(folder);
-_setPreopens({ [root]: root });
-
-for (const agent of getAgentStates(session, Date.now() / 1000, undefined).agents) {
-  console.log(`${agent.agentId} is ${agent.state}: ${agent.evidence}`);
+const { callTool } = await openLogs(component, folder);
+const given = JSON.stringify({ session_id: session });
+const reply = JSON.parse(callTool("get_agent_states", given, Date.now() / 1000, undefined));
+for (const agent of reply.agents) {
+  console.log(`${agent.agent_id} is ${agent.state}: ${agent.evidence}`);
 }

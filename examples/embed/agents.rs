@@ -1,22 +1,44 @@
 //! Prints each agent of a session with its state, through the library.
 //!
-//! `cargo run --release --example agents -- fixtures 5d0c0de5`
+//! `cargo run --release --example agents -- target/subwatch.wasm fixtures 5d0c0de5`
 
-use subwatch::types::StatesOptions;
+use std::{env, fs};
+
+use serde::Deserialize;
+use serde_json::json;
 use subwatch::{Roots, Sandbox};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut arguments = std::env::args().skip(1);
-    let (folder, session) =
-        (arguments.next().ok_or("usage: agents FOLDER [SESSION]")?, arguments.next());
+/// Of a reply's fields, name those that you need. A later release may add more.
+#[derive(Deserialize)]
+struct Reply {
+    agents: Vec<Agent>,
+}
 
-    // Keep one sandbox for all queries: it compiles the component once, and remembers how far it
-    // has read.
-    let sandbox = Sandbox::builder().build();
-    let options = StatesOptions { stall_seconds: Some(300.0), ..Default::default() };
-    let reply =
-        sandbox.logs(&Roots::new([folder])).agent_states(session.as_deref(), Some(&options))?;
-    for agent in reply.agents {
+#[derive(Deserialize)]
+struct Agent {
+    agent_id: String,
+    state: String,
+    evidence: String,
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut given = env::args().skip(1);
+    let (Some(component), Some(folder)) = (given.next(), given.next()) else {
+        return Err("usage: agents COMPONENT FOLDER [SESSION]".into());
+    };
+    let session = given.next();
+
+    // Keep one sandbox for all queries, since it remembers how far it has read. Without
+    // `component` it runs the one that is built into the library.
+    let home = env::home_dir().ok_or("there is no home folder")?;
+    let sandbox = Sandbox::builder()
+        .component(fs::read(component)?)
+        .cache_folder(home.join(".cache/subwatch-example"))
+        .build();
+
+    let arguments = json!({"session_id": session}).to_string();
+    let reply = sandbox.logs(&Roots::new([folder])).call_tool("get_agent_states", &arguments)?;
+    for agent in serde_json::from_str::<Reply>(&reply)?.agents {
         println!("{} is {}: {}", agent.agent_id, agent.state, agent.evidence);
     }
     Ok(())

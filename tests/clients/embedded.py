@@ -16,8 +16,9 @@ from wasmtime.component import Record
 
 REPO = Path(__file__).resolve().parents[2]
 EXAMPLES = REPO / "examples/embed"
+COMPONENT = REPO / "target/subwatch.wasm"
 sys.path.insert(0, str(EXAMPLES))
-from agents import open_logs  # noqa: E402
+import agents as example_in_python  # noqa: E402
 
 AGENT, SESSION, CODEX, NOW = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5", time.time()
 PRICES = json.dumps({"models": {"claude-sonnet-4-6": {"input": 700, "output": 900}}})
@@ -119,7 +120,7 @@ def without_ages(value):
 
 
 def in_python(calls):
-    call = open_logs(root)
+    call = example_in_python.open_logs(COMPONENT, root)
     for arguments in calls:
         try:
             yield call(*arguments)
@@ -128,9 +129,14 @@ def in_python(calls):
 
 
 def in_node(calls):
-    ran = run(NODE, REPO / "tests/clients/jco_calls.js", root, stdin=json.dumps(list(calls)))
+    script = REPO / "tests/clients/jco_calls.js"
+    ran = run(NODE, script, COMPONENT, root, stdin=json.dumps(list(calls)))
     assert ran.returncode == 0, ran.stderr
     return json.loads(ran.stdout)
+
+
+def times_written(folder):
+    return {file: file.stat().st_mtime_ns for file in folder.rglob("*")}
 
 
 def compare(what, pairs, read_reply, comparable):
@@ -149,6 +155,8 @@ def compare(what, pairs, read_reply, comparable):
 
 with tempfile.TemporaryDirectory() as home:
     root, NODE = REPO / "fixtures", shutil.which("node")
+    example_in_python.CACHE = Path(home, "cache-of-this-test")
+    shutil.rmtree(EXAMPLES / "generated", ignore_errors=True)
     Path(home, "prices.json").write_text(PRICES)
     assert hosted("cost --prices prices.json")["result"] > hosted("cost")["result"]
     compare("the typed exports", PAIRS, lambda reply: reply, plain)
@@ -157,11 +165,16 @@ with tempfile.TemporaryDirectory() as home:
     agents = hosted(f"agents {SESSION}")["agents"]
     lines = [f"{agent['agent_id']} is {agent['state']}: {agent['evidence']}" for agent in agents]
     assert len(lines) == 5
-    for example in [
-        [REPO / "target/release/examples/agents"],
-        [sys.executable, EXAMPLES / "agents.py"],
-        [NODE, EXAMPLES / "agents.js"],
+    for example, keeps_in in [
+        ([REPO / "target/release/examples/agents"], Path(home, ".cache/subwatch-example")),
+        ([sys.executable, EXAMPLES / "agents.py"], Path(home, ".cache/subwatch-example")),
+        ([NODE, EXAMPLES / "agents.js"], EXAMPLES / "generated"),
     ]:
-        ran = run(*example, root, SESSION)
-        assert ran.stdout.splitlines() == lines, ran
-        print(f"{example[-1].name} prints the host's states")
+        shutil.rmtree(keeps_in, ignore_errors=True)
+        first = run(*example, COMPONENT, root, SESSION)
+        kept = times_written(keeps_in)
+        second = run(*example, COMPONENT, root, SESSION)
+        assert first.stdout.splitlines() == second.stdout.splitlines() == lines, (first, second)
+        assert kept and times_written(keeps_in) == kept, "the second run compiled again"
+        assert " is " in run(*example, COMPONENT, root).stdout, "without a session"
+        print(f"{example[-1].name} prints the host's states, and compiles once")

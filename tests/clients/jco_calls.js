@@ -2,12 +2,10 @@
 // embedded.py.
 
 import { readFileSync } from "node:fs";
+import { openLogs } from "../../examples/embed/open-logs.js";
 
-const SHIM = "../../examples/embed/node_modules/@bytecodealliance/preview2-shim";
-const { _setPreopens } = await import(`${SHIM}/dist/nodejs/filesystem.js`);
-const exports = await import("../../examples/embed/generated/subwatch.js");
-const root = process.argv[2];
-_setPreopens({ [root]: root });
+const [component, root] = process.argv.slice(2);
+const exports = await openLogs(component, root);
 
 const replies = JSON.parse(readFileSync(0, "utf8")).map(([name, ...values]) => {
   try {
