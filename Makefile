@@ -7,7 +7,7 @@ SUBWATCH := target/release/subwatch
 TOOLS ?= $(HOME)/.cache/subwatch-dev
 PYTHON := $(TOOLS)/python/bin/python
 
-.PHONY: build demo test lint lint-rust lint-width lint-python lint-js wasm-target
+.PHONY: build demo test lint lint-rust lint-width lint-python lint-js lint-workflow wasm-target
 
 build: wasm-target
 	cargo build --release --locked
@@ -25,7 +25,7 @@ test: wasm-target
 	cargo test --release --locked --package subwatch-guest
 	cargo test --release --locked
 
-lint: lint-rust lint-width lint-python lint-js
+lint: lint-rust lint-width lint-python lint-js lint-workflow
 
 lint-rust: wasm-target
 	cargo fmt --all --check
@@ -50,10 +50,20 @@ lint-python: $(TOOLS)/python/installed
 
 JS_TOOLS := tests/browser/node_modules/.bin
 
-lint-js: tests/browser/node_modules/.package-lock.json transpiled
+lint-js: tests/browser/node_modules/.package-lock.json examples/embed/node_modules/.package-lock.json
 	$(JS_TOOLS)/biome ci --error-on-warnings $(shell git ls-files '*.js' '*.ts' '*.css')
 	$(JS_TOOLS)/tsc --project tests/browser
 	$(JS_TOOLS)/tsc --project examples/embed
+	$(JS_TOOLS)/tsc --project packaging/npm
+
+# actionlint hands the workflow's scripts to ShellCheck.
+lint-workflow: $(TOOLS)/actionlint/bin/actionlint
+	PATH="$(<D):$$PATH" actionlint
+	$(<D)/shellcheck .ci/run $(shell git ls-files '*.sh')
+
+$(TOOLS)/actionlint/bin/actionlint:
+	@command -v micromamba >/dev/null || { echo "actionlint is fetched with micromamba, which is missing." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(TOOLS)/actionlint --channel conda-forge actionlint=1.7.12 shellcheck
 
 wasm-target:
 	@test -d "$$(rustc --print target-libdir --target $(WASM))" || rustup target add $(WASM)

@@ -1,21 +1,22 @@
-# The three ways to get subwatch without a checkout.
+# The files of a release, and the tests of installing them. docs/releasing.md has the steps.
 
 VERSION = $(shell cargo pkgid | sed 's/.*[#@]//')
-ARCHIVE = subwatch-$(VERSION)-$(shell rustc --print host-tuple)
+HOST_TARGET = $(shell rustc --print host-tuple)
 
-.PHONY: dist package test-install
+# Rust targets, of those in packaging/platforms.py. Without any, all are built.
+TARGETS ?=
+
+PACKAGING := $(TOOLS)/packaging
+WITH_PACKAGING := PATH="$(PACKAGING)/bin:$$PATH"
+
+.PHONY: version dist package test-install test-packages test-source-installs
 EXTRA_TESTS += test-install
 
-dist: build
-	rm -rf target/dist
-	mkdir -p target/dist/$(ARCHIVE)/completions
-	cp -R $(SUBWATCH) target/subwatch.wasm wit docs README.md LICENSE target/dist/$(ARCHIVE)
-	$(SUBWATCH) completions bash > target/dist/$(ARCHIVE)/completions/subwatch.bash
-	$(SUBWATCH) completions zsh > target/dist/$(ARCHIVE)/completions/_subwatch
-	$(SUBWATCH) completions fish > target/dist/$(ARCHIVE)/completions/subwatch.fish
-	$(SUBWATCH) completions powershell > target/dist/$(ARCHIVE)/completions/subwatch.ps1
-	cd target/dist && tar -czf $(ARCHIVE).tar.gz $(ARCHIVE) && rm -r $(ARCHIVE)
-	@echo target/dist/$(ARCHIVE).tar.gz
+version:
+	@echo $(VERSION)
+
+dist: build $(PACKAGING)/installed
+	$(WITH_PACKAGING) python packaging/dist.py $(TARGETS)
 
 # The crate holds the built component, which git does not. `make test-install` is what verifies it.
 package: build
@@ -23,5 +24,16 @@ package: build
 	cargo package --locked --allow-dirty --no-verify; status=$$?; rm host/subwatch.wasm; exit $$status
 	@echo target/package/subwatch-$(VERSION).crate
 
-test-install: dist package
-	python3 tests/install.py target/dist/$(ARCHIVE).tar.gz target/package/subwatch-$(VERSION).crate
+test-install: test-packages test-source-installs
+
+test-packages:
+	$(MAKE) dist TARGETS=$(HOST_TARGET)
+	$(WITH_PACKAGING) python tests/install/from_packages.py target/dist $(HOST_TARGET)
+
+test-source-installs: package
+	python3 tests/install/from_source.py target/package/subwatch-$(VERSION).crate
+
+$(PACKAGING)/installed: packaging/requirements.txt
+	python3 -m venv $(PACKAGING)
+	$(PACKAGING)/bin/python -m pip install --quiet --requirement $<
+	touch $@

@@ -1,0 +1,112 @@
+"""Makes a release's files: for each platform a wheel, an archive and an npm package.
+
+`make dist` runs this in the repository's folder, after `make build`, with maturin and zig on the
+PATH. The arguments are Rust targets; without any, all platforms are built.
+"""
+
+import hashlib
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+import zipfile
+from pathlib import Path
+
+import npm_packages
+from licenses import third_party_licenses
+from platforms import PLATFORMS, Platform
+
+OUT = Path("target/dist")
+NATIVE_BINARY = "target/release/subwatch"
+
+# pyproject.toml names it, so it has to lie beside that while a wheel is built.
+LICENSES = Path("THIRD-PARTY-LICENSES")
+
+MAX_BINARY_BYTES = 25_000_000
+
+COMPLETIONS = {
+    "bash": "subwatch.bash",
+    "zsh": "_subwatch",
+    "fish": "subwatch.fish",
+    "powershell": "subwatch.ps1",
+}
+
+CARGO = tomllib.loads(Path("Cargo.toml").read_text())
+VERSION: str = CARGO["workspace"]["package"]["version"]
+
+
+def build_wheel(platform: Platform, work: Path) -> Path:
+    """zig links for every system from any other, and on Linux against the old glibc 2.17."""
+    subprocess.run(["rustup", "target", "add", platform.rust_target], check=True)
+    options = ["--locked", "--zig", "--profile", "shipped", "--target", platform.rust_target]
+    subprocess.run(["maturin", "build", *options, "--out", str(work)], check=True)
+    (wheel,) = work.glob("*.whl")
+    return Path(shutil.copy(wheel, OUT))
+
+
+def binary_from(wheel: Path, platform: Platform, work: Path) -> Path:
+    """Taking it from the wheel gives every kind of package the same bytes."""
+    with zipfile.ZipFile(wheel) as files:
+        (name,) = (name for name in files.namelist() if name.endswith(f"/{platform.binary_name}"))
+        binary = Path(files.extract(name, work))
+    binary.chmod(0o755)
+    size = binary.stat().st_size
+    print(f"{platform.rust_target}: the binary has {size / 1e6:.1f} MB", flush=True)
+    if size > MAX_BINARY_BYTES:
+        sys.exit(f"That is over {MAX_BINARY_BYTES / 1e6:.0f} MB. See the profile `shipped`.")
+    return binary
+
+
+def pack_archive(platform: Platform, binary: Path, work: Path) -> None:
+    folder = work / f"subwatch-{VERSION}-{platform.rust_target}"
+    for part in ["docs", "wit"]:
+        shutil.copytree(part, folder / part)
+    for file in [binary, LICENSES, Path("LICENSE"), Path("README.md")]:
+        shutil.copy(file, folder)
+    shutil.copy("target/subwatch.wasm", folder)
+    (folder / "completions").mkdir()
+    for shell, name in COMPLETIONS.items():
+        script = subprocess.check_output([NATIVE_BINARY, "completions", shell])
+        (folder / "completions" / name).write_bytes(script)
+    kind = "zip" if platform.is_windows else "gztar"
+    shutil.make_archive(str(OUT.resolve() / folder.name), kind, work, folder.name)
+
+
+def pack_all_for(platform: Platform, work: Path) -> None:
+    LICENSES.write_text(third_party_licenses(platform.rust_target), encoding="utf-8")
+    try:
+        binary = binary_from(build_wheel(platform, work), platform, work)
+        pack_archive(platform, binary, work)
+        npm_packages.pack_binary(platform, VERSION, [binary, LICENSES], OUT)
+    finally:
+        LICENSES.unlink()
+
+
+def write_checksums() -> None:
+    lines = [
+        f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n"
+        for file in sorted(OUT.iterdir())
+    ]
+    (OUT / "SHA256SUMS").write_text("".join(lines))
+
+
+def main() -> None:
+    platforms = {platform.rust_target: platform for platform in PLATFORMS}
+    rust_targets = sys.argv[1:] or list(platforms)
+    for rust_target in rust_targets:
+        if rust_target not in platforms:
+            sys.exit(f"{rust_target} is not released. Choose from {', '.join(platforms)}.")
+
+    shutil.rmtree(OUT, ignore_errors=True)
+    OUT.mkdir(parents=True)
+    for rust_target in rust_targets:
+        with tempfile.TemporaryDirectory() as work:
+            pack_all_for(platforms[rust_target], Path(work))
+    npm_packages.pack_launcher(VERSION, CARGO["package"]["description"], OUT)
+    write_checksums()
+    print(*sorted(OUT.iterdir()), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""The Arm binary under qemu, and the Windows one under Wine, answer as the x86-64 Linux one does.
+
+The arguments are the folder of `make dist`, and a Wine prefix that `make` has prepared.
+"""
+
+import json
+import shutil
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from new_home import REPO, new_home, unpack
+
+DIST, WINE_PREFIX = map(Path, sys.argv[1:])
+AGENT, SESSION, CODEX = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5"
+
+ON_EACH_SESSION = "agents brief read status tools problems files metrics tokens trace context doctor"
+COMMANDS = [
+    "now --since-seconds 1e10",
+    "search limit",
+    "search (?i)rate.?limit --regex",
+    "cost",
+    "tool-metrics",
+    f"brief {AGENT}",
+    f"line {AGENT} 1",
+    "status nobody",
+    f"status {REPO}/fixtures/stream-json/count-routes.jsonl",
+    "journal write orchard done",
+    "journal search done",
+]
+
+
+def comparable(value):
+    """Without what depends on the moment of the call, or on the drive that Wine puts in a path."""
+    if isinstance(value, list):
+        return [comparable(item) for item in value]
+    if isinstance(value, dict):
+        passing = {name for name in value if "seconds" in name}
+        if "project" in value and "kind" in value:
+            passing |= {"id", "timestamp"}
+        return {name: comparable(field) for name, field in value.items() if name not in passing}
+    return value.replace("Z:/", "/") if isinstance(value, str) else value
+
+
+def answers(subwatch, variables, logs):
+    with new_home() as home:
+        home.environment |= variables(home.path)
+        home.ask_main_job(*subwatch)
+        home.check_command(*subwatch)
+
+        def ask(command):
+            words = [*command.split(), "--root", logs, "--root", logs / "opencode.db", "--json"]
+            status, output, errors = home.run(*subwatch, *words)
+            return comparable([status, json.loads(output or "null"), errors])
+
+        sessions = ask("sessions -n 100")
+        ids = [session["session_id"] for session in sessions[1]["result"]]
+        each = [f"{command} {id_}" for id_ in ids for command in ON_EACH_SESSION.split()]
+        return {"sessions": sessions} | {command: ask(command) for command in COMMANDS + each}
+
+
+def under_wine(home):
+    """Wine sets these from its own registry, unless their names come with its prefix."""
+    folders = {"USERPROFILE": home, "APPDATA": home / "roaming", "LOCALAPPDATA": home / "local"}
+    variables = {f"WINE{name}": f"Z:{folder}" for name, folder in folders.items()}
+    return variables | {"WINEPREFIX": str(WINE_PREFIX), "WINEDEBUG": "-all", "TZ": "UTC"}
+
+
+def folder_of(rust_target):
+    (archive,) = DIST.glob(f"subwatch-*-{rust_target}.*")
+    return unpack(archive, work / rust_target)
+
+
+with tempfile.TemporaryDirectory() as name:
+    work = Path(name)
+    logs = Path(shutil.copytree(REPO / "fixtures", work / "logs"))
+    with closing(sqlite3.connect(logs / "opencode.db")) as database:
+        for script in ["opencode.sql", "opencode-session.sql"]:
+            database.executescript((logs / script).read_text())
+
+    native = [folder_of("x86_64-unknown-linux-gnu") / "subwatch"]
+    arm = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu"]
+    arm.append(folder_of("aarch64-unknown-linux-gnu") / "subwatch")
+    windows = ["wine", folder_of("x86_64-pc-windows-gnu") / "subwatch.exe"]
+
+    expected = answers(native, lambda _: {"TZ": "UTC"}, logs)
+    refused = [command for command, (status, _, _) in expected.items() if status != 0]
+    assert refused == ["status nobody"], refused
+    for system, subwatch, variables in [
+        ("Windows under Wine", windows, under_wine),
+        ("Arm Linux under qemu", arm, lambda _: {"TZ": "UTC"}),
+    ]:
+        actual = answers(subwatch, variables, logs)
+        for command, answer in expected.items():
+            assert actual[command] == answer, f"{system}, {command}:\n{actual[command]}\n{answer}"
+        print(f"{system}: {len(expected)} answers equal those of x86-64 Linux", flush=True)
