@@ -1,4 +1,4 @@
-//! Puts the component where the host embeds it from: `$OUT_DIR/subwatch.wasm`.
+//! Builds the component, and names its file in `COMPONENT_FILE`, from which the host embeds it.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,9 @@ fn place_component() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let component =
         if Path::new("guest/Cargo.toml").exists() { build_guest(&out)? } else { packaged()? };
-    Ok(fs::write(out.join("subwatch.wasm"), component)?)
+    let file = out.join("subwatch.wasm");
+    println!("cargo::rustc-env=COMPONENT_FILE={}", file.display());
+    Ok(fs::write(file, component)?)
 }
 
 fn packaged() -> Result<Vec<u8>> {

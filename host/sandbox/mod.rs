@@ -28,7 +28,11 @@ use self::pool::Pool;
 use crate::{Result, Roots};
 
 /// The component that understands logs, for running in another WebAssembly host.
-pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/subwatch.wasm"));
+pub const COMPONENT: &[u8] = &EMBEDDED;
+
+/// A constant alone would be copied into the binary for each place that uses it.
+static EMBEDDED: [u8; include_bytes!(env!("COMPONENT_FILE")).len()] =
+    *include_bytes!(env!("COMPONENT_FILE"));
 
 /// Runs queries in the component. Share one between threads: it keeps instances for what they have
 /// read, and spreads a query over all logs across the cores.
