@@ -9,7 +9,7 @@ TARGETS ?=
 PACKAGING := $(TOOLS)/packaging
 WITH_PACKAGING := PATH="$(PACKAGING)/bin:$$PATH"
 
-.PHONY: version dist package test-install test-packages test-source-installs
+.PHONY: version dist package test-install test-packages test-source-installs test-emulated emulators
 EXTRA_TESTS += test-install
 
 version:
@@ -32,6 +32,20 @@ test-packages:
 
 test-source-installs: package
 	python3 tests/install/from_source.py target/package/subwatch-$(VERSION).crate
+
+# CI leaves this out, since it builds wasmtime for two more systems.
+test-emulated: emulators target/bcryptprimitives.dll
+	$(MAKE) dist TARGETS='x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu x86_64-pc-windows-gnu'
+	python3 tests/install/emulated.py target/dist target/bcryptprimitives.dll
+
+emulators:
+	@command -v qemu-aarch64-static >/dev/null && command -v wine >/dev/null && test -d /usr/aarch64-linux-gnu \
+		|| { apt-get update -qq && apt-get install -qq --yes --no-install-recommends qemu-user-static libc6-arm64-cross wine wine64; } \
+		|| { echo "This needs qemu-aarch64-static, glibc for Arm in /usr/aarch64-linux-gnu, and Wine." >&2; exit 1; }
+
+target/bcryptprimitives.dll: tests/install/bcryptprimitives.c $(PACKAGING)/installed
+	mkdir -p $(@D)
+	$(PACKAGING)/bin/python -m ziglang cc -target x86_64-windows-gnu -shared -ladvapi32 -o $@ $<
 
 $(PACKAGING)/installed: packaging/requirements.txt
 	python3 -m venv $(PACKAGING)

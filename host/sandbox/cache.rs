@@ -61,7 +61,6 @@ fn file_for(engine: &Engine, wasm: &[u8], folder: &Path) -> PathBuf {
     folder.join(format!("{:032x}.{EXTENSION}", name.digest128()))
 }
 
-#[allow(unsafe_code)]
 fn load(engine: &Engine, path: &Path) -> io::Result<Component> {
     let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
     if !is_private(&fs::metadata(folder)?) {
@@ -78,11 +77,22 @@ fn load(engine: &Engine, path: &Path) -> io::Result<Component> {
     if !is_whole(&mut file, metadata.len())? {
         return Err(io::Error::other("its checksum is wrong"));
     }
-    // SAFETY: the file is what `save` wrote, since only this user can write to it or its folder,
-    // and its checksum holds. It stays as it is while it is mapped, because `save` replaces a file
+    deserialize(engine, path).map_err(|error| io::Error::other(format!("{error:#}")))
+}
+
+/// Only `load` calls this, after its checks.
+#[allow(unsafe_code)]
+fn deserialize(engine: &Engine, path: &Path) -> wasmtime::Result<Component> {
+    // Windows lets nobody replace or remove a file while it is mapped, and Wine 8 refuses the kind
+    // of mapping that wasmtime asks for.
+    if cfg!(windows) {
+        // SAFETY: the file is what `save` wrote, since only this user can write to it or its
+        // folder, and its checksum holds.
+        return unsafe { Component::deserialize(engine, fs::read(path)?) };
+    }
+    // SAFETY: as above. The file stays as it is while it is mapped, because `save` replaces a file
     // and never writes into one.
-    let loaded = unsafe { Component::deserialize_file(engine, path) };
-    loaded.map_err(|error| io::Error::other(format!("{error:#}")))
+    unsafe { Component::deserialize_file(engine, path) }
 }
 
 /// The last eight bytes are a checksum of the rest. The loader does not mind them.

@@ -1,6 +1,6 @@
 """The Arm binary under qemu, and the Windows one under Wine, answer as the x86-64 Linux one does.
 
-The arguments are the folder of `make dist`, and a Wine prefix that `make` has prepared.
+The arguments are the folder of `make dist`, and the stand-in for a DLL that Wine 8 lacks.
 """
 
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from new_home import REPO, new_home, unpack
 
-DIST, WINE_PREFIX = map(Path, sys.argv[1:])
+DIST, STAND_IN = map(Path, sys.argv[1:])
 AGENT, SESSION, CODEX = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5"
 
 ON_EACH_SESSION = "agents brief read status tools problems files metrics tokens trace context doctor"
@@ -61,11 +61,13 @@ def answers(subwatch, variables, logs):
         return {"sessions": sessions} | {command: ask(command) for command in COMMANDS + each}
 
 
+def in_utc(_):
+    return {"TZ": "UTC"}
+
+
 def under_wine(home):
-    """Wine sets these from its own registry, unless their names come with its prefix."""
-    folders = {"USERPROFILE": home, "APPDATA": home / "roaming", "LOCALAPPDATA": home / "local"}
-    variables = {f"WINE{name}": f"Z:{folder}" for name, folder in folders.items()}
-    return variables | {"WINEPREFIX": str(WINE_PREFIX), "WINEDEBUG": "-all", "TZ": "UTC"}
+    """Wine keeps the user's profile, and so the store and the compile cache, in its prefix."""
+    return in_utc(home) | {"WINEPREFIX": str(work / "wine"), "WINEDEBUG": "-all"}
 
 
 def folder_of(rust_target):
@@ -84,13 +86,14 @@ with tempfile.TemporaryDirectory() as name:
     arm = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu"]
     arm.append(folder_of("aarch64-unknown-linux-gnu") / "subwatch")
     windows = ["wine", folder_of("x86_64-pc-windows-gnu") / "subwatch.exe"]
+    shutil.copy(STAND_IN, windows[1].parent)
 
-    expected = answers(native, lambda _: {"TZ": "UTC"}, logs)
+    expected = answers(native, in_utc, logs)
     refused = [command for command, (status, _, _) in expected.items() if status != 0]
     assert refused == ["status nobody"], refused
     for system, subwatch, variables in [
         ("Windows under Wine", windows, under_wine),
-        ("Arm Linux under qemu", arm, lambda _: {"TZ": "UTC"}),
+        ("Arm Linux under qemu", arm, in_utc),
     ]:
         actual = answers(subwatch, variables, logs)
         for command, answer in expected.items():
