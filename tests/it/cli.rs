@@ -6,6 +6,7 @@ use std::process::Stdio;
 use serde_json::Value;
 use serde_json::json;
 
+use crate::http::client::eventually;
 use crate::support::claude::*;
 use crate::support::*;
 
@@ -224,4 +225,14 @@ fn an_error_spells_files_and_flags_as_they_were_typed() {
         let complaint = home.complaint(command);
         assert!(complaint.contains(words), "{complaint}");
     }
+}
+
+/// The other tests of `watch` need Linux. This command means the same to sh and to cmd.
+#[test]
+fn the_command_of_an_alert_reaches_the_shell_with_its_quotes() {
+    let home = Home::new();
+    home.session(&[user("go"), asks("ask", "Which one?")]);
+    let arguments = ["watch", SESSION, "--exec", r#"echo told > "an alert""#];
+    let _watch = Running::start(home.command().args(arguments));
+    eventually("the command has run", || home.path.join("an alert").exists());
 }
