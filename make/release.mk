@@ -26,16 +26,18 @@ package: build
 
 test-install: test-packages test-source-installs
 
-test-packages:
-	$(MAKE) dist TARGETS=$(HOST_TARGET)
-	$(WITH_PACKAGING) python tests/install/from_packages.py target/dist $(HOST_TARGET)
+# These packages hold the binary of `make build`, which spares CI a second build of wasmtime.
+test-packages: build $(PACKAGING)/installed
+	$(WITH_PACKAGING) python packaging/dist.py --trial $(HOST_TARGET)
+	$(WITH_PACKAGING) python tests/install/from_packages.py target/dist-trial $(HOST_TARGET)
 
 test-source-installs: package
 	python3 tests/install/from_source.py target/package/subwatch-$(VERSION).crate
 
-# CI leaves this out, since it builds wasmtime for two more systems.
+# CI leaves this out, since it builds wasmtime three more times.
 test-emulated: emulators target/bcryptprimitives.dll
 	$(MAKE) dist TARGETS='x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu x86_64-pc-windows-gnu'
+	$(WITH_PACKAGING) python tests/install/from_packages.py target/dist x86_64-unknown-linux-gnu
 	python3 tests/install/emulated.py target/dist target/bcryptprimitives.dll
 
 emulators:

@@ -1,9 +1,10 @@
 """Makes a release's files: for each platform a wheel, an archive and an npm package.
 
 `make dist` runs this in the repository's folder, after `make build`, with maturin and zig on the
-PATH. The arguments are Rust targets; without any, all platforms are built.
+PATH.
 """
 
+import argparse
 import hashlib
 import shutil
 import subprocess
@@ -17,7 +18,6 @@ import npm_packages
 from licenses import third_party_licenses
 from platforms import PLATFORMS, Platform
 
-OUT = Path("target/dist")
 NATIVE_BINARY = "target/release/subwatch"
 
 # pyproject.toml names it, so it has to lie beside that while a wheel is built.
@@ -36,13 +36,16 @@ CARGO = tomllib.loads(Path("Cargo.toml").read_text())
 VERSION: str = CARGO["workspace"]["package"]["version"]
 
 
-def build_wheel(platform: Platform, work: Path) -> Path:
-    """zig links for every system from any other, and on Linux against the old glibc 2.17."""
-    subprocess.run(["rustup", "target", "add", platform.rust_target], check=True)
-    options = ["--locked", "--zig", "--profile", "shipped", "--target", platform.rust_target]
-    subprocess.run(["maturin", "build", *options, "--out", str(work)], check=True)
+def build_wheel(platform: Platform, is_trial: bool, work: Path) -> Path:
+    if is_trial:
+        options = ["--profile", "release"]
+    else:
+        # zig links for every system from any other, and on Linux against the old glibc 2.17.
+        subprocess.run(["rustup", "target", "add", platform.rust_target], check=True)
+        options = ["--zig", "--profile", "shipped", "--target", platform.rust_target]
+    subprocess.run(["maturin", "build", "--locked", *options, "--out", str(work)], check=True)
     (wheel,) = work.glob("*.whl")
-    return Path(shutil.copy(wheel, OUT))
+    return wheel
 
 
 def binary_from(wheel: Path, platform: Platform, work: Path) -> Path:
@@ -51,14 +54,17 @@ def binary_from(wheel: Path, platform: Platform, work: Path) -> Path:
         (name,) = (name for name in files.namelist() if name.endswith(f"/{platform.binary_name}"))
         binary = Path(files.extract(name, work))
     binary.chmod(0o755)
+    return binary
+
+
+def check_size(platform: Platform, binary: Path) -> None:
     size = binary.stat().st_size
     print(f"{platform.rust_target}: the binary has {size / 1e6:.1f} MB", flush=True)
     if size > MAX_BINARY_BYTES:
         sys.exit(f"That is over {MAX_BINARY_BYTES / 1e6:.0f} MB. See the profile `shipped`.")
-    return binary
 
 
-def pack_archive(platform: Platform, binary: Path, work: Path) -> None:
+def pack_archive(platform: Platform, binary: Path, work: Path, out: Path) -> None:
     folder = work / f"subwatch-{VERSION}-{platform.rust_target}"
     for part in ["docs", "wit"]:
         shutil.copytree(part, folder / part)
@@ -70,42 +76,54 @@ def pack_archive(platform: Platform, binary: Path, work: Path) -> None:
         script = subprocess.check_output([NATIVE_BINARY, "completions", shell])
         (folder / "completions" / name).write_bytes(script)
     kind = "zip" if platform.is_windows else "gztar"
-    shutil.make_archive(str(OUT.resolve() / folder.name), kind, work, folder.name)
+    shutil.make_archive(str(out.resolve() / folder.name), kind, work, folder.name)
 
 
-def pack_all_for(platform: Platform, work: Path) -> None:
+def pack_all_for(platform: Platform, is_trial: bool, work: Path, out: Path) -> None:
     LICENSES.write_text(third_party_licenses(platform.rust_target), encoding="utf-8")
     try:
-        binary = binary_from(build_wheel(platform, work), platform, work)
-        pack_archive(platform, binary, work)
-        npm_packages.pack_binary(platform, VERSION, [binary, LICENSES], OUT)
+        wheel = build_wheel(platform, is_trial, work)
+        binary = binary_from(wheel, platform, work)
+        if not is_trial:
+            check_size(platform, binary)
+        shutil.copy(wheel, out)
+        pack_archive(platform, binary, work, out)
+        npm_packages.pack_binary(platform, VERSION, [binary, LICENSES], out)
     finally:
         LICENSES.unlink()
 
 
-def write_checksums() -> None:
+def write_checksums(out: Path) -> None:
     lines = [
         f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n"
-        for file in sorted(OUT.iterdir())
+        for file in sorted(out.iterdir())
     ]
-    (OUT / "SHA256SUMS").write_text("".join(lines))
+    (out / "SHA256SUMS").write_text("".join(lines))
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rust_targets", nargs="*", help="without any, all platforms are built")
+    parser.add_argument(
+        "--trial", action="store_true", help="pack the binary of `make build`, to test installing"
+    )
+    given = parser.parse_args()
+
     platforms = {platform.rust_target: platform for platform in PLATFORMS}
-    rust_targets = sys.argv[1:] or list(platforms)
+    rust_targets = given.rust_targets or list(platforms)
     for rust_target in rust_targets:
         if rust_target not in platforms:
             sys.exit(f"{rust_target} is not released. Choose from {', '.join(platforms)}.")
 
-    shutil.rmtree(OUT, ignore_errors=True)
-    OUT.mkdir(parents=True)
+    out = Path("target/dist-trial" if given.trial else "target/dist")
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir(parents=True)
     for rust_target in rust_targets:
         with tempfile.TemporaryDirectory() as work:
-            pack_all_for(platforms[rust_target], Path(work))
-    npm_packages.pack_launcher(VERSION, CARGO["package"]["description"], OUT)
-    write_checksums()
-    print(*sorted(OUT.iterdir()), sep="\n")
+            pack_all_for(platforms[rust_target], given.trial, Path(work), out)
+    npm_packages.pack_launcher(VERSION, CARGO["package"]["description"], out)
+    write_checksums(out)
+    print(*sorted(out.iterdir()), sep="\n")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,9 @@ from new_home import REPO, new_home, unpack
 DIST, STAND_IN = map(Path, sys.argv[1:])
 AGENT, SESSION, CODEX = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5"
 
-ON_EACH_SESSION = "agents brief read status tools problems files metrics tokens trace context doctor"
+ON_EACH_SESSION = (
+    "agents brief read status tools problems files metrics tokens trace context doctor"
+)
 COMMANDS = [
     "now --since-seconds 1e10",
     "search limit",
