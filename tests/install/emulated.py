@@ -30,7 +30,7 @@ COMMANDS = [
     "status nobody",
     f"status {REPO}/fixtures/stream-json/count-routes.jsonl",
     "journal write orchard done",
-    "journal search done",
+    "journal list orchard",
 ]
 
 
@@ -40,8 +40,8 @@ def comparable(value):
         return [comparable(item) for item in value]
     if isinstance(value, dict):
         passing = {name for name in value if "seconds" in name}
-        if "project" in value and "kind" in value:
-            passing |= {"id", "timestamp"}
+        if "created_at" in value:
+            passing |= {"id", "created_at"}
         return {name: comparable(field) for name, field in value.items() if name not in passing}
     return value.replace("Z:/", "/") if isinstance(value, str) else value
 
