@@ -59,11 +59,17 @@ fn build_guest(out: &Path) -> Result<Vec<u8>> {
         .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128")
         .env_remove("CARGO_INCREMENTAL")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .env_remove(linker_variable(&env::var("HOST")?))
         .status()?;
     if !status.success() {
         return Err("the guest did not build; its errors are above.".into());
     }
     with_docs(fs::read(target_folder.join(TARGET).join("guest/subwatch_guest.wasm"))?)
+}
+
+/// `make dist` sets this. The guest's macros would then be linked anew, and the guest built again.
+fn linker_variable(platform: &str) -> String {
+    format!("CARGO_TARGET_{}_LINKER", platform.replace('-', "_").to_uppercase())
 }
 
 /// `out` is `<target folder>/[<platform>/]<profile>/build/<package>/out`. Every platform and

@@ -185,8 +185,8 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
     }
 }
 
-/// On Windows the system's answer begins with `\\?\`. Given a whole path, dunce keeps that above 260
-/// characters, and a deep log would then seem to lie outside its root. So it gets the drive alone.
+/// On Windows the system's answer begins with `\\?\`. Given a whole path, dunce keeps that above
+/// 260 characters, and a deep log would seem to lie outside its root. So it gets the drive alone.
 fn canonical(path: &Path) -> io::Result<PathBuf> {
     let real = fs::canonicalize(path)?;
     let drive = real.ancestors().last().unwrap_or(&real);

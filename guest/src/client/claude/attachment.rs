@@ -19,7 +19,8 @@ pub fn events<'a>(line: Json<'a>, emit: Emit<'_, 'a>) {
             emit(Event::WindowChosen(cost_record::window_of_variant(&id)));
             aside("model", attachment, rendered, emit);
         }
-        "hook_success" if !rendered.exists() => {}
+        // These are for the person, unless the line has the words that the model got.
+        "hook_success" | "hook_system_message" if !rendered.exists() => {}
         kind => aside(kind, attachment, rendered, emit),
     }
 }

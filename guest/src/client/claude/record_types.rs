@@ -17,15 +17,17 @@ const SYSTEM_SUBTYPES: &str = "api_error away_summary compact_boundary local_com
 const ATTACHMENT_TYPES: &str = "agent_listing_delta auto_mode command_permissions \
     companion_intro date date_change deferred_tools_delta deferred_tools_record diagnostics \
     environment file goal_status hook_additional_context hook_non_blocking_error hook_success \
-    max_turns_reached mcp_instructions_delta model model_call opened_file_in_ide plan_mode \
-    plan_mode_exit prompt_snapshot queued_command remote_session_change session_context \
-    silent_turn_reminder skill_listing task_reminder total_tokens_reminder";
+    hook_system_message max_turns_reached mcp_instructions_delta model model_call \
+    opened_file_in_ide plan_mode plan_mode_exit prompt_snapshot queued_command \
+    remote_session_change session_context silent_turn_reminder skill_listing task_reminder \
+    total_tokens_reminder";
 
 const STREAM_KINDS: &str = "assistant control_cancel_request control_request control_response \
     conversation_reset rate_limit_event result stream_event system user";
 
-const STREAM_SYSTEM_SUBTYPES: &str = "api_retry background_tasks_changed compact_boundary init \
-    task_notification task_progress task_started task_updated thinking_tokens";
+const STREAM_SYSTEM_SUBTYPES: &str = "api_retry background_tasks_changed compact_boundary \
+    hook_response hook_started init task_notification task_progress task_started task_updated \
+    thinking_tokens";
 
 pub fn is_transcript_kind(kind: &str) -> bool {
     RecordType::is_among(kind, TRANSCRIPT_KINDS)

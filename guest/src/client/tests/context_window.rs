@@ -147,3 +147,14 @@ fn instructions_that_come_again_are_one_block_and_tool_definitions_another() {
     let both = json!(["System prompt", "Instructions from the client"]);
     assert_eq!(labels(&with_developer_message("Be frank."), "system"), both);
 }
+
+#[test]
+fn what_a_hook_shows_to_the_person_is_not_in_the_window() {
+    let is_in_window = |kind: &str| {
+        let log = ClaudeLog::main().attachment(json!({"type": kind, "content": "Mind the gap."}));
+        let timeline = sent(log, "claude-opus-4-6", 9000).reply("get_context_timeline");
+        timeline["result"].to_string().contains("Attached hook")
+    };
+    assert!(is_in_window("hook_additional_context"));
+    assert!(!is_in_window("hook_system_message"));
+}
