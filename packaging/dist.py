@@ -43,7 +43,9 @@ def build_wheel(platform: Platform, is_trial: bool, work: Path) -> Path:
         # zig links for every system from any other, and on Linux against the old glibc 2.17.
         subprocess.run(["rustup", "target", "add", platform.rust_target], check=True)
         options = ["--zig", "--profile", "shipped", "--target", platform.rust_target]
-    subprocess.run(["maturin", "build", "--locked", *options, "--out", str(work)], check=True)
+        # This reaches only main.rs and the optimiser at link time, which then inlines less.
+        options += ["--", "-Copt-level=s"]
+    subprocess.run(["maturin", "build", "--locked", "--out", str(work), *options], check=True)
     (wheel,) = work.glob("*.whl")
     return wheel
 

@@ -99,10 +99,10 @@ def check_npm_from_files():
 def check_signal_is_passed_on(home):
     """The server ends with 0 only if it got the signal, and its output closes only if it ended."""
     with home.start("subwatch", "serve", "--port", "0") as launcher:
-        assert "http://127.0.0.1:" in launcher.stdout.readline()
+        greeting = launcher.stdout.readline()
         launcher.send_signal(signal.SIGTERM)
         launcher.communicate(timeout=60)
-    assert launcher.returncode == 0, launcher.returncode
+    assert "is serving" in greeting and launcher.returncode == 0, (greeting, launcher.returncode)
 
 
 check_archive()
