@@ -23,8 +23,6 @@ NATIVE_BINARY = "target/release/subwatch"
 # pyproject.toml names it, so it has to lie beside that while a wheel is built.
 LICENSES = Path("THIRD-PARTY-LICENSES")
 
-MAX_BINARY_BYTES = 25_000_000
-
 COMPLETIONS = {
     "bash": "subwatch.bash",
     "zsh": "_subwatch",
@@ -59,13 +57,6 @@ def binary_from(wheel: Path, platform: Platform, work: Path) -> Path:
     return binary
 
 
-def check_size(platform: Platform, binary: Path) -> None:
-    size = binary.stat().st_size
-    print(f"{platform.rust_target}: the binary has {size / 1e6:.1f} MB", flush=True)
-    if size > MAX_BINARY_BYTES:
-        sys.exit(f"That is over {MAX_BINARY_BYTES / 1e6:.0f} MB. See the profile `shipped`.")
-
-
 def pack_archive(platform: Platform, binary: Path, work: Path, out: Path) -> None:
     folder = work / f"subwatch-{VERSION}-{platform.rust_target}"
     for part in ["docs", "wit"]:
@@ -86,8 +77,7 @@ def pack_all_for(platform: Platform, is_trial: bool, work: Path, out: Path) -> N
     try:
         wheel = build_wheel(platform, is_trial, work)
         binary = binary_from(wheel, platform, work)
-        if not is_trial:
-            check_size(platform, binary)
+        print(f"{platform.rust_target}: the binary has {binary.stat().st_size / 1e6:.1f} MB")
         shutil.copy(wheel, out)
         pack_archive(platform, binary, work, out)
         npm_packages.pack_binary(platform, VERSION, [binary, LICENSES], out)

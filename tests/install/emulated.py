@@ -14,7 +14,8 @@ from pathlib import Path
 from new_home import REPO, new_home, unpack
 
 DIST, STAND_IN = map(Path, sys.argv[1:])
-AGENT, SESSION, CODEX = "a5d0c0de5d0c0de01", "5d0c0de5", "019c0de5"
+AGENT = "a5d0c0de5d0c0de01"
+MAX_BINARY_BYTES = 25_000_000
 
 ON_EACH_SESSION = (
     "agents brief read status tools problems files metrics tokens trace context doctor"
@@ -74,7 +75,10 @@ def under_wine(home):
 
 def folder_of(rust_target):
     (archive,) = DIST.glob(f"subwatch-*-{rust_target}.*")
-    return unpack(archive, work / rust_target)
+    folder = unpack(archive, work / rust_target)
+    largest = max(file.stat().st_size for file in folder.iterdir())
+    assert largest < MAX_BINARY_BYTES, f"the binary for {rust_target} has {largest} bytes"
+    return folder
 
 
 with tempfile.TemporaryDirectory() as name:
