@@ -41,8 +41,9 @@ def build_wheel(platform: Platform, is_trial: bool, work: Path) -> Path:
         # zig links for every system from any other, and on Linux against the old glibc 2.17.
         subprocess.run(["rustup", "target", "add", platform.rust_target], check=True)
         options = ["--zig", "--profile", "shipped", "--target", platform.rust_target]
-        # This reaches only main.rs and the optimiser at link time, which then inlines less.
-        options += ["--", "-Copt-level=s"]
+        # These reach only main.rs and the link. The optimiser there then inlines less. Cargo drops
+        # the profile's `strip` for a package that has settings of its own, as the host has.
+        options += ["--", "-Copt-level=s", "-Cstrip=symbols"]
     subprocess.run(["maturin", "build", "--locked", "--out", str(work), *options], check=True)
     (wheel,) = work.glob("*.whl")
     return wheel
