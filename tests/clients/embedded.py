@@ -156,7 +156,6 @@ def compare(what, pairs, read_reply, comparable):
 with tempfile.TemporaryDirectory() as home:
     root, NODE = REPO / "fixtures", shutil.which("node")
     example_in_python.CACHE = Path(home, "cache-of-this-test")
-    shutil.rmtree(EXAMPLES / "generated", ignore_errors=True)
     Path(home, "prices.json").write_text(PRICES)
     assert hosted("cost --prices prices.json")["result"] > hosted("cost")["result"]
     compare("the typed exports", PAIRS, lambda reply: reply, plain)

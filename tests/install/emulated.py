@@ -49,7 +49,7 @@ def comparable(value):
 
 def answers(subwatch, variables, logs):
     with new_home() as home:
-        home.environment |= variables(home.path)
+        home.environment |= {"TZ": "UTC"} | variables
         home.ask_main_job(*subwatch)
         home.check_command(*subwatch)
 
@@ -62,15 +62,6 @@ def answers(subwatch, variables, logs):
         ids = [session["session_id"] for session in sessions[1]["result"]]
         each = [f"{command} {id_}" for id_ in ids for command in ON_EACH_SESSION.split()]
         return {"sessions": sessions} | {command: ask(command) for command in COMMANDS + each}
-
-
-def in_utc(_):
-    return {"TZ": "UTC"}
-
-
-def under_wine(home):
-    """Wine keeps the user's profile, and so the store and the compile cache, in its prefix."""
-    return in_utc(home) | {"WINEPREFIX": str(work / "wine"), "WINEDEBUG": "-all"}
 
 
 def folder_of(rust_target):
@@ -93,13 +84,15 @@ with tempfile.TemporaryDirectory() as name:
     arm.append(folder_of("aarch64-unknown-linux-gnu") / "subwatch")
     windows = ["wine", folder_of("x86_64-pc-windows-gnu") / "subwatch.exe"]
     shutil.copy(STAND_IN, windows[1].parent)
+    # Wine keeps the user's profile, and so the store and the compile cache, in its prefix.
+    wine_variables = {"WINEPREFIX": str(work / "wine"), "WINEDEBUG": "-all"}
 
-    expected = answers(native, in_utc, logs)
+    expected = answers(native, {}, logs)
     refused = [command for command, (status, _, _) in expected.items() if status != 0]
     assert refused == ["status nobody"], refused
     for system, subwatch, variables in [
-        ("Windows under Wine", windows, under_wine),
-        ("Arm Linux under qemu", arm, in_utc),
+        ("Windows under Wine", windows, wine_variables),
+        ("Arm Linux under qemu", arm, {}),
     ]:
         actual = answers(subwatch, variables, logs)
         for command, answer in expected.items():
